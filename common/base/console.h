@@ -1,0 +1,22 @@
+// Messages on standard error. Each is one line, written in one call, so any thread may use it.
+#pragma once
+
+#include <string_view>
+
+namespace profgrind {
+
+class Console {
+ public:
+  explicit Console(std::string_view program, bool quiet = false) : program_(program), quiet_(quiet) {}
+
+  // Summaries and progress, which -q hides.
+  void note(std::string_view message) const;
+  // Failures and missing data, which are always shown.
+  void warn(std::string_view message) const;
+
+ private:
+  std::string_view program_;
+  bool quiet_;
+};
+
+}  // namespace profgrind

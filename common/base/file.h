@@ -1,0 +1,52 @@
+// Owned file descriptors, and whole-file reads and writes whose errors name the file.
+#pragma once
+
+#include <sys/stat.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace profgrind {
+
+class FileDescriptor {
+ public:
+  FileDescriptor() = default;
+  explicit FileDescriptor(int number) : number_(number) {}
+  FileDescriptor(FileDescriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  FileDescriptor& operator=(FileDescriptor other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~FileDescriptor();
+
+  explicit operator bool() const { return number_ >= 0; }
+  int get() const { return number_; }
+
+  // All zeros if there is no file.
+  struct stat status() const;
+  // Fewer bytes than `count` where the file ends or cannot be read.
+  std::string read_at(uint64_t offset, size_t count) const;
+
+ private:
+  int number_ = -1;
+};
+
+// Opens for reading, or returns no descriptor. A FIFO or device at that path is never opened.
+FileDescriptor open_regular_file(const std::string& path);
+
+// The path "-" is standard input. Reading stops early unless the contents start with `expected_start`, so
+// that a huge or endless file of another kind is refused at once.
+std::string read_file(const std::string& path, std::string_view expected_start = {});
+std::optional<std::string> try_read_file(const std::string& path);
+
+void write_all(int descriptor, std::string_view bytes, const std::string& name);
+
+// The path "-" is standard output. If writing fails, a regular file keeps its old contents.
+void write_file(const std::string& path, std::string_view bytes);
+
+std::string_view base_name(std::string_view path);
+
+}  // namespace profgrind

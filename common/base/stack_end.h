@@ -1,0 +1,36 @@
+// Why a stack ends where it does. The numbers are stored in .pgdata.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace profgrind {
+
+enum class StackEnd : uint8_t {
+  entry_point,
+  unmapped,
+  stack_window,
+  unreadable_stack,
+  no_unwind_info,
+  bad_return_address,
+  no_frame_pointer,
+};
+
+struct TruncationReason {
+  StackEnd end;
+  std::string_view key;
+  std::string_view description;
+};
+
+inline constexpr std::array<TruncationReason, 5> truncation_reasons{{
+    {StackEnd::stack_window, "stack_window", "deeper than the stack window"},
+    {StackEnd::unreadable_stack, "unreadable_stack", "stack memory that the kernel did not copy"},
+    {StackEnd::no_unwind_info, "no_unwind_info", "code without unwind information"},
+    {StackEnd::bad_return_address, "bad_return_address", "a return address that follows no call"},
+    {StackEnd::no_frame_pointer, "no_frame_pointer", "end of the frame-pointer chain"},
+}};
+
+inline constexpr size_t stack_end_count = 2 + truncation_reasons.size();
+
+}  // namespace profgrind

@@ -1,0 +1,50 @@
+// x86 instructions, reduced to what they do to control flow and to the stack.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace profgrind {
+
+inline constexpr size_t max_instruction_size = 15;
+inline constexpr uint8_t no_register = 0xff;
+
+// Registers have their DWARF numbers.
+struct Instruction {
+  enum class Kind : uint8_t {
+    other,
+    padding,  // nop
+    landing,  // endbr
+    trap,
+    call,
+    jump,
+    branch,
+    ret,
+    push,  // `subject`, or `amount` where that is a constant
+    pop,   // subject
+    leave,
+    copy,   // subject = base + amount
+    load,   // subject = [base + amount]
+    store,  // [base + amount] = subject
+  };
+
+  Kind kind = Kind::other;
+  uint8_t size = 0;
+  uint8_t subject = no_register;
+  uint8_t base = no_register;
+  bool has_constant = false;
+  uint32_t written = 0;  // a bit for each general register that changes
+  uint64_t amount = 0;   // two's complement
+  std::optional<uint64_t> target;  // of a direct call, jump or branch
+  std::optional<uint64_t> slot;    // the address of a memory operand that depends on no general register
+};
+
+// `word_size` is 8 for x86-64 and 4 for i386.
+std::optional<Instruction> decode_instruction(std::string_view code, uint64_t address, unsigned word_size);
+// Faster, where only the size matters. 0 for bytes that are no instruction.
+size_t instruction_size(std::string_view code, unsigned word_size);
+// The size of the shortest call that ends where `code` ends, or 0.
+size_t size_of_final_call(std::string_view code, unsigned word_size);
+
+}  // namespace profgrind

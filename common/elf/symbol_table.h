@@ -1,0 +1,55 @@
+// A sorted index of a file's code symbols: .symtab, or else .dynsym and MiniDebugInfo.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/flat_map.h"
+#include "elf/symbol_source.h"
+
+namespace profgrind {
+
+// A run of code that belongs to one function.
+struct CodeSymbol {
+  ElfAddress start;
+  ElfAddress owner;  // the start of the function; differs from `start` for .cold and other pieces
+  std::string name;  // the function's most public name, without suffixes; empty if unknown
+  bool is_part = false;
+  bool has_size = true;  // if not, the symbol is only the nearest one before the address
+};
+
+class SymbolTable {
+ public:
+  // The file must outlive the table.
+  explicit SymbolTable(const ElfFile& file);
+
+  std::optional<CodeSymbol> find(ElfAddress address);
+  // Where the last symbol before an address that has none ends.
+  ElfAddress end_of_previous(ElfAddress address) const;
+
+ private:
+  struct Entry {
+    ElfAddress start;
+    ElfAddress end;
+    const char* name;
+    uint32_t unit;  // which source file a local symbol came from; 0 for others
+    bool has_size;
+    bool is_weak;
+    bool is_old_version;
+  };
+
+  void add_symbols(const ElfFile& file, const std::optional<SymbolSource>& source);
+  const Entry* entry_at(ElfAddress address) const;
+  const Entry& best_alias(const Entry& entry) const;
+  const Entry& owner_of(const Entry& piece);
+
+  std::unique_ptr<ElfFile> mini_debug_info_;
+  std::vector<Entry> entries_;      // by start
+  std::vector<ElfAddress> reach_;  // the highest end among the entries with a size, up to each one
+  uint32_t unit_count_ = 0;
+  FlatMap<std::string_view, std::vector<const Entry*>> relatives_;  // of the functions that have pieces
+};
+
+}  // namespace profgrind

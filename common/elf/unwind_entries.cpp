@@ -1,0 +1,104 @@
+#include "elf/unwind_entries.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+#include <algorithm>
+
+#include "base/byte_reader.h"
+#include "base/flat_map.h"
+
+namespace profgrind {
+namespace {
+
+uint64_t read_encoded(ByteReader& reader, unsigned encoding, unsigned word_size) {
+  switch (encoding & 0x0f) {
+    case DW_EH_PE_absptr:
+      return reader.little_endian(word_size);
+    case DW_EH_PE_udata4:
+      return reader.little_endian(4);
+    case DW_EH_PE_sdata4:
+      return static_cast<uint64_t>(static_cast<int32_t>(reader.little_endian(4)));
+    case DW_EH_PE_udata8:
+    case DW_EH_PE_sdata8:
+      return reader.little_endian(8);
+    default:
+      throw Error("unknown pointer encoding");
+  }
+}
+
+// `place` is the address of the bytes that are read.
+ElfAddress read_pointer(ByteReader& reader, unsigned encoding, unsigned word_size, ElfAddress place) {
+  const ElfAddress base = (encoding & 0x70) == DW_EH_PE_pcrel ? place : ElfAddress();
+  return base + read_encoded(reader, encoding, word_size);
+}
+
+ByteReader reader_of(const uint8_t* start, size_t size) {
+  return ByteReader({reinterpret_cast<const char*>(start), size});
+}
+
+uint8_t pointer_encoding(const Dwarf_CIE& cie, unsigned word_size) {
+  ByteReader data = reader_of(cie.augmentation_data, cie.augmentation_data_size);
+  for (const char letter : std::string_view(cie.augmentation)) {
+    if (letter == 'R') return data.byte();
+    if (letter == 'L') data.skip(1);
+    if (letter == 'P') read_encoded(data, data.byte(), word_size);
+  }
+  return DW_EH_PE_absptr;
+}
+
+struct EhFrame {
+  Elf_Data* data = nullptr;
+  ElfAddress address;
+};
+
+EhFrame find_eh_frame(const ElfFile& file) {
+  if (const ElfSection* section = file.section(".eh_frame")) return {section->data(), section->range().start};
+
+  // Without section headers: .eh_frame_hdr points at it, and it ends with a zero, within its segment.
+  const auto header = std::ranges::find(file.program_headers(), PT_GNU_EH_FRAME, &GElf_Phdr::p_type);
+  if (header == file.program_headers().end()) return {};
+  const std::string bytes = file.read({header->p_offset}, 12);
+  ByteReader reader(bytes);
+  const auto encoding = static_cast<uint8_t>(reader.bytes(4)[1]);
+  const ElfAddress start = read_pointer(reader, encoding, file.word_size(), {header->p_vaddr + 4});
+  return {file.loaded_data(start, SIZE_MAX, ELF_T_BYTE), start};
+}
+
+void append_entries(const ElfFile& file, std::vector<ElfRange>& entries) {
+  const EhFrame eh_frame = find_eh_frame(file);
+  if (eh_frame.data == nullptr || eh_frame.data->d_buf == nullptr) return;
+  const auto* identification = reinterpret_cast<const unsigned char*>(elf_getident(file.handle(), nullptr));
+  const auto* first_byte = static_cast<const uint8_t*>(eh_frame.data->d_buf);
+
+  FlatMap<Dwarf_Off, uint8_t> encodings;
+  Dwarf_CFI_Entry entry;
+  for (Dwarf_Off offset = 0, next = 0;
+       dwarf_next_cfi(identification, eh_frame.data, true, offset, &next, &entry) == 0; offset = next) {
+    if (dwarf_cfi_cie_p(&entry)) {
+      encodings[offset] = pointer_encoding(entry.cie, file.word_size());
+      continue;
+    }
+    const uint8_t encoding = encodings[entry.fde.CIE_pointer];
+    ByteReader reader = reader_of(entry.fde.start, static_cast<size_t>(entry.fde.end - entry.fde.start));
+    const ElfAddress place = eh_frame.address + static_cast<uint64_t>(entry.fde.start - first_byte);
+    const ElfAddress start = read_pointer(reader, encoding, file.word_size(), place);
+    const uint64_t size = read_encoded(reader, encoding, file.word_size());
+    if (size != 0) entries.push_back({start, start + size});
+  }
+}
+
+}  // namespace
+
+std::vector<ElfRange> read_unwind_entries(const ElfFile& file) {
+  std::vector<ElfRange> entries;
+  try {
+    append_entries(file, entries);
+  } catch (const Error&) {
+    // The entries before the damage are still good.
+  }
+  std::ranges::stable_sort(entries, {}, &ElfRange::start);
+  return entries;
+}
+
+}  // namespace profgrind

@@ -1,0 +1,48 @@
+// The container of .pgdata: a header, then checksummed chunks that continue one zstd stream.
+#pragma once
+
+#include <zstd.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/byte_reader.h"
+#include "base/owner.h"
+
+namespace profgrind::pgdata {
+
+std::string file_header();
+
+class ChunkWriter {
+ public:
+  ChunkWriter();
+
+  // A large piece gets a zstd block, and so an entropy code, of its own.
+  void add(std::string_view piece);
+  // Returns the chunk that holds everything added since the last one.
+  std::string finish_chunk();
+
+ private:
+  void compress(std::string_view bytes, ZSTD_EndDirective directive);
+
+  Owner<ZSTD_CCtx, ZSTD_freeCCtx> context_;
+  std::string compressed_;
+};
+
+class ChunkReader {
+ public:
+  // Throws Error unless `file` starts with a header that this release reads.
+  explicit ChunkReader(std::string_view file);
+
+  // The next chunk's contents; nothing at the end of the file. Throws Error on damage.
+  std::optional<std::string> next();
+  size_t position() const { return file_size_ - rest_.size(); }
+
+ private:
+  size_t file_size_;
+  ByteReader rest_;
+  Owner<ZSTD_DCtx, ZSTD_freeDCtx> context_;
+};
+
+}  // namespace profgrind::pgdata

@@ -1,0 +1,173 @@
+#include "formats/pgdata_reader.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "formats/pgdata_chunks.h"
+#include "formats/pgdata_stacks.h"
+
+namespace profgrind {
+namespace {
+
+using pgdata::Section;
+
+template <class Enum>
+Enum read_enum(ByteReader& reader, size_t count) {
+  const uint64_t number = reader.varint();
+  if (number >= count) throw Error("a code is out of range");
+  return static_cast<Enum>(number);
+}
+
+uint32_t read_32(ByteReader& reader) {
+  return static_cast<uint32_t>(reader.varint());
+}
+
+class SectionReader {
+ public:
+  explicit SectionReader(Profile& profile) : profile_(profile), stacks_(profile) {}
+
+  bool started() const { return !profile_.value_types.empty(); }
+  bool ended() const { return ended_; }
+
+  void read_chunk(ByteReader chunk) {
+    while (!chunk.empty()) {
+      const uint64_t kind = chunk.varint();
+      const ByteReader contents(chunk.counted_bytes());
+      if (kind <= static_cast<uint64_t>(Section::end)) read_section(static_cast<Section>(kind), contents);
+    }
+  }
+
+ private:
+  void read_section(Section kind, ByteReader in) {
+    if (started() == (kind == Section::recording)) throw Error("a section is out of place");
+    switch (kind) {
+      case Section::recording:
+        return read_recording(in);
+      case Section::modules:
+        while (!in.empty()) read_module(in);
+        return;
+      case Section::threads:
+        while (!in.empty()) read_thread(in);
+        return;
+      case Section::samples:
+        return read_samples(in);
+      case Section::jit_functions:
+        while (!in.empty()) read_jit_function(in);
+        return;
+      case Section::totals:
+        for (const auto field : pgdata::totals_fields) profile_.totals.*field = in.varint();
+        return;
+      case Section::end:
+        ended_ = true;
+    }
+  }
+
+  void read_recording(ByteReader& in) {
+    Recording& recording = profile_.recording;
+    for (uint64_t words = in.varint(); words > 0; --words) recording.command.emplace_back(in.counted_bytes());
+    recording.pid = read_32(in);
+    recording.event = in.counted_bytes();
+    ValueType weighted;
+    weighted.name = in.counted_bytes();
+    weighted.unit = in.counted_bytes();
+    recording.frequency = in.varint();
+    recording.unwind = in.counted_bytes();
+    recording.stack_window = in.varint();
+    recording.start_time = in.varint();
+    profile_.set_recorded_event(weighted);
+  }
+
+  void read_module(ByteReader& in) {
+    Module module;
+    module.kind = read_enum<ModuleKind>(in, static_cast<size_t>(ModuleKind::invented) + 1);
+    module.path = in.counted_bytes();
+    module.identity.build_id = in.counted_bytes();
+    module.identity.code_checksum = read_32(in);
+    module.identity.debug_link.name = in.counted_bytes();
+    module.identity.debug_link.checksum = read_32(in);
+    module.had_symtab = (in.varint() & 1) != 0;
+    for (uint64_t count = in.varint(); count > 0; --count) {
+      module.segments.push_back({FileOffset{in.varint()}, ElfAddress{in.varint()}, in.varint()});
+    }
+    profile_.modules.add(std::move(module));
+  }
+
+  void read_thread(ByteReader& in) {
+    pid_ += in.signed_varint();
+    const uint64_t tid = pid_ + in.signed_varint();
+    profile_.threads.add({static_cast<uint32_t>(pid_), static_cast<uint32_t>(tid), std::string(in.counted_bytes())});
+  }
+
+  void read_samples(ByteReader& in) {
+    std::vector<uint64_t> sizes;
+    for (uint64_t count = in.varint(); count > 0; --count) sizes.push_back(in.varint());
+    sizes.resize(pgdata::column_count);
+    pgdata::ColumnReaders columns;
+    for (size_t i = 0; i < columns.size(); ++i) columns[i] = ByteReader(in.bytes(sizes[i]));
+
+    while (!columns[pgdata::sample_thread].empty()) {
+      tick_ += columns[pgdata::sample_time].signed_varint();
+      period_ += columns[pgdata::sample_period].signed_varint();
+      // With the sum in range, no report can overflow.
+      if (__builtin_add_overflow(period_sum_, period_, &period_sum_)) throw Error("a period is out of range");
+      profile_.add_recorded_sample({.time = tick_ * pgdata::time_unit,
+                                    .stack = stacks_.decode(columns),
+                                    .thread = pgdata::read_id(columns[pgdata::sample_thread], profile_.threads),
+                                    .end = read_enum<StackEnd>(columns[pgdata::sample_end], stack_end_count)},
+                                   static_cast<int64_t>(period_));
+    }
+  }
+
+  void read_jit_function(ByteReader& in) {
+    profile_.jit_functions.push_back({.module = pgdata::read_id(in, profile_.modules),
+                                      .start = {in.varint()},
+                                      .size = in.varint(),
+                                      .sequence = in.varint(),
+                                      .loaded_after = in.varint() * pgdata::time_unit,
+                                      .loaded_before = in.varint() * pgdata::time_unit,
+                                      .name = std::string(in.counted_bytes())});
+  }
+
+  Profile& profile_;
+  pgdata::StackDecoder stacks_;
+  bool ended_ = false;
+  uint64_t pid_ = 0;
+  uint64_t tick_ = 0;
+  uint64_t period_ = 0;
+  int64_t period_sum_ = 0;
+};
+
+}  // namespace
+
+PgdataContents parse_pgdata(std::string_view bytes) {
+  PgdataContents contents;
+  pgdata::ChunkReader chunks(bytes);
+  SectionReader sections(contents.profile);
+  size_t position = chunks.position();
+  try {
+    for (; const std::optional<std::string> chunk = chunks.next(); position = chunks.position()) {
+      sections.read_chunk(ByteReader(*chunk));
+    }
+    if (!sections.ended()) contents.damage = "unfinished (pgcollect was killed, or is still running)";
+  } catch (const Error& error) {
+    contents.damage = fmt::format("damaged at byte {} ({})", position, error.what());
+  }
+  if (!contents.damage.empty()) {
+    if (contents.profile.samples.empty()) throw Error("{}, with no samples before that", contents.damage);
+    contents.damage += fmt::format("; kept the {} before that", format_count(contents.profile.samples.size(), "sample"));
+  }
+  return contents;
+}
+
+Profile read_pgdata(const std::string& path, const Console& console) {
+  const std::string bytes = read_file(path, pgdata::magic);
+  const std::string name = path == "-" ? "standard input" : path;
+  try {
+    PgdataContents contents = parse_pgdata(bytes);
+    if (!contents.damage.empty()) console.warn(fmt::format("{}: {}", name, contents.damage));
+    return std::move(contents.profile);
+  } catch (const Error& error) {
+    throw Error("{}: {}", name, error.what());
+  }
+}
+
+}  // namespace profgrind

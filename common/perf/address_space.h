@@ -1,0 +1,30 @@
+// The executable mappings of one process. The kernel reports no munmap, so a new mapping overwrites.
+#pragma once
+
+#include <map>
+
+#include "base/address.h"
+#include "profile/profile.h"
+
+namespace profgrind {
+
+struct Mapping {
+  RuntimeAddress start;
+  RuntimeAddress end;
+  FileOffset offset;
+  ModuleId module{};
+
+  bool contains(RuntimeAddress address) const { return start <= address && address < end; }
+  FileOffset offset_of(RuntimeAddress address) const { return offset + (address - start); }
+};
+
+class AddressSpace {
+ public:
+  void map(const Mapping& mapping);
+  const Mapping* find(RuntimeAddress address) const;
+
+ private:
+  std::map<RuntimeAddress, Mapping> by_end_;
+};
+
+}  // namespace profgrind

@@ -1,0 +1,63 @@
+// The modules of a recording in progress: their open files, and the symbols and locations hit in them.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <tuple>
+
+#include "base/flat_map.h"
+#include "elf/function_finder.h"
+#include "perf/records.h"
+#include "profile/profile.h"
+#include "unwind/rule_cache.h"
+
+namespace profgrind {
+
+class ModuleCatalog {
+ public:
+  explicit ModuleCatalog(Profile& profile);
+
+  ModuleId module_of_file(const MappingRecord& mapping);
+  ModuleId add_generated_code();
+
+  // Null if the module has no file.
+  RuleCache* rules(ModuleId module) {
+    OpenModule& open = open_[module];
+    if (!open.rules && open.file) load(open);
+    return open.rules.get();
+  }
+
+  LocationId location(ModuleId module, FileOffset offset, bool is_call) {
+    return find_or_make(locations_, {module, offset.value, is_call}, [&] { return add_location(module, offset, is_call); });
+  }
+  LocationId truncated() const { return truncated_; }
+  LocationId unknown() const { return unknown_; }
+
+  // The addresses of generated code that were hit.
+  const std::set<FileOffset>& hits(ModuleId module) const { return open_[module].hits; }
+
+ private:
+  struct OpenModule {
+    std::shared_ptr<const ElfFile> file;
+    std::unique_ptr<RuleCache> rules;
+    std::unique_ptr<FunctionFinder> functions;
+    std::set<FileOffset> hits;
+  };
+
+  static void load(OpenModule& open);
+  ModuleId add_module(Module module, std::shared_ptr<const ElfFile> file);
+  LocationId add_location(ModuleId module, FileOffset offset, bool is_call);
+  Symbol find_symbol(ModuleId module, FileOffset offset);
+
+  Profile& profile_;
+  Table<ModuleId, OpenModule> open_;
+  std::map<std::tuple<const ElfFile*, std::string, std::string>, ModuleId> files_;  // file, path, build id
+  FlatMap<std::pair<ModuleId, uint64_t>, SymbolId> symbols_;
+  FlatMap<std::tuple<ModuleId, uint64_t, bool>, LocationId> locations_;
+  LocationId truncated_{};
+  LocationId unknown_{};
+};
+
+}  // namespace profgrind

@@ -1,0 +1,42 @@
+// The processes and threads that are alive at the time of the last record.
+#pragma once
+
+#include <map>
+#include <string>
+#include <unordered_map>
+
+#include "perf/address_space.h"
+#include "perf/records.h"
+#include "profile/profile.h"
+
+namespace profgrind {
+
+struct Process {
+  struct LiveThread {
+    ThreadId row{};
+    std::map<uint32_t, uint64_t> event_on_cpu;
+  };
+
+  AddressSpace address_space;
+  ModuleId generated_code = no_id<ModuleId>;
+  std::unordered_map<uint32_t, LiveThread> threads;
+};
+
+class Processes {
+ public:
+  explicit Processes(Table<ThreadId, Thread>& rows) : rows_(rows) {}
+
+  Process& operator[](uint32_t pid) { return processes_[pid]; }
+  bool is_alive(uint32_t pid) const { return processes_.contains(pid); }
+  Process::LiveThread& thread(uint32_t pid, uint32_t tid);
+
+  void fork(uint32_t pid, uint32_t tid, const ForkRecord& parent);
+  void rename(uint32_t pid, uint32_t tid, const NameRecord& name);
+  void exit(uint32_t pid, uint32_t tid);
+
+ private:
+  Table<ThreadId, Thread>& rows_;
+  std::unordered_map<uint32_t, Process> processes_;
+};
+
+}  // namespace profgrind

@@ -1,0 +1,167 @@
+// Profile is the one model that every reader fills and every report reads.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/address.h"
+#include "base/build_identity.h"
+#include "base/stack_end.h"
+#include "base/table.h"
+
+namespace profgrind {
+
+enum class ModuleId : uint32_t {};
+enum class SymbolId : uint32_t {};
+enum class LocationId : uint32_t {};
+enum class StackId : uint32_t {};
+enum class ThreadId : uint32_t {};
+enum class SourceFileId : uint32_t {};
+enum class FunctionId : uint32_t {};
+enum class FrameId : uint32_t {};
+
+// The numbers are stored in .pgdata.
+enum class ModuleKind : uint8_t {
+  file,
+  vdso,
+  anonymous,  // one process's generated code; offsets into it are runtime addresses
+  invented,   // holds [truncated] and [unknown]
+};
+
+struct Module {
+  ModuleKind kind = ModuleKind::file;
+  std::string path;
+  BuildIdentity identity;
+  std::vector<Segment> segments;  // empty if the file could not be read while recording
+  bool had_symtab = false;        // the stored names are as good as a debug file's
+};
+
+// A run of code that belongs to one function, as the symbol table had it while recording.
+struct Symbol {
+  ModuleId module{};
+  FileOffset start;
+  FileOffset owner;      // the start of the function; differs from `start` for .cold and other pieces
+  std::string name;      // as linked; empty where no symbol covers the code
+  bool is_part = false;  // a .part piece, which its own function reaches by a call
+};
+
+struct Location {
+  SymbolId symbol{};
+  FileOffset offset;
+  bool is_call = false;  // `offset` is a return address minus 1: the last byte of a call
+
+  // Filled by symbolizing:
+  std::vector<FrameId> frames = {};  // innermost first
+  bool in_part = false;
+};
+
+struct StackNode {
+  StackId parent{};  // no_id at a root; otherwise lower than this node's id
+  LocationId location{};
+};
+
+// A thread under one name. Renaming and exec start a new row.
+struct Thread {
+  uint32_t pid = 0;
+  uint32_t tid = 0;
+  std::string name;
+};
+
+struct Sample {
+  uint64_t time = 0;  // nanoseconds since the recording began
+  StackId stack{};
+  ThreadId thread{};
+  StackEnd end = StackEnd::entry_point;
+};
+
+struct ValueType {
+  std::string name;
+  std::string unit;
+};
+
+// A function that a JIT compiler announced. A perf map has no times, so they are known only as bounds.
+struct JitFunction {
+  ModuleId module{};
+  FileOffset start;
+  uint64_t size = 0;
+  uint64_t sequence = 0;  // rises in the order of announcement
+  uint64_t loaded_after = 0;
+  uint64_t loaded_before = 0;
+  std::string name;
+};
+
+struct Function {
+  std::string name;
+  std::string linkage_name;
+  ModuleId module{};
+  SourceFileId file = no_id<SourceFileId>;
+  uint32_t line = 0;
+  ElfAddress entry;  // 0 where unknown
+};
+
+// A place in a function, as exact as the chosen detail.
+struct Frame {
+  FunctionId function{};
+  SourceFileId file = no_id<SourceFileId>;
+  uint32_t line = 0;
+  ElfAddress instruction;
+};
+
+// How the profile was taken.
+struct Recording {
+  std::vector<std::string> command;
+  uint32_t pid = 0;
+  std::string event;
+  uint64_t frequency = 0;
+  std::string unwind;
+  uint64_t stack_window = 0;
+  uint64_t start_time = 0;  // nanoseconds since the epoch
+};
+
+// What was counted beside the samples.
+struct Totals {
+  uint64_t duration = 0;
+  uint64_t cpu_time = 0;  // user and kernel mode
+  uint64_t mmap_events = 0;
+  uint64_t lost_samples = 0;
+  uint64_t lost_events = 0;  // mappings, forks and execs
+  uint64_t throttles = 0;
+};
+
+struct Profile {
+  Recording recording;
+  Totals totals;
+
+  Table<ModuleId, Module> modules;
+  Table<SymbolId, Symbol> symbols;
+  Table<LocationId, Location> locations;
+  Table<StackId, StackNode> stacks;
+  Table<ThreadId, Thread> threads;
+  std::vector<JitFunction> jit_functions;
+
+  std::vector<ValueType> value_types;  // the default first; the last one counts samples
+  std::vector<Sample> samples;
+  std::vector<int64_t> values;  // one for each sample and value type
+
+  // Filled by symbolizing:
+  Table<SourceFileId, std::string> source_files;
+  Table<FunctionId, Function> functions;
+  Table<FrameId, Frame> frames;
+
+  std::span<const int64_t> values_of(size_t sample) const {
+    return std::span(values).subspan(sample * value_types.size(), value_types.size());
+  }
+  ModuleId module_of(LocationId location) const { return symbols[locations[location].symbol].module; }
+
+  // A recording's values are the sample's period and 1.
+  void set_recorded_event(const ValueType& weighted) { value_types = {weighted, {"samples", "count"}}; }
+  void add_recorded_sample(const Sample& sample, int64_t period) {
+    samples.push_back(sample);
+    values.push_back(period);
+    values.push_back(1);
+  }
+};
+
+}  // namespace profgrind

@@ -1,0 +1,116 @@
+#include "unwind/call_frame_info.h"
+
+#include <dwarf.h>
+
+#include <cstdlib>
+#include <span>
+
+namespace profgrind {
+namespace {
+
+using Operations = std::span<const Dwarf_Op>;
+
+// Where a register was saved. libdw keeps short answers in the caller's storage.
+class SavedAt {
+ public:
+  SavedAt(Dwarf_Frame* frame, int number) {
+    if (dwarf_frame_register(frame, number, storage_.data(), &operations_, &count_) != 0) count_ = 0;
+  }
+  SavedAt(const SavedAt&) = delete;
+  SavedAt& operator=(const SavedAt&) = delete;
+
+  // Also true for "undefined", which libdw wrongly reports for an untouched rbx.
+  bool is_unchanged() const { return count_ == 0; }
+
+  std::optional<uint64_t> offset_from_cfa() const {
+    const Operations found(operations_, count_);
+    const bool is_offset = count_ == 2 && found[0].atom == DW_OP_call_frame_cfa && found[1].atom == DW_OP_plus_uconst;
+    return is_offset ? std::optional(found[1].number) : std::nullopt;
+  }
+
+  Operations operations() const { return {operations_, count_}; }
+
+ private:
+  std::array<Dwarf_Op, 3> storage_{};
+  Dwarf_Op* operations_ = nullptr;
+  size_t count_ = 0;
+};
+
+Expression to_expression(Operations operations) {
+  Expression expression;
+  for (const Dwarf_Op& operation : operations) expression.push_back({operation.atom, operation.number, operation.number2});
+  return expression;
+}
+
+Expression value_expression(Operations location) {
+  if (location.back().atom == DW_OP_stack_value) return to_expression(location.first(location.size() - 1));
+  Expression expression = to_expression(location);
+  if (location.back().atom != DW_OP_regx) expression.push_back({DW_OP_deref});
+  return expression;
+}
+
+std::optional<Rule> simple_rule(Dwarf_Frame* frame, Operations cfa, const Architecture& architecture) {
+  const auto offset = static_cast<int64_t>(cfa[0].number2);
+  if (cfa.size() != 1 || cfa[0].atom != DW_OP_bregx || cfa[0].number >= architecture.ip ||
+      !std::in_range<int32_t>(offset) ||
+      SavedAt(frame, architecture.ip).offset_from_cfa() != -uint64_t{architecture.word_size}) {
+    return std::nullopt;
+  }
+  Rule rule = Rule::simple(static_cast<uint8_t>(cfa[0].number), static_cast<int32_t>(offset));
+  for (uint8_t number = 0; number < architecture.ip; ++number) {
+    const SavedAt saved(frame, number);
+    const bool is_the_cfa = number == architecture.sp && saved.operations().size() == 2 &&
+                            saved.operations()[1].atom == DW_OP_stack_value;
+    if (saved.is_unchanged() || is_the_cfa) continue;
+    const std::optional<uint64_t> slot = saved.offset_from_cfa();
+    if (!slot || number == architecture.sp || !rule.add_saved(number, *slot, architecture)) return std::nullopt;
+  }
+  return rule;
+}
+
+}  // namespace
+
+CallFrameInfo::CallFrameInfo(const ElfFile& file, const Architecture& architecture)
+    : file_(file),
+      architecture_(architecture),
+      eh_frame_(dwarf_getcfi_elf(file.handle())),
+      debug_frame_is_unread_(file.section(".debug_frame") != nullptr || file.section(".zdebug_frame") != nullptr) {}
+
+Rule CallFrameInfo::rule_at(ElfAddress address) {
+  Dwarf_Frame* frame = nullptr;
+  if (dwarf_cfi_addrframe(eh_frame_.get(), address.value, &frame) != 0 &&
+      dwarf_cfi_addrframe(debug_frame(), address.value, &frame) != 0) {
+    return {};
+  }
+  return translate(Owner<Dwarf_Frame, free>(frame).get());
+}
+
+// Opening it reads all debug sections, so that waits until .eh_frame has failed.
+Dwarf_CFI* CallFrameInfo::debug_frame() {
+  if (std::exchange(debug_frame_is_unread_, false)) dwarf_.reset(dwarf_begin_elf(file_.handle(), DWARF_C_READ, nullptr));
+  return dwarf_getcfi(dwarf_.get());
+}
+
+Rule CallFrameInfo::translate(Dwarf_Frame* frame) {
+  bool is_signal_frame = false;
+  if (dwarf_frame_info(frame, nullptr, nullptr, &is_signal_frame) != architecture_.ip) return {};
+  if (SavedAt(frame, architecture_.ip).is_unchanged()) return {.kind = Rule::Kind::outermost};
+
+  Dwarf_Op* cfa = nullptr;
+  size_t cfa_size = 0;
+  if (dwarf_frame_cfa(frame, &cfa, &cfa_size) != 0 || cfa_size == 0) return {};
+  std::optional<Rule> rule = simple_rule(frame, {cfa, cfa_size}, architecture_);
+  if (!rule) {
+    GeneralRule& general = general_rules_.emplace_back();
+    general.cfa = to_expression({cfa, cfa_size});
+    for (uint8_t number = 0; number <= architecture_.ip; ++number) {
+      const SavedAt saved(frame, number);
+      if (!saved.is_unchanged()) general.registers.emplace_back(number, value_expression(saved.operations()));
+    }
+    rule = {.kind = Rule::Kind::general, .general = &general};
+  }
+  rule->is_signal_frame = is_signal_frame;
+  return *rule;
+}
+
+}  // namespace profgrind

@@ -1,0 +1,25 @@
+// Evaluates the DWARF expressions of unwind rules: PLT stubs, signal frames and realigned stacks have them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "unwind/registers.h"
+#include "unwind/stack_copy.h"
+
+namespace profgrind {
+
+struct Operation {
+  uint8_t code = 0;
+  uint64_t first = 0;
+  uint64_t second = 0;
+};
+
+using Expression = std::vector<Operation>;
+
+// Nothing if the expression reads outside the stack copy, or uses an operation that CFI has no need for.
+std::optional<uint64_t> evaluate(const Expression& expression, const Registers& registers, const StackCopy& stack,
+                                 uint64_t cfa);
+
+}  // namespace profgrind

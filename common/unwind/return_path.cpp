@@ -1,0 +1,203 @@
+#include "unwind/return_path.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "base/flat_map.h"
+#include "elf/instruction.h"
+
+namespace profgrind {
+namespace {
+
+using Kind = Instruction::Kind;
+
+constexpr size_t instruction_budget = 4096;
+constexpr size_t read_size = 1024;
+
+// A value in terms of the state where the search began: a register plus an offset, or the word found there.
+struct Value {
+  uint8_t base = no_register;
+  bool is_loaded = false;
+  uint64_t offset = 0;
+
+  bool operator==(const Value&) const = default;
+  bool is_address() const { return base != no_register && !is_loaded; }
+  Value plus(uint64_t amount) const {
+    if (amount == 0) return *this;
+    return is_address() ? Value{base, false, offset + amount} : Value();
+  }
+};
+
+struct Path {
+  uint64_t address = 0;
+  std::array<Value, x86_64.ip> registers;
+  std::vector<std::pair<Value, Value>> stores;  // place, value
+  bool passed_call = false;
+  Kind previous = Kind::other;
+  bool previous_used_slot = false;
+
+  Value load(Value place) const {
+    if (!place.is_address()) return {};
+    const auto stored = std::ranges::find(stores, place, &std::pair<Value, Value>::first);
+    return stored != stores.end() ? stored->second : Value{place.base, true, place.offset};
+  }
+  void store(Value place, Value value) {
+    std::erase_if(stores, [&](const auto& old) { return old.first == place; });
+    stores.emplace_back(place, value);
+  }
+};
+
+class Search {
+ public:
+  Search(const CodeSource& code, const Architecture& architecture) : code_(code), architecture_(architecture) {}
+
+  Rule run(uint64_t start, bool after_call) {
+    Path first{.address = start, .registers = {}, .stores = {}, .passed_call = after_call,
+               .previous = after_call ? Kind::call : Kind::other};
+    for (uint8_t number = 0; number < architecture_.ip; ++number) first.registers[number].base = number;
+    paths_.push_back(first);
+    while (!paths_.empty() && rule_.kind == Rule::Kind::none) {
+      Path path = std::move(paths_.front());
+      paths_.pop_front();
+      while (step(path)) {
+      }
+    }
+    return rule_;
+  }
+
+ private:
+  // False when the path has ended, or has been put aside.
+  bool step(Path& path) {
+    if (visited_.size() == instruction_budget || !visited_.try_emplace(path.address).second) return false;
+    const std::optional<Instruction> instruction = decode(path.address);
+    if (!instruction || has_left_function(path, *instruction)) return false;
+    path.address += instruction->size;
+
+    switch (instruction->kind) {
+      case Kind::trap:
+        return false;
+      case Kind::ret:
+        return finish(path, 0);
+      case Kind::jump:
+        if (instruction->slot) return finish_tail_call(path);
+        if (!instruction->target) return false;
+        path.address = *instruction->target;
+        break;
+      case Kind::branch:
+        paths_.push_front(path);
+        paths_.front().address = instruction->target.value_or(path.address);
+        paths_.front().previous = Kind::branch;
+        break;
+      case Kind::call:
+        // The callee may never return, so paths without calls are surer and go first.
+        forget(path, ~architecture_.callee_saved);
+        path.passed_call = true;
+        path.previous = Kind::call;
+        paths_.push_back(path);
+        return false;
+      default:
+        execute(path, *instruction);
+    }
+    path.previous = instruction->kind;
+    path.previous_used_slot = instruction->slot.has_value();
+    return true;
+  }
+
+  // After a call that does not return come padding and the next function.
+  bool has_left_function(const Path& path, const Instruction& instruction) const {
+    if (path.previous == Kind::call) {
+      const bool saves_register = instruction.kind == Kind::push && architecture_.word_size == 8;
+      const bool pads = instruction.kind == Kind::padding && (path.address + instruction.size) % 16 == 0;
+      if (instruction.kind == Kind::landing || saves_register || pads) return true;
+    }
+    return path.passed_call && instruction.kind == Kind::copy && instruction.subject == architecture_.fp &&
+           instruction.base == architecture_.sp && path.previous == Kind::push;
+  }
+
+  void execute(Path& path, const Instruction& instruction) const {
+    Value& sp = path.registers[architecture_.sp];
+    const auto value_of = [&](uint8_t number) { return number == no_register ? Value() : path.registers[number]; };
+    const auto pop_into = [&](uint8_t number) {
+      const Value popped = path.load(sp);
+      sp = sp.plus(architecture_.word_size);
+      if (number != no_register) path.registers[number] = popped;
+    };
+    const Value place = value_of(instruction.base).plus(instruction.amount);
+    switch (instruction.kind) {
+      case Kind::push:
+        path.store(sp.plus(-uint64_t{architecture_.word_size}), value_of(instruction.subject));
+        sp = sp.plus(-uint64_t{architecture_.word_size});
+        return;
+      case Kind::pop:
+        return pop_into(instruction.subject);
+      case Kind::leave:
+        sp = path.registers[architecture_.fp];
+        return pop_into(architecture_.fp);
+      case Kind::copy:
+        path.registers[instruction.subject] = place;
+        return;
+      case Kind::load:
+        path.registers[instruction.subject] = path.load(place);
+        return;
+      case Kind::store:
+        if (place.is_address()) path.store(place, value_of(instruction.subject));
+        return;
+      default:
+        forget(path, instruction.written);
+    }
+  }
+
+  void forget(Path& path, uint32_t registers) const {
+    for (uint8_t number = 0; number < architecture_.ip; ++number) {
+      if ((registers >> number & 1) != 0) path.registers[number] = {};
+    }
+  }
+
+  // A jump through a GOT slot leaves the return to its target. The head of a lazy PLT pushes one slot and
+  // jumps through the next, to a resolver that drops that word and the relocation's number.
+  bool finish_tail_call(const Path& path) {
+    return finish(path, path.previous == Kind::push && path.previous_used_slot ? 2 : 0);
+  }
+
+  bool finish(const Path& path, uint64_t words_to_drop) {
+    const Value slot = path.registers[architecture_.sp].plus(words_to_drop * architecture_.word_size);
+    const uint64_t cfa = slot.offset + architecture_.word_size;
+    if (!slot.is_address() || path.load(slot) != Value{slot.base, true, slot.offset} ||
+        !std::in_range<int32_t>(static_cast<int64_t>(cfa))) {
+      return false;
+    }
+    rule_ = Rule::simple(slot.base, static_cast<int32_t>(cfa));
+    for (uint8_t number = 0; number < architecture_.ip; ++number) {
+      const Value value = path.registers[number];
+      if ((architecture_.callee_saved >> number & 1) != 0 && value.is_loaded && value.base == slot.base) {
+        rule_.add_saved(number, value.offset - cfa, architecture_);
+      }
+    }
+    return false;
+  }
+
+  std::optional<Instruction> decode(uint64_t address) {
+    if (address < window_start_ || address - window_start_ + max_instruction_size > window_.size()) {
+      window_start_ = address;
+      window_ = code_(address, read_size);
+    }
+    return decode_instruction(std::string_view(window_).substr(address - window_start_), address,
+                              architecture_.word_size);
+  }
+
+  const CodeSource& code_;
+  const Architecture& architecture_;
+  std::deque<Path> paths_;
+  FlatMap<uint64_t, bool> visited_;
+  uint64_t window_start_ = 0;
+  std::string window_;
+  Rule rule_;
+};
+
+}  // namespace
+
+Rule follow_to_return(uint64_t start, bool after_call, const CodeSource& code, const Architecture& architecture) {
+  return Search(code, architecture).run(start, after_call);
+}
+
+}  // namespace profgrind

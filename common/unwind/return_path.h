@@ -1,0 +1,19 @@
+// Derives a rule for code that has no unwind information, by following its instructions to a return and
+// keeping track of what they do to the stack. Hand-written assembly and some linkers' PLTs need this.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "unwind/rule.h"
+
+namespace profgrind {
+
+// Up to `count` bytes of code.
+using CodeSource = std::function<std::string(uint64_t address, size_t count)>;
+
+// `start` is the next instruction to run. The rule's kind is `none` if no path leads to a return.
+Rule follow_to_return(uint64_t start, bool after_call, const CodeSource& code, const Architecture& architecture);
+
+}  // namespace profgrind

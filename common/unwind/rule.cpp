@@ -1,0 +1,62 @@
+#include "unwind/rule.h"
+
+#include <algorithm>
+#include <span>
+
+namespace profgrind {
+namespace {
+
+bool apply_general(const GeneralRule& rule, Registers& registers, const StackCopy& stack,
+                   const Architecture& architecture) {
+  const std::optional<uint64_t> cfa = evaluate(rule.cfa, registers, stack, 0);
+  if (!cfa) return false;
+  Registers caller = registers;
+  caller[architecture.sp] = *cfa;
+  for (const auto& [number, expression] : rule.registers) {
+    const std::optional<uint64_t> value = evaluate(expression, registers, stack, *cfa);
+    if (!value && number == architecture.ip) return false;
+    caller[number] = value.value_or(caller[number]);
+  }
+  registers = caller;
+  return true;
+}
+
+}  // namespace
+
+Rule Rule::frame_pointer(const Architecture& architecture) {
+  Rule rule = simple(architecture.fp, 2 * architecture.word_size);
+  rule.saved[rule.saved_count++] = {architecture.fp, 2};
+  return rule;
+}
+
+bool Rule::add_saved(uint8_t number, uint64_t offset, const Architecture& architecture) {
+  const uint64_t words = -offset / architecture.word_size;
+  if (saved_count == saved.size() || offset % architecture.word_size != 0 || words > UINT8_MAX) return false;
+  saved[saved_count++] = {number, static_cast<uint8_t>(words)};
+  return true;
+}
+
+bool Rule::keeps_frame_pointer(const Architecture& architecture) const {
+  return kind == Kind::simple && cfa_register == architecture.fp && cfa_offset == 2 * architecture.word_size &&
+         std::any_of(saved.begin(), saved.begin() + saved_count,
+                     [&](Saved slot) { return slot.number == architecture.fp && slot.words_below_cfa == 2; });
+}
+
+bool Rule::apply(Registers& registers, const StackCopy& stack, const Architecture& architecture) const {
+  if (kind == Kind::general) return apply_general(*general, registers, stack, architecture);
+
+  const uint64_t cfa = registers[cfa_register] + static_cast<uint64_t>(int64_t{cfa_offset});
+  const std::optional<uint64_t> return_address = stack.word_at(cfa - architecture.word_size);
+  if (!return_address) return false;
+  for (const Saved slot : std::span(saved).first(saved_count)) {
+    // In an epilogue, compilers go on listing registers that have been popped. Their slots lie below the
+    // stack pointer, outside the copy, and the registers are right as they are.
+    const uint64_t address = cfa - uint64_t{slot.words_below_cfa} * architecture.word_size;
+    registers[slot.number] = stack.word_at(address).value_or(registers[slot.number]);
+  }
+  registers[architecture.sp] = cfa;
+  registers[architecture.ip] = *return_address;
+  return true;
+}
+
+}  // namespace profgrind

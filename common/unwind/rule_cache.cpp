@@ -1,0 +1,67 @@
+#include "unwind/rule_cache.h"
+
+#include "elf/instruction.h"
+#include "unwind/return_path.h"
+
+namespace profgrind {
+
+RuleCache::RuleCache(const ElfFile& file)
+    : file_(file), architecture_(file.word_size() == 8 ? x86_64 : x86_32), call_frame_info_(file, architecture_) {}
+
+Site RuleCache::derive(FileOffset offset, bool is_return_address) {
+  // A call that does not return can be a segment's last instruction.
+  const uint64_t step_back = is_return_address ? 1 : 0;
+  const std::optional<ElfAddress> address = to_elf_address(file_.code_segments(), offset - step_back);
+  if (!address) return {};
+
+  Site site{call_frame_info_.rule_at(*address), Site::Arrival::exact};
+  if (is_return_address && !site.rule.is_signal_frame) {
+    const size_t before = std::min<uint64_t>(offset.value, max_instruction_size);
+    if (size_of_final_call(file_.read(offset - before, before), architecture_.word_size) != 0) {
+      site.arrival = Site::Arrival::after_call;
+    } else if (starts_context(*address + 1)) {
+      return {{.kind = Rule::Kind::outermost}, Site::Arrival::exact};
+    } else {
+      return {};
+    }
+  }
+  if (site.rule.kind == Rule::Kind::none) {
+    site.rule = is_entry_code(*address) ? Rule{.kind = Rule::Kind::outermost} : rule_from_code(offset, is_return_address);
+  }
+  return site;
+}
+
+Rule RuleCache::rule_from_code(FileOffset offset, bool is_return_address) {
+  return find_or_make(rules_from_code_, {offset.value, is_return_address}, [&] {
+    const std::optional<ElfAddress> address = to_elf_address(file_.code_segments(), offset);
+    const auto code = [&](uint64_t start, size_t count) { return file_.read_code({start}, count); };
+    return address ? follow_to_return(address->value, is_return_address, code, architecture_) : Rule();
+  });
+}
+
+// The dynamic linker's _start has no unwind information, nor has musl's. It is the straight run of
+// instructions from the file's entry point.
+bool RuleCache::is_entry_code(ElfAddress address) {
+  constexpr uint64_t longest_entry = 256;
+  if (file_.entry().value == 0 || address - file_.entry() >= longest_entry) return false;
+  const std::string code = file_.read_code(file_.entry(), longest_entry + max_instruction_size);
+  for (size_t at = 0;;) {
+    const std::optional<Instruction> instruction =
+        decode_instruction(std::string_view(code).substr(at), file_.entry().value + at, architecture_.word_size);
+    if (!instruction || instruction->kind == Instruction::Kind::ret) return false;
+    // Old linkers give a library an entry point too: whatever comes first in .text. That code returns.
+    if (instruction->kind == Instruction::Kind::branch) return false;
+    at += instruction->size;
+    if (address < file_.entry() + at) return true;
+    if (instruction->kind == Instruction::Kind::jump || instruction->kind == Instruction::Kind::trap) return false;
+  }
+}
+
+// makecontext makes a coroutine return to glibc's __start_context, which begins with `mov %rbx,%rsp`.
+bool RuleCache::starts_context(ElfAddress address) const {
+  constexpr std::string_view landing = "\xf3\x0f\x1e\xfa";
+  const std::string code = file_.read_code(address, max_instruction_size);
+  return std::string_view(code).substr(code.starts_with(landing) ? landing.size() : 0).starts_with("\x48\x89\xdc");
+}
+
+}  // namespace profgrind

@@ -1,0 +1,48 @@
+// What the unwinder needs to know of each address of one binary, derived once. The key is the file offset,
+// so that the answer outlives fork and address randomization.
+#pragma once
+
+#include "base/flat_map.h"
+#include "elf/elf_file.h"
+#include "unwind/call_frame_info.h"
+#include "unwind/rule.h"
+
+namespace profgrind {
+
+struct Site {
+  enum class Arrival : uint8_t {
+    impossible,  // no return can lead here
+    after_call,
+    exact,  // an interrupted instruction, or a trampoline whose address was put on the stack by hand
+  };
+
+  Rule rule;
+  Arrival arrival = Arrival::impossible;
+};
+
+class RuleCache {
+ public:
+  // The file must outlive the cache.
+  explicit RuleCache(const ElfFile& file);
+
+  // `offset` is that of a return address as found on the stack, or else of the next instruction to run.
+  Site site_at(FileOffset offset, bool is_return_address) {
+    return find_or_make(sites_, {offset.value, is_return_address}, [&] { return derive(offset, is_return_address); });
+  }
+
+  // The rule by the instructions alone, for where the unwind information leads nowhere.
+  Rule rule_from_code(FileOffset offset, bool is_return_address);
+
+ private:
+  Site derive(FileOffset offset, bool is_return_address);
+  bool is_entry_code(ElfAddress address);
+  bool starts_context(ElfAddress address) const;
+
+  const ElfFile& file_;
+  Architecture architecture_;
+  CallFrameInfo call_frame_info_;
+  FlatMap<std::pair<uint64_t, bool>, Site> sites_;
+  FlatMap<std::pair<uint64_t, bool>, Rule> rules_from_code_;
+};
+
+}  // namespace profgrind

@@ -1,0 +1,150 @@
+#include "unwind/unwinder.h"
+
+#include "unwind/return_path.h"
+
+namespace profgrind {
+namespace {
+
+using Arrival = Site::Arrival;
+
+// More than a 64 KiB window can hold. Only signal frames that form a loop get here.
+constexpr size_t max_frames = 20'000;
+
+struct Position {
+  RuntimeAddress address;
+  bool is_return_address;
+  ProcessCode::Place place;
+  Site site;
+};
+
+class Walk {
+ public:
+  Walk(const ThreadState& thread, ProcessCode& code, std::vector<UnwoundFrame>& frames)
+      : thread_(thread),
+        architecture_(*thread.architecture),
+        code_(code),
+        frames_(frames),
+        registers_(thread.registers),
+        stack_{registers_[architecture_.sp], thread.stack, architecture_.word_size} {}
+
+  StackEnd run() {
+    if (!enter(registers_[architecture_.ip], false)) return StackEnd::unmapped;
+    while (here_.site.rule.kind != Rule::Kind::outermost) {
+      if (frames_.size() == max_frames) return StackEnd::bad_return_address;
+      if (const std::optional<StackEnd> end = step()) return *end;
+    }
+    return StackEnd::entry_point;
+  }
+
+ private:
+  // Moves to the caller's frame, or says why it cannot.
+  std::optional<StackEnd> step() {
+    const Rule rule = here_.site.rule;
+    if (rule.kind == Rule::Kind::none) return step_without_rule();
+    const std::optional<StackEnd> end = step_by(rule);
+    if (!end) return end;
+    if (*end != StackEnd::bad_return_address) return follow_callchain(rule, *end);
+    // Hand-written unwind information is sometimes wrong.
+    const Rule second_opinion = here_.place.rules->rule_from_code(here_.place.offset, here_.is_return_address);
+    return second_opinion.kind == Rule::Kind::none || step_by(second_opinion) ? end : std::nullopt;
+  }
+
+  std::optional<StackEnd> step_by(const Rule& rule) {
+    Registers caller = registers_;
+    if (!rule.apply(caller, stack_, architecture_)) {
+      return thread_.stack_fills_window ? StackEnd::stack_window : StackEnd::unreadable_stack;
+    }
+    // A signal handler may run on another stack, and vfork keeps its return address in a register.
+    const uint64_t least_sp = registers_[architecture_.sp] + (here_.is_return_address ? 1 : 0);
+    if (!rule.is_signal_frame && caller[architecture_.sp] < least_sp) return StackEnd::bad_return_address;
+    if (!enter(caller[architecture_.ip], !rule.is_signal_frame)) return StackEnd::bad_return_address;
+    registers_ = caller;
+    return std::nullopt;
+  }
+
+  // Generated code, mostly. It usually keeps frame pointers, but a function that was interrupted may be just
+  // setting its frame up or taking it down. Then the top of the stack holds a return address.
+  std::optional<StackEnd> step_without_rule() {
+    if (may_be_frameless()) {
+      const auto live_code = [&](uint64_t start, size_t count) { return code_.read({start}, count); };
+      const Rule rule = follow_to_return(here_.address.value, here_.is_return_address, live_code, architecture_);
+      if (rule.kind == Rule::Kind::none || step_by(rule)) return StackEnd::no_unwind_info;
+      return std::nullopt;
+    }
+    const Rule rule = Rule::frame_pointer(architecture_);
+    const std::optional<StackEnd> end = step_by(rule);
+    if (!end) return end;
+    return *end == StackEnd::bad_return_address ? StackEnd::no_unwind_info
+                                                : follow_callchain(rule, StackEnd::no_unwind_info);
+  }
+
+  // Whether the frame pointer could be a caller's: a return address would then lie below where it points.
+  // Compiled code is searched all the way. JIT compilers all keep frame pointers in functions that make
+  // calls, and leave stale return addresses in their frames, so there only the first two words count.
+  bool may_be_frameless() {
+    const uint64_t sp = registers_[architecture_.sp];
+    uint64_t end = std::min(registers_[architecture_.fp], stack_.end());
+    if (here_.place.rules == nullptr) {
+      if (here_.is_return_address) return false;
+      end = std::min(end, sp + 2 * uint64_t{architecture_.word_size});
+    }
+    for (uint64_t slot = sp; slot < end; slot += architecture_.word_size) {
+      if (locate(stack_.word_at(slot).value_or(0), true)) return true;
+    }
+    return false;
+  }
+
+  // Past the stack copy, the kernel's chain holds the callers for as long as each keeps a frame pointer.
+  StackEnd follow_callchain(const Rule& rule, StackEnd otherwise) {
+    if (!rule.keeps_frame_pointer(architecture_)) return otherwise;
+    size_t index = 1;
+    for (uint64_t fp = thread_.registers[architecture_.fp]; fp != registers_[architecture_.fp]; ++index) {
+      const std::optional<uint64_t> next = stack_.word_at(fp);
+      if (!next || *next <= fp) return otherwise;
+      fp = *next;
+    }
+    for (; index < thread_.callchain.size() && enter(thread_.callchain[index], true); ++index) {
+      if (here_.site.rule.kind == Rule::Kind::outermost) return StackEnd::entry_point;
+      if (here_.place.rules != nullptr && !here_.site.rule.keeps_frame_pointer(architecture_)) break;
+    }
+    return otherwise;
+  }
+
+  std::optional<Position> locate(uint64_t value, bool is_return_address) {
+    const RuntimeAddress address{value};
+    const uint64_t step_back = is_return_address ? 1 : 0;
+    std::optional<ProcessCode::Place> place = code_.find(address - step_back);
+    if (!place) return std::nullopt;
+    place->offset = place->offset + step_back;
+    const Site site = place->rules != nullptr ? place->rules->site_at(place->offset, is_return_address)
+                                              : Site{{}, is_return_address ? Arrival::after_call : Arrival::exact};
+    if (is_return_address && site.arrival == Arrival::impossible) return std::nullopt;
+    return Position{address, is_return_address, *place, site};
+  }
+
+  bool enter(uint64_t address, bool is_return_address) {
+    const std::optional<Position> position = locate(address, is_return_address);
+    if (!position) return false;
+    here_ = *position;
+    const bool is_call = here_.site.arrival == Arrival::after_call;
+    frames_.push_back({here_.address - (is_call ? 1 : 0), is_call});
+    return true;
+  }
+
+  const ThreadState& thread_;
+  const Architecture& architecture_;
+  ProcessCode& code_;
+  std::vector<UnwoundFrame>& frames_;
+  Registers registers_;
+  StackCopy stack_;
+  Position here_{};
+};
+
+}  // namespace
+
+StackEnd unwind(const ThreadState& thread, ProcessCode& code, std::vector<UnwoundFrame>& frames) {
+  frames.clear();
+  return Walk(thread, code, frames).run();
+}
+
+}  // namespace profgrind

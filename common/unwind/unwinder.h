@@ -1,0 +1,49 @@
+// Turns one sample's registers and stack copy into frames. It never skips a frame, which would invent a
+// call: where the next caller is uncertain, it stops and says why.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/address.h"
+#include "base/stack_end.h"
+#include "unwind/rule_cache.h"
+
+namespace profgrind {
+
+// The executable mappings of the sampled process.
+class ProcessCode {
+ public:
+  struct Place {
+    RuleCache* rules;  // null for generated code, and for a file that could not be read
+    FileOffset offset;
+  };
+
+  virtual ~ProcessCode() = default;
+  virtual std::optional<Place> find(RuntimeAddress address) = 0;
+  // From the running process, if it is still there.
+  virtual std::string read(RuntimeAddress address, size_t count) = 0;
+};
+
+struct ThreadState {
+  const Architecture* architecture = &x86_64;
+  Registers registers{};
+  std::string_view stack;
+  bool stack_fills_window = false;
+  // The kernel's frame-pointer walk, without markers: the sampled address, then return addresses.
+  std::span<const uint64_t> callchain;
+};
+
+struct UnwoundFrame {
+  RuntimeAddress address;
+  bool is_call = false;  // `address` is a return address minus 1
+
+  bool operator==(const UnwoundFrame&) const = default;
+};
+
+// Replaces `frames`, leaf first. Every frame lies in an executable mapping.
+StackEnd unwind(const ThreadState& thread, ProcessCode& code, std::vector<UnwoundFrame>& frames);
+
+}  // namespace profgrind

@@ -1,0 +1,72 @@
+#include "pgcollect/options.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace profgrind {
+namespace {
+
+std::vector<uint32_t> parse_pids(const std::vector<std::string>& lists) {
+  std::vector<uint32_t> pids;
+  for (const std::string& list : lists) {
+    // Blanks separate too, as in the output of pidof and pgrep.
+    const size_t count_before = pids.size();
+    for (std::string_view rest = list; !rest.empty();) {
+      for (std::string_view words = trim(take_until(rest, ',')); !words.empty();) {
+        const std::optional<uint64_t> pid = parse_number(take_word(words));
+        if (!pid || *pid == 0 || *pid > INT32_MAX) throw UsageError("--pid takes process ids, not '{}'", list);
+        pids.push_back(static_cast<uint32_t>(*pid));
+      }
+    }
+    if (pids.size() == count_before) throw UsageError("--pid takes process ids, but the list is empty");
+  }
+  return pids;
+}
+
+}  // namespace
+
+Program pgcollect_program() {
+  return {
+      .name = "pgcollect",
+      .usage =
+          "Usage: pgcollect FILE [options] [--] COMMAND [ARG...]\n"
+          "       pgcollect FILE [options] -p PID[,PID...]\n"
+          "Records the user-space call stacks of a program, with its threads and children, into FILE.\n",
+      .options =
+          {
+              {"frequency,F", "HZ", "samples per second of CPU time (default 1000)"},
+              {"software,s", nullptr, "sample cpu-clock (default: cycles, where there are counters)"},
+              {"pid,p", "PID[,PID...]", "attach to running processes, until they end or Ctrl-C"},
+              {"unwind", "dwarf|fp", "unwind by .eh_frame (default), or by frame pointers"},
+              {"stack-size", "BYTES", "stack to copy with each sample (default: up to 65528; 512 with fp)"},
+          },
+      .command_operand = 1,
+      .failure_status = 125,
+  };
+}
+
+CollectOptions parse_collect_options(const Arguments& arguments) {
+  using Unwind = CollectOptions::Unwind;
+  CollectOptions options;
+  options.frequency = arguments.number("frequency", 1, 1'000'000).value_or(options.frequency);
+  options.software_event = arguments.has("software");
+  options.unwind =
+      arguments.choice<Unwind>("unwind", {{"dwarf", Unwind::dwarf}, {"fp", Unwind::fp}}).value_or(options.unwind);
+  if (const std::optional<uint64_t> size = arguments.number("stack-size", 8, 65'536)) {
+    options.stack_size = std::min(static_cast<uint32_t>(*size + 7) / 8 * 8, largest_stack_window);
+  }
+  options.pids = parse_pids(arguments.all("pid"));
+
+  const std::vector<std::string>& operands = arguments.operands();
+  if (operands.empty()) throw UsageError("name the file to write, and a command or -p PID");
+  options.output = operands.front();
+  options.command.assign(operands.begin() + 1, operands.end());
+  if (options.output == "-") throw UsageError("FILE cannot be '-': standard output belongs to the program");
+  if (options.command.empty() && options.pids.empty()) {
+    throw UsageError("name a command or -p PID to record into '{}'", options.output);
+  }
+  if (!options.command.empty() && !options.pids.empty()) throw UsageError("give a command or -p PID, not both");
+  return options;
+}
+
+}  // namespace profgrind

@@ -1,0 +1,30 @@
+// pgcollect's command line.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/command_line.h"
+
+namespace profgrind {
+
+inline constexpr uint32_t largest_stack_window = 65'528;
+
+struct CollectOptions {
+  enum class Unwind { dwarf, fp };
+
+  std::string output;
+  uint64_t frequency = 1000;
+  bool software_event = false;
+  Unwind unwind = Unwind::dwarf;
+  std::optional<uint32_t> stack_size;
+  std::vector<uint32_t> pids;
+  std::vector<std::string> command;
+};
+
+Program pgcollect_program();
+CollectOptions parse_collect_options(const Arguments& arguments);
+
+}  // namespace profgrind

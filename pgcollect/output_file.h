@@ -1,0 +1,30 @@
+// The file that a recording goes into. Until the first write, what it held before is left as it is.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/file.h"
+
+namespace profgrind {
+
+class OutputFile {
+ public:
+  explicit OutputFile(std::string path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void append(std::string_view bytes);
+  const std::string& path() const { return path_; }
+  uint64_t size() const { return size_; }
+
+ private:
+  std::string path_;
+  FileDescriptor file_;
+  bool is_new_ = false;
+  uint64_t size_ = 0;
+};
+
+}  // namespace profgrind

@@ -1,0 +1,34 @@
+#include "pgcollect/record_queue.h"
+
+namespace profgrind {
+
+void RecordQueue::push(Delivery delivery) {
+  std::unique_lock lock(mutex_);
+  for (Record& record : delivery.records) {
+    if (const auto* sample = std::get_if<SampleRecord>(&record.body)) {
+      if (size_ >= capacity_) {
+        ++dropped_;
+        continue;
+      }
+      size_ += sizeof record + sample->stack.size() + sizeof(uint64_t) * sample->callchain.size();
+    }
+    waiting_.records.push_back(std::move(record));
+  }
+  waiting_.complete_before = delivery.complete_before;
+  waiting_.totals = delivery.totals;
+  waiting_.totals.lost_samples += dropped_;
+  waiting_.is_last = delivery.is_last;
+
+  const bool wake = is_urgent();
+  lock.unlock();
+  if (wake) urgent_.notify_one();
+}
+
+Delivery RecordQueue::pop(std::chrono::milliseconds patience) {
+  std::unique_lock lock(mutex_);
+  urgent_.wait_for(lock, patience, [&] { return is_urgent(); });
+  size_ = 0;
+  return {std::exchange(waiting_.records, {}), waiting_.complete_before, waiting_.totals, waiting_.is_last};
+}
+
+}  // namespace profgrind

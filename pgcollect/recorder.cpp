@@ -1,0 +1,61 @@
+#include "pgcollect/recorder.h"
+
+#include <malloc.h>
+
+#include "base/clock.h"
+#include "formats/pgdata_writer.h"
+#include "perf/profile_assembler.h"
+#include "perf/record_order.h"
+
+namespace profgrind {
+namespace {
+
+constexpr size_t queue_capacity = size_t{128} << 20;
+constexpr std::chrono::milliseconds batch_interval(40);
+constexpr uint64_t flush_interval = 900 * millisecond;
+
+SampleCounts record(RecordQueue& queue, Profile& profile, OutputFile& output, uint64_t start_time) {
+  RecordOrder order;
+  ProfileAssembler assembler(profile, start_time);
+  PgdataWriter writer(profile);
+  SampleCounts counts;
+  output.append(writer.take_chunk());
+
+  for (uint64_t last_flush = start_time;;) {
+    Delivery delivery = queue.pop(batch_interval);
+    order.add(std::move(delivery.records));
+    order.release_before(delivery.complete_before, [&](const Record& record) { assembler.add(record); });
+    assembler.read_jit_files();
+    if (!delivery.is_last && now() - last_flush < flush_interval) continue;
+
+    last_flush = now();
+    for (const auto field : {&Totals::duration, &Totals::cpu_time, &Totals::lost_samples, &Totals::lost_events}) {
+      profile.totals.*field = delivery.totals.*field;
+    }
+    counts.add(profile.samples);
+    if (delivery.is_last) break;
+    assembler.store_jit_names();
+    if (!profile.samples.empty()) output.append(writer.take_chunk());
+  }
+  assembler.finish();
+  output.append(writer.take_last_chunk());
+  return counts;
+}
+
+}  // namespace
+
+Recorder::Recorder(Profile& profile, OutputFile& output, uint64_t start_time) : queue_(queue_capacity) {
+  // Stack copies come and go in batches. Giving their memory back each time would cost a page fault a sample.
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+  result_ = std::async(std::launch::async, record, std::ref(queue_), std::ref(profile), std::ref(output), start_time);
+}
+
+Recorder::~Recorder() {
+  if (result_.valid()) push({.records = {}, .complete_before = UINT64_MAX, .totals = {}, .is_last = true});
+}
+
+bool Recorder::has_failed() const {
+  return result_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+}  // namespace profgrind

@@ -1,0 +1,42 @@
+#include "pgcollect/refusal.h"
+
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "perf/live_process.h"
+
+namespace profgrind {
+
+Refusal Refusal::on_this_machine(int error_number, std::optional<uint32_t> attached_pid) {
+  const std::string level = try_read_file("/proc/sys/kernel/perf_event_paranoid").value_or("");
+  return {.error_number = error_number,
+          .paranoid_level = static_cast<int>(parse_number(trim(level)).value_or(0)),
+          .has_seccomp_filter = process_status(static_cast<uint32_t>(getpid()), "Seccomp") == "2",
+          .attached_pid = attached_pid};
+}
+
+std::string Refusal::explain() const {
+  const std::string lower_level = fmt::format(
+      "kernel.perf_event_paranoid is {}; run 'sudo sysctl kernel.perf_event_paranoid=2'", paranoid_level);
+  if (has_seccomp_filter && (error_number == EPERM || error_number == ENOSYS)) {
+    return "perf events are denied by a seccomp filter; start the container with 'docker run --cap-add PERFMON'" +
+           (paranoid_level > 2 ? ". On the host, " + lower_level : "");
+  }
+  switch (error_number) {
+    case EACCES:
+    case EPERM:
+      if (paranoid_level > 2) return "perf events are denied: " + lower_level;
+      if (attached_pid) return fmt::format("process {} is not yours to profile; use sudo", *attached_pid);
+      return "perf events are denied by a security policy (SELinux, AppArmor or lockdown); try sudo";
+    case ENOSYS:
+      return "perf events are denied: this kernel was built without CONFIG_PERF_EVENTS";
+    case EMFILE:
+      return "out of file descriptors: each thread takes two for each CPU; raise 'ulimit -Hn'";
+    default:
+      return "cannot open a perf event: " + system_message(error_number);
+  }
+}
+
+}  // namespace profgrind

@@ -1,0 +1,20 @@
+// Says why the kernel refused a perf event, and what would change its mind.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace profgrind {
+
+struct Refusal {
+  int error_number = 0;
+  int paranoid_level = 2;
+  bool has_seccomp_filter = false;
+  std::optional<uint32_t> attached_pid;
+
+  static Refusal on_this_machine(int error_number, std::optional<uint32_t> attached_pid);
+  std::string explain() const;
+};
+
+}  // namespace profgrind

@@ -1,0 +1,45 @@
+// Empties the rings. A ring can fill within milliseconds, so this only copies records and opens mapped files.
+#pragma once
+
+#include <poll.h>
+
+#include <vector>
+
+#include "pgcollect/event_set.h"
+#include "pgcollect/mapped_files.h"
+#include "pgcollect/record_queue.h"
+
+namespace profgrind {
+
+class RingReader {
+ public:
+  RingReader(EventSet& events, uint64_t start_time);
+
+  // Records that were made up from /proc. They go out with the next delivery.
+  void add(std::vector<Record> records);
+
+  // Returns when there is something to read, or after a while. True if `other` is readable.
+  bool wait(int other);
+  // Whether every thread that had the events has ended.
+  bool all_ended() const;
+
+  Delivery read();
+  Delivery read_last();
+
+ private:
+  void drain(Channel& channel);
+
+  EventSet& events_;
+  uint64_t start_time_;
+  MappedFiles files_;
+  std::vector<Record> records_;
+  Totals totals_;
+  std::vector<size_t> polled_event_;  // for each channel, the first event that has not hung up
+  std::vector<pollfd> polled_;
+  bool tracking_was_busy_ = false;
+};
+
+// Asks the scheduler to run the calling thread promptly when it wakes, as far as this user may.
+void prefer_prompt_wakeups();
+
+}  // namespace profgrind

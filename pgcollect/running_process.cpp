@@ -1,0 +1,77 @@
+#include "pgcollect/running_process.h"
+
+#include <filesystem>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "perf/live_process.h"
+
+namespace profgrind {
+namespace {
+
+std::string read_proc(uint32_t id, std::string_view name) {
+  return try_read_file(fmt::format("/proc/{}/{}", id, name)).value_or("");
+}
+
+uint64_t hex(std::string_view text) {
+  return parse_number(text, 16).value_or(0);
+}
+
+}  // namespace
+
+uint32_t process_of(uint32_t id) {
+  const std::optional<uint64_t> pid = parse_number(process_status(id, "Tgid").value_or(""));
+  if (!pid) throw Error("there is no process {}", id);
+  return static_cast<uint32_t>(*pid);
+}
+
+std::vector<uint32_t> threads_of(uint32_t pid) {
+  std::vector<uint32_t> tids;
+  std::error_code gone;
+  for (std::filesystem::directory_iterator entry(fmt::format("/proc/{}/task", pid), gone), end; entry != end;
+       entry.increment(gone)) {
+    if (const auto tid = parse_number(entry->path().filename().native())) tids.push_back(static_cast<uint32_t>(*tid));
+  }
+  return tids;
+}
+
+std::vector<std::string> command_of(uint32_t pid) {
+  std::vector<std::string> words;
+  const std::string line = read_proc(pid, "cmdline");
+  for (std::string_view rest = line; !rest.empty();) words.emplace_back(take_until(rest, '\0'));
+  return words;
+}
+
+std::vector<ListedMapping> parse_maps(std::string_view text) {
+  std::vector<ListedMapping> listed;
+  while (!text.empty()) {
+    std::string_view line = take_until(text, '\n');
+    std::string_view range = take_word(line);
+    auto& [mapping, is_executable] = listed.emplace_back();
+    mapping.start = {hex(take_until(range, '-'))};
+    mapping.size = hex(range) - mapping.start.value;
+    is_executable = take_word(line).find('x') != std::string_view::npos;
+    mapping.offset = {hex(take_word(line))};
+    take_word(line);
+    mapping.inode = parse_number(take_word(line)).value_or(0);
+    mapping.path = trim(line).empty() ? "//anon" : trim(line);
+  }
+  return listed;
+}
+
+std::vector<Record> describe_process(uint32_t pid, uint64_t time) {
+  std::vector<Record> records;
+  bool has_mappings = false;
+  for (const uint32_t tid : threads_of(pid)) {
+    records.push_back({time, pid, tid, NameRecord{std::string(trim(read_proc(tid, "comm")))}});
+    if (has_mappings) continue;
+    // A main thread that has ended before the others lists nothing.
+    for (ListedMapping& listed : parse_maps(read_proc(tid, "maps"))) {
+      has_mappings = true;
+      if (listed.is_executable) records.push_back({time, pid, tid, std::move(listed.mapping)});
+    }
+  }
+  return records;
+}
+
+}  // namespace profgrind

@@ -1,0 +1,28 @@
+// Describes a process that is already running, from /proc, as the records it would have caused.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "perf/records.h"
+
+namespace profgrind {
+
+// The process of a process or thread id. Throws Error if there is none.
+uint32_t process_of(uint32_t id);
+std::vector<uint32_t> threads_of(uint32_t pid);
+std::vector<std::string> command_of(uint32_t pid);
+
+struct ListedMapping {
+  MappingRecord mapping;
+  bool is_executable = false;
+};
+
+// Parses the text of /proc/PID/maps.
+std::vector<ListedMapping> parse_maps(std::string_view text);
+
+// Its threads' names and its executable mappings.
+std::vector<Record> describe_process(uint32_t pid, uint64_t time);
+
+}  // namespace profgrind

@@ -1,0 +1,31 @@
+// The signals that end a recording, as a descriptor to poll. Create it before any thread.
+#pragma once
+
+#include <csignal>
+#include <optional>
+
+#include "base/file.h"
+
+namespace profgrind {
+
+class Signals {
+ public:
+  struct Received {
+    int number;
+    bool from_terminal;  // which sends it to the command as well
+  };
+
+  Signals();
+
+  int descriptor() const { return descriptor_.get(); }
+  std::optional<Received> take() const;
+  // For a child between fork and exec: leaves signals as they were when pgcollect started.
+  void restore() const;
+
+ private:
+  sigset_t original_mask_{};
+  struct sigaction original_child_action_ {};
+  FileDescriptor descriptor_;
+};
+
+}  // namespace profgrind

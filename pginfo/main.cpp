@@ -1,0 +1,37 @@
+// pginfo: reports the counts of a recording.
+#include "base/command_line.h"
+#include "base/error.h"
+#include "base/file.h"
+#include "formats/pgdata_reader.h"
+#include "pginfo/overview.h"
+
+namespace profgrind {
+namespace {
+
+int pginfo(const Arguments& arguments, const Console& console) {
+  const std::vector<std::string>& operands = arguments.operands();
+  if (operands.empty() || operands.size() > 2) throw UsageError("name one recording");
+  const std::string mode = operands.size() == 2 ? operands.front() : "flat";
+  if (mode != "flat" && mode != "callgraph") throw UsageError("the mode is flat or callgraph, not '{}'", mode);
+
+  const Profile profile = read_pgdata(operands.back(), console);
+  const Overview overview = take_overview(profile, mode == "callgraph");
+  write_file("-", arguments.has("json") ? as_json(profile, overview) : as_text(profile, overview));
+  if (profile.samples.empty()) console.warn(explain_empty(profile));
+  return 0;
+}
+
+}  // namespace
+}  // namespace profgrind
+
+int main(int argc, char** argv) {
+  const profgrind::Program program{
+      .name = "pginfo",
+      .usage =
+          "Usage: pginfo [flat|callgraph] FILE [--json]\n"
+          "Reports what a recording holds. Objects and entries (distinct addresses) are those that were\n"
+          "sampled; with callgraph, their callers count too.\n",
+      .options = {{"json", nullptr, "print a JSON object"}},
+  };
+  return run_program(program, argc, argv, profgrind::pginfo);
+}

@@ -1,6 +1,14 @@
 #include "pgcollect/record_queue.h"
 
+#include <algorithm>
+
+#include "base/clock.h"
+
 namespace profgrind {
+
+std::chrono::milliseconds batch_interval(uint64_t start_time) {
+  return std::chrono::milliseconds(std::clamp<uint64_t>((now() - start_time) / millisecond / 8, 2, 40));
+}
 
 void RecordQueue::push(Delivery delivery) {
   std::unique_lock lock(mutex_);

@@ -19,6 +19,10 @@ struct Delivery {
   bool is_last = false;
 };
 
+// How long records may wait to be handled together. It starts short: some things can be done only while a
+// process lives, and a young one may not live long.
+std::chrono::milliseconds batch_interval(uint64_t start_time);
+
 class RecordQueue {
  public:
   explicit RecordQueue(size_t capacity) : capacity_(capacity) {}

@@ -11,7 +11,6 @@ namespace profgrind {
 namespace {
 
 constexpr size_t queue_capacity = size_t{128} << 20;
-constexpr std::chrono::milliseconds batch_interval(40);
 constexpr uint64_t flush_interval = 900 * millisecond;
 
 SampleCounts record(RecordQueue& queue, Profile& profile, OutputFile& output, uint64_t start_time) {
@@ -22,7 +21,7 @@ SampleCounts record(RecordQueue& queue, Profile& profile, OutputFile& output, ui
   output.append(writer.take_chunk());
 
   for (uint64_t last_flush = start_time;;) {
-    Delivery delivery = queue.pop(batch_interval);
+    Delivery delivery = queue.pop(batch_interval(start_time));
     order.add(std::move(delivery.records));
     order.release_before(delivery.complete_before, [&](const Record& record) { assembler.add(record); });
     assembler.read_jit_files();

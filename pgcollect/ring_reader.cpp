@@ -28,7 +28,7 @@ bool RingReader::wait(int other) {
     polled_.push_back({is_polled ? channels[i].events[polled_event_[i]].get() : -1, POLLIN, 0});
   }
   polled_.push_back({other, POLLIN, 0});
-  poll(polled_.data(), polled_.size(), pause_tracking ? 4 : 40);
+  poll(polled_.data(), polled_.size(), pause_tracking ? 4 : static_cast<int>(batch_interval(start_time_).count()));
 
   for (size_t i = 0; i < channels.size(); ++i) {
     if ((polled_[i].revents & POLLHUP) != 0) ++polled_event_[i];

@@ -99,6 +99,7 @@ struct Function {
   SourceFileId file = no_id<SourceFileId>;
   uint32_t line = 0;
   ElfAddress entry;  // 0 where unknown
+  std::string type_arguments = {};  // as in the source; Rust's older mangling has only a hash of them
 };
 
 // A place in a function, as exact as the chosen detail.

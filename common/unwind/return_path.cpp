@@ -51,11 +51,31 @@ class Search {
  public:
   Search(const CodeSource& code, const Architecture& architecture) : code_(code), architecture_(architecture) {}
 
-  Rule run(uint64_t start, bool after_call) {
+  ReturnPaths run(uint64_t start, bool after_call) {
     Path first{.address = start, .registers = {}, .stores = {}, .passed_call = after_call,
                .previous = after_call ? Kind::call : Kind::other};
     for (uint8_t number = 0; number < architecture_.ip; ++number) first.registers[number].base = number;
     paths_.push_back(first);
+    ReturnPaths result{explore(), {}};
+    if (result.sure.kind != Rule::Kind::none) return result;
+
+    for (const Path& path : std::exchange(computed_jumps_, {})) {
+      finish(path, 0);
+      if (rule_.kind != Rule::Kind::none) {
+        result.possible.push_back(std::exchange(rule_, {}));
+      }
+      paths_.push_back(path);
+    }
+    while (!paths_.empty() && explore().kind == Rule::Kind::none) {
+      paths_.assign(computed_jumps_.begin(), computed_jumps_.end());
+      computed_jumps_.clear();
+    }
+    if (rule_.kind != Rule::Kind::none) result.possible.push_back(rule_);
+    return result;
+  }
+
+ private:
+  Rule explore() {
     while (!paths_.empty() && rule_.kind == Rule::Kind::none) {
       Path path = std::move(paths_.front());
       paths_.pop_front();
@@ -65,7 +85,6 @@ class Search {
     return rule_;
   }
 
- private:
   // False when the path has ended, or has been put aside.
   bool step(Path& path) {
     if (visited_.size() == instruction_budget || !visited_.try_emplace(path.address).second) return false;
@@ -77,10 +96,17 @@ class Search {
       case Kind::trap:
         return false;
       case Kind::ret:
-        return finish(path, 0);
+        finish(path, 0);
+        return false;
       case Kind::jump:
-        if (instruction->slot) return finish_tail_call(path);
-        if (!instruction->target) return false;
+        if (instruction->slot) {
+ finish_tail_call(path);
+ return false;
+ }
+        if (!instruction->target) {
+          computed_jumps_.push_back(path);
+          return false;
+        }
         path.address = *instruction->target;
         break;
       case Kind::branch:
@@ -155,16 +181,16 @@ class Search {
 
   // A jump through a GOT slot leaves the return to its target. The head of a lazy PLT pushes one slot and
   // jumps through the next, to a resolver that drops that word and the relocation's number.
-  bool finish_tail_call(const Path& path) {
-    return finish(path, path.previous == Kind::push && path.previous_used_slot ? 2 : 0);
+  void finish_tail_call(const Path& path) {
+    finish(path, path.previous == Kind::push && path.previous_used_slot ? 2 : 0);
   }
 
-  bool finish(const Path& path, uint64_t words_to_drop) {
+  void finish(const Path& path, uint64_t words_to_drop) {
     const Value slot = path.registers[architecture_.sp].plus(words_to_drop * architecture_.word_size);
     const uint64_t cfa = slot.offset + architecture_.word_size;
     if (!slot.is_address() || path.load(slot) != Value{slot.base, true, slot.offset} ||
         !std::in_range<int32_t>(static_cast<int64_t>(cfa))) {
-      return false;
+      return;
     }
     rule_ = Rule::simple(slot.base, static_cast<int32_t>(cfa));
     for (uint8_t number = 0; number < architecture_.ip; ++number) {
@@ -173,7 +199,6 @@ class Search {
         rule_.add_saved(number, value.offset - cfa, architecture_);
       }
     }
-    return false;
   }
 
   std::optional<Instruction> decode(uint64_t address) {
@@ -188,6 +213,7 @@ class Search {
   const CodeSource& code_;
   const Architecture& architecture_;
   std::deque<Path> paths_;
+  std::vector<Path> computed_jumps_;  // each stands after its jump
   FlatMap<uint64_t, bool> visited_;
   uint64_t window_start_ = 0;
   std::string window_;
@@ -196,7 +222,7 @@ class Search {
 
 }  // namespace
 
-Rule follow_to_return(uint64_t start, bool after_call, const CodeSource& code, const Architecture& architecture) {
+ReturnPaths follow_to_return(uint64_t start, bool after_call, const CodeSource& code, const Architecture& architecture) {
   return Search(code, architecture).run(start, after_call);
 }
 

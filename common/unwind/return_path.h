@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "unwind/rule.h"
 
@@ -13,7 +14,13 @@ namespace profgrind {
 // Up to `count` bytes of code.
 using CodeSource = std::function<std::string(uint64_t address, size_t count)>;
 
-// `start` is the next instruction to run. The rule's kind is `none` if no path leads to a return.
-Rule follow_to_return(uint64_t start, bool after_call, const CodeSource& code, const Architecture& architecture);
+struct ReturnPaths {
+  Rule sure;  // of kind `none` if no path is sure to lead to a return
+  // Where all paths end in computed jumps: what holds if one is a tail call, and if it stays in the function.
+  std::vector<Rule> possible;
+};
+
+// `start` is the next instruction to run.
+ReturnPaths follow_to_return(uint64_t start, bool after_call, const CodeSource& code, const Architecture& architecture);
 
 }  // namespace profgrind

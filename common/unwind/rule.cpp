@@ -1,5 +1,7 @@
 #include "unwind/rule.h"
 
+#include <dwarf.h>
+
 #include <algorithm>
 #include <span>
 
@@ -40,6 +42,13 @@ bool Rule::keeps_frame_pointer(const Architecture& architecture) const {
   return kind == Kind::simple && cfa_register == architecture.fp && cfa_offset == 2 * architecture.word_size &&
          std::any_of(saved.begin(), saved.begin() + saved_count,
                      [&](Saved slot) { return slot.number == architecture.fp && slot.words_below_cfa == 2; });
+}
+
+std::optional<uint64_t> Rule::red_zone_offset(const Architecture& architecture) const {
+  if (kind != Kind::general || general->cfa.size() < 2) return std::nullopt;
+  const Operation& place = general->cfa[0];
+  const bool is_below_sp = place.code == DW_OP_breg0 + architecture.sp && static_cast<int64_t>(place.first) < 0;
+  return is_below_sp && general->cfa[1].code == DW_OP_deref ? std::optional(place.first) : std::nullopt;
 }
 
 bool Rule::apply(Registers& registers, const StackCopy& stack, const Architecture& architecture) const {

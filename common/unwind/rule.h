@@ -46,6 +46,8 @@ struct Rule {
   // False if a simple rule cannot express it. `offset` is from the CFA, in two's complement.
   bool add_saved(uint8_t number, uint64_t offset, const Architecture& architecture);
   bool keeps_frame_pointer(const Architecture& architecture) const;
+  // If the CFA comes from a word below the stack pointer: that word's offset, in two's complement.
+  std::optional<uint64_t> red_zone_offset(const Architecture& architecture) const;
 
   // Replaces the registers with the caller's. False, and no change, if the stack copy lacks what is needed.
   bool apply(Registers& registers, const StackCopy& stack, const Architecture& architecture) const;

@@ -1,7 +1,6 @@
 #include "unwind/rule_cache.h"
 
 #include "elf/instruction.h"
-#include "unwind/return_path.h"
 
 namespace profgrind {
 
@@ -26,16 +25,16 @@ Site RuleCache::derive(FileOffset offset, bool is_return_address) {
     }
   }
   if (site.rule.kind == Rule::Kind::none) {
-    site.rule = is_entry_code(*address) ? Rule{.kind = Rule::Kind::outermost} : rule_from_code(offset, is_return_address);
+    site.rule = is_entry_code(*address) ? Rule{.kind = Rule::Kind::outermost} : return_paths(offset, is_return_address).sure;
   }
   return site;
 }
 
-Rule RuleCache::rule_from_code(FileOffset offset, bool is_return_address) {
-  return find_or_make(rules_from_code_, {offset.value, is_return_address}, [&] {
+const ReturnPaths& RuleCache::return_paths(FileOffset offset, bool is_return_address) {
+  return find_or_make(return_paths_, {offset.value, is_return_address}, [&] {
     const std::optional<ElfAddress> address = to_elf_address(file_.code_segments(), offset);
     const auto code = [&](uint64_t start, size_t count) { return file_.read_code({start}, count); };
-    return address ? follow_to_return(address->value, is_return_address, code, architecture_) : Rule();
+    return address ? follow_to_return(address->value, is_return_address, code, architecture_) : ReturnPaths();
   });
 }
 

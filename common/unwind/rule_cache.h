@@ -5,7 +5,7 @@
 #include "base/flat_map.h"
 #include "elf/elf_file.h"
 #include "unwind/call_frame_info.h"
-#include "unwind/rule.h"
+#include "unwind/return_path.h"
 
 namespace profgrind {
 
@@ -30,8 +30,8 @@ class RuleCache {
     return find_or_make(sites_, {offset.value, is_return_address}, [&] { return derive(offset, is_return_address); });
   }
 
-  // The rule by the instructions alone, for where the unwind information leads nowhere.
-  Rule rule_from_code(FileOffset offset, bool is_return_address);
+  // By the instructions alone, for where the unwind information leads nowhere.
+  const ReturnPaths& return_paths(FileOffset offset, bool is_return_address);
 
  private:
   Site derive(FileOffset offset, bool is_return_address);
@@ -42,7 +42,7 @@ class RuleCache {
   Architecture architecture_;
   CallFrameInfo call_frame_info_;
   FlatMap<std::pair<uint64_t, bool>, Site> sites_;
-  FlatMap<std::pair<uint64_t, bool>, Rule> rules_from_code_;
+  FlatMap<std::pair<uint64_t, bool>, ReturnPaths> return_paths_;
 };
 
 }  // namespace profgrind

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 namespace profgrind {
 
@@ -12,12 +13,16 @@ struct StackCopy {
   uint64_t start = 0;  // the sampled stack pointer
   std::string_view bytes;
   unsigned word_size = 8;
+  // The copy lacks the red zone below the stack pointer. This stands in for one word of it.
+  std::optional<std::pair<uint64_t, uint64_t>> recovered = std::nullopt;  // address, value
 
   uint64_t end() const { return start + bytes.size(); }
 
   std::optional<uint64_t> word_at(uint64_t address) const {
     const uint64_t offset = address - start;
-    if (offset >= bytes.size() || bytes.size() - offset < word_size) return std::nullopt;
+    if (offset >= bytes.size() || bytes.size() - offset < word_size) {
+      return recovered && recovered->first == address ? std::optional(recovered->second) : std::nullopt;
+    }
     return word_size == 8 ? load<uint64_t>(offset) : load<uint32_t>(offset);
   }
 

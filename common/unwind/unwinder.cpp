@@ -41,12 +41,33 @@ class Walk {
   std::optional<StackEnd> step() {
     const Rule rule = here_.site.rule;
     if (rule.kind == Rule::Kind::none) return step_without_rule();
+    if (const std::optional<uint64_t> offset = rule.red_zone_offset(architecture_)) return step_by_red_zone(rule, *offset);
     const std::optional<StackEnd> end = step_by(rule);
     if (!end) return end;
     if (*end != StackEnd::bad_return_address) return follow_callchain(rule, *end);
     // Hand-written unwind information is sometimes wrong.
-    const Rule second_opinion = here_.place.rules->rule_from_code(here_.place.offset, here_.is_return_address);
-    return second_opinion.kind == Rule::Kind::none || step_by(second_opinion) ? end : std::nullopt;
+    return step_by_instructions() ? std::nullopt : end;
+  }
+
+  // Where the instructions allow several callers, the stack must rule out all but one.
+  bool step_by_instructions() {
+    const auto live_code = [&](uint64_t start, size_t count) { return code_.read({start}, count); };
+    const ReturnPaths paths =
+        here_.place.rules != nullptr
+            ? here_.place.rules->return_paths(here_.place.offset, here_.is_return_address)
+            : follow_to_return(here_.address.value, here_.is_return_address, live_code, architecture_);
+    if (paths.sure.kind != Rule::Kind::none) return !step_by(paths.sure);
+
+    const Rule* chosen = nullptr;
+    uint64_t chosen_sp = 0;
+    for (const Rule& rule : paths.possible) {
+      Registers caller = registers_;
+      if (!rule.apply(caller, stack_, architecture_) || !locate(caller[architecture_.ip], true)) continue;
+      if (chosen != nullptr && chosen_sp != caller[architecture_.sp]) return false;
+      if (chosen == nullptr) chosen = &rule;
+      chosen_sp = caller[architecture_.sp];
+    }
+    return chosen != nullptr && !step_by(*chosen);
   }
 
   std::optional<StackEnd> step_by(const Rule& rule) {
@@ -62,20 +83,32 @@ class Walk {
     return std::nullopt;
   }
 
+  // OpenSSL's AVX2 SHA-2 keeps the stack pointer that it was entered with below the present one, where the
+  // kernel copies nothing. The frame holds the original of that word: the first that points at a return address.
+  std::optional<StackEnd> step_by_red_zone(const Rule& rule, uint64_t offset) {
+    constexpr uint64_t largest_frame = 4096;
+    const uint64_t sp = registers_[architecture_.sp];
+    for (uint64_t slot = sp; slot < sp + largest_frame; slot += architecture_.word_size) {
+      const uint64_t word = stack_.word_at(slot).value_or(0);
+      if (word <= slot || word >= sp + largest_frame) continue;
+      stack_.recovered = {sp + offset, word};
+      if (!step_by(rule)) return std::nullopt;
+    }
+    return StackEnd::unreadable_stack;
+  }
+
   // Generated code, mostly. It usually keeps frame pointers, but a function that was interrupted may be just
   // setting its frame up or taking it down. Then the top of the stack holds a return address.
   std::optional<StackEnd> step_without_rule() {
-    if (may_be_frameless()) {
-      const auto live_code = [&](uint64_t start, size_t count) { return code_.read({start}, count); };
-      const Rule rule = follow_to_return(here_.address.value, here_.is_return_address, live_code, architecture_);
-      if (rule.kind == Rule::Kind::none || step_by(rule)) return StackEnd::no_unwind_info;
-      return std::nullopt;
+    if (!may_be_frameless()) {
+      const Rule rule = Rule::frame_pointer(architecture_);
+      const std::optional<StackEnd> end = step_by(rule);
+      if (!end) return end;
+      const size_t count = frames_.size();
+      const StackEnd chain_end = follow_callchain(rule, StackEnd::no_unwind_info);
+      if (frames_.size() != count) return chain_end;
     }
-    const Rule rule = Rule::frame_pointer(architecture_);
-    const std::optional<StackEnd> end = step_by(rule);
-    if (!end) return end;
-    return *end == StackEnd::bad_return_address ? StackEnd::no_unwind_info
-                                                : follow_callchain(rule, StackEnd::no_unwind_info);
+    return step_by_instructions() ? std::nullopt : std::optional(StackEnd::no_unwind_info);
   }
 
   // Whether the frame pointer could be a caller's: a return address would then lie below where it points.

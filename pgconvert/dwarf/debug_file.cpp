@@ -1,0 +1,119 @@
+#include "pgconvert/dwarf/debug_file.h"
+
+#include <elfutils/libdwelf.h>
+#include <libdeflate.h>
+#include <sys/mman.h>
+#include <zstd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/byte_reader.h"
+
+namespace profgrind {
+namespace {
+
+constexpr uint32_t compressed_by_zstd = 2;  // ELFCOMPRESS_ZSTD, which older headers lack
+constexpr uint64_t best_compression = 1 << 15;
+
+bool is_needed(std::string_view name) {
+  constexpr std::array<std::string_view, 7> unneeded{".debug_loc",      ".debug_mac",   ".debug_frame", ".debug_pub",
+                                                     ".debug_gnu_pub", ".debug_names", ".debug_gdb"};
+  return std::ranges::none_of(unneeded, [&](std::string_view prefix) { return name.starts_with(prefix); });
+}
+
+const ElfSection* debug_section(const ElfFile& file, std::string_view name) {
+  const ElfSection* section = file.section(fmt::format(".debug_{}", name));
+  return section != nullptr ? section : file.section(fmt::format(".zdebug_{}", name));
+}
+
+// Faulting memory in page by page would take as long as decompressing into it.
+Owner<void, free> allocate_for_writing(size_t size) {
+  constexpr size_t huge_page = size_t{2} << 20;
+  if (size < huge_page / 2) return Owner<void, free>(std::malloc(size));
+  size = (size + huge_page - 1) / huge_page * huge_page;
+  Owner<void, free> memory(std::aligned_alloc(huge_page, size));
+  madvise(memory.get(), size, MADV_HUGEPAGE);
+  return memory;
+}
+
+bool decompress(uint32_t method, std::string_view input, void* output, size_t size) {
+  if (method == compressed_by_zstd) return ZSTD_decompress(output, size, input.data(), input.size()) == size;
+  const Owner<libdeflate_decompressor, libdeflate_free_decompressor> inflater(libdeflate_alloc_decompressor());
+  return method == ELFCOMPRESS_ZLIB &&
+         libdeflate_zlib_decompress(inflater.get(), input.data(), input.size(), output, size, nullptr) == LIBDEFLATE_SUCCESS;
+}
+
+// DWARF 5's form of the link: a version, a flag, a path and a checksum.
+std::optional<SupplementLink> read_debug_sup(const ElfFile& file, bool is_supplement) {
+  const ElfSection* section = file.section(".debug_sup");
+  if (section == nullptr) return std::nullopt;
+  ByteReader in(section->bytes());
+  in.skip(2);
+  if ((in.byte() != 0) != is_supplement) return std::nullopt;
+  return SupplementLink{std::string(in.c_string()), std::string(in.counted_bytes())};
+}
+
+}  // namespace
+
+bool has_dwarf(const ElfFile& file) {
+  return debug_section(file, "info") != nullptr;
+}
+
+std::optional<SupplementLink> supplement_link(const ElfFile& file) {
+  const ElfSection* section = file.section(".gnu_debugaltlink");
+  if (section == nullptr) return read_debug_sup(file, false);
+  ByteReader in(section->bytes());
+  return SupplementLink{std::string(in.c_string()), std::string(in.rest())};
+}
+
+std::string supplement_id(const ElfFile& file) {
+  const std::optional<SupplementLink> own = read_debug_sup(file, true);
+  return own ? own->id : file.build_id();
+}
+
+void check_libdw(bool succeeded) {
+  if (!succeeded) throw Error("{}", dwarf_errmsg(-1));
+}
+
+DebugFile::DebugFile(const ElfFile& file) : file_(file) {
+  if (!file.is_little_endian()) throw Error("big-endian files are not supported");
+  for (const ElfSection& section : file.sections()) {
+    if ((section.header.sh_flags & SHF_COMPRESSED) != 0 && section.name.starts_with(".debug_")) inflate(section);
+  }
+  dwarf_.reset(dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr));
+  check_libdw(dwarf_ != nullptr);
+}
+
+// libdw would inflate every section with zlib, and knows no zstd before 0.189. So it is shown sections that
+// are plain already, or, where no lookup reads them, empty.
+void DebugFile::inflate(const ElfSection& section) {
+  GElf_Shdr header = section.header;
+  header.sh_flags &= ~GElf_Xword{SHF_COMPRESSED};
+  if (is_needed(section.name)) {
+    GElf_Chdr compression{};
+    if (gelf_getchdr(section.handle, &compression) == nullptr || compression.ch_size / best_compression > header.sh_size) {
+      throw Error("{} has a bad compression header", section.name);
+    }
+    const std::string_view input = section.bytes().substr(gelf_fsize(file_.handle(), ELF_T_CHDR, 1, EV_CURRENT));
+    void* plain = inflated_.emplace_back(allocate_for_writing(compression.ch_size)).get();
+    if (plain == nullptr || !decompress(compression.ch_type, input, plain, compression.ch_size)) {
+      throw Error("cannot decompress {}", section.name);
+    }
+    for (Elf_Data* data : {section.data(), elf_rawdata(section.handle, nullptr)}) {
+      data->d_buf = plain;
+      data->d_size = header.sh_size = compression.ch_size;
+      data->d_type = ELF_T_BYTE;
+    }
+  } else {
+    header.sh_type = SHT_NOBITS;
+  }
+  gelf_update_shdr(section.handle, &header);
+}
+
+std::string_view DebugFile::section(std::string_view name) const {
+  const ElfSection* found = debug_section(file_, name);
+  return found != nullptr ? found->bytes() : std::string_view();
+}
+
+}  // namespace profgrind

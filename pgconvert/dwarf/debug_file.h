@@ -1,0 +1,47 @@
+// A file's DWARF, opened for looking up addresses. One thread at a time may use it.
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include <cstdlib>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "elf/elf_file.h"
+
+namespace profgrind {
+
+bool has_dwarf(const ElfFile& file);
+
+// dwz moves what several files share into a supplementary one.
+struct SupplementLink {
+  std::string path;
+  std::string id;
+};
+std::optional<SupplementLink> supplement_link(const ElfFile& file);
+std::string supplement_id(const ElfFile& file);
+
+class DebugFile {
+ public:
+  // The file must outlive this. Throws Error if its DWARF is unusable.
+  explicit DebugFile(const ElfFile& file);
+
+  const ElfFile& elf() const { return file_; }
+  Dwarf* dwarf() const { return dwarf_.get(); }
+  // By the name without ".debug_"; decompressed; empty if there is none.
+  std::string_view section(std::string_view name) const;
+
+ private:
+  void inflate(const ElfSection& section);
+
+  const ElfFile& file_;
+  std::vector<Owner<void, free>> inflated_;
+  Owner<Dwarf, dwarf_end> dwarf_;
+};
+
+// Throws libdw's last error unless `succeeded`.
+void check_libdw(bool succeeded);
+
+}  // namespace profgrind

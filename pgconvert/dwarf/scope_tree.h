@@ -1,0 +1,33 @@
+// The functions and inlined calls of one unit that hold some addresses, found in one walk.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "base/table.h"
+#include "pgconvert/dwarf/debug_file.h"
+
+namespace profgrind {
+
+enum class ScopeId : uint32_t {};
+
+struct Scope {
+  Dwarf_Die die;
+  ScopeId host;  // what it was inlined into; no_id for a function
+};
+
+struct OutOfLineCopy {
+  Dwarf_Die die;
+  ElfAddress start;
+};
+
+struct ScopeTree {
+  Table<ScopeId, Scope> scopes;
+  std::vector<ScopeId> innermost;     // for each address; no_id where no function holds it
+  std::vector<OutOfLineCopy> copies;  // of all functions that were passed, hit or not
+};
+
+// `addresses` is sorted. Throws Error on damage.
+ScopeTree find_scopes(Dwarf_Die root, const ElfFile& file, std::span<const ElfAddress> addresses);
+
+}  // namespace profgrind

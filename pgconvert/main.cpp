@@ -1,0 +1,21 @@
+// pgconvert: read -> symbolize -> report -> write.
+#include "base/file.h"
+#include "formats/pgdata_reader.h"
+#include "pgconvert/options.h"
+#include "pgconvert/symbolize/symbolize.h"
+#include "profile/sample_counts.h"
+
+int main(int argc, char** argv) {
+  using namespace profgrind;
+  return run_program(pgconvert_program(), argc, argv, [](const Arguments& arguments, const Console& console) {
+    const ConvertOptions options = parse_convert_options(arguments);
+    Profile profile = read_pgdata(options.input, console);
+    const ReportSettings settings = options.report_settings(profile);
+    if (profile.samples.empty()) console.warn(explain_empty(profile));
+    for (const std::string& loss : describe_losses(profile.totals)) console.note("while recording, " + loss);
+
+    symbolize(profile, options.symbolize, console);
+    write_file(options.output, options.format(Report(profile, settings)));
+    return 0;
+  });
+}

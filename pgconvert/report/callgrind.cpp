@@ -1,0 +1,188 @@
+// Writes the callgrind format, for KCachegrind and callgrind_annotate.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "base/command_line.h"
+#include "base/text.h"
+#include "pgconvert/report/call_graph.h"
+#include "pgconvert/report/report.h"
+
+namespace profgrind {
+namespace {
+
+using Role = CallGraph::Vertex::Role;
+
+std::string event_name(const ValueType& type) {
+  if (type.name == "samples") return "Samples";
+  std::string name = type.name;
+  std::ranges::replace_if(name, [](unsigned char character) { return std::isalnum(character) == 0; }, '_');
+  return name;
+}
+
+std::string event_description(const ValueType& type) {
+  if (type.name == "cpu") return "CPU time (ns)";
+  if (type.name == "cycles") return "CPU cycles";
+  return event_name(type);
+}
+
+// Name compression: `(7) name` the first time, `(7)` after that. Numbers are dense, as KCachegrind wants.
+class NameNumbers {
+ public:
+  explicit NameNumbers(size_t count) : numbers_(count + 1) {}
+
+  // The index of no_id wraps around to the first slot.
+  template <class Id, class GetName>
+  void write(std::string& out, std::string_view key, Id id, GetName name) {
+    uint32_t& number = numbers_[index_of(id) + 1];
+    const bool is_new = number == 0;
+    if (is_new) number = ++count_;
+    const fmt::format_int digits(number);
+    out.append(key).append("=(").append(digits.data(), digits.size()).push_back(')');
+    if (is_new) out.append(" ").append(name());
+    out.push_back('\n');
+  }
+
+ private:
+  std::vector<uint32_t> numbers_;
+  uint32_t count_ = 0;
+};
+
+class CallgrindWriter {
+ public:
+  explicit CallgrindWriter(const Report& report)
+      : report_(report),
+        profile_(report.profile),
+        graph_(profile_, report.tree),
+        objects_(profile_.modules.size()),
+        files_(profile_.source_files.size()),
+        functions_(graph_.vertices.size()),
+        events_{report.settings.value} {
+    for (size_t i = 0; i < profile_.value_types.size(); ++i) {
+      if (i != report.settings.value) events_.push_back(i);
+    }
+    root_.module = no_id<ModuleId>;
+  }
+
+  std::string write() {
+    out_.reserve(96 * graph_.rows.size());
+    write_header();
+    VertexId vertex = no_id<VertexId>;
+    for (const CallGraph::Row& row : graph_.rows) {
+      if (std::exchange(vertex, row.vertex) != row.vertex) start_function(vertex);
+      write_row(row);
+    }
+    out_ += "\ntotals:";
+    write_costs(report_.tree.total);
+    return std::move(out_);
+  }
+
+ private:
+  void write_header() {
+    const Recording& recording = profile_.recording;
+    out_ += fmt::format("# callgrind format\nversion: 1\ncreator: profgrind {}\npid: {}\ncmd: {}\n", version, recording.pid,
+                        printable(shell_words(recording.command)));
+    out_ += fmt::format("desc: Sampled: {} at {} Hz\n", printable(recording.event), recording.frequency);
+    if (profile_.totals.lost_samples != 0) out_ += fmt::format("desc: Lost samples: {}\n", profile_.totals.lost_samples);
+    out_ += report_.settings.instructions ? "positions: instr line\n" : "positions: line\n";
+    std::string names;
+    for (const size_t event : events_) {
+      const ValueType& type = profile_.value_types[event];
+      out_ += fmt::format("event: {} : {}\n", event_name(type), event_description(type));
+      names += " " + event_name(type);
+    }
+    out_ += "events:" + names + "\nsummary:";
+    write_costs(report_.tree.total);
+  }
+
+  const Function& function_of(VertexId vertex) const {
+    const FunctionId function = graph_.vertices[vertex].function;
+    return function == no_id<FunctionId> ? root_ : profile_.functions[function];
+  }
+
+  std::string name_of(VertexId id) const {
+    const CallGraph::Vertex& vertex = graph_.vertices[id];
+    if (vertex.role == Role::root) return "[all]";
+    const std::string& name = report_.names[vertex.function];
+    if (vertex.role == Role::recursion) return name + "'2";
+    if (vertex.role == Role::callee) return name + "'callee";
+    if (vertex.role == Role::caller) return fmt::format("{}'caller{}", name, vertex.number);
+    return name;
+  }
+
+  void write_file(std::string_view key, SourceFileId file) {
+    files_.write(out_, key, file, [&] { return file == no_id<SourceFileId> ? "???" : printable(profile_.source_files[file]); });
+  }
+
+  // KCachegrind binds a function to the object and file that are in force, so all three are always written.
+  void write_function(VertexId vertex, bool is_callee) {
+    const Function& function = function_of(vertex);
+    const bool has_object = function.module != no_id<ModuleId> && !profile_.modules[function.module].path.empty();
+    objects_.write(out_, is_callee ? "cob" : "ob", has_object ? function.module : no_id<ModuleId>,
+                   [&] { return has_object ? printable(profile_.modules[function.module].path) : "???"; });
+    write_file(is_callee ? "cfi" : "fl", function.file);
+    functions_.write(out_, is_callee ? "cfn" : "fn", vertex, [&] { return name_of(vertex); });
+  }
+
+  void start_function(VertexId vertex) {
+    out_ += '\n';
+    write_function(vertex, false);
+    current_file_ = function_of(vertex).file;
+  }
+
+  void write_row(const CallGraph::Row& row) {
+    const Frame place = row.place == no_id<FrameId> ? Frame() : profile_.frames[row.place];
+    const SourceFileId file = place.file == no_id<SourceFileId> ? function_of(row.vertex).file : place.file;
+    if (std::exchange(current_file_, file) != file) write_file("fi", file);
+
+    const Costs costs = graph_.costs[row.charge];
+    if (row.callee != no_id<VertexId>) {
+      write_function(row.callee, true);
+      out_ += "calls=";
+      write_number(sample_count(costs));
+      out_ += ' ';
+      write_position(function_of(row.callee).entry, function_of(row.callee).line);
+      out_ += '\n';
+    }
+    write_position(place.instruction, place.line);
+    write_costs(costs);
+  }
+
+  void write_position(ElfAddress instruction, uint32_t line) {
+    if (report_.settings.instructions) fmt::format_to(std::back_inserter(out_), "{:#x} ", instruction.value);
+    write_number(line);
+  }
+
+  void write_costs(Costs costs) {
+    for (const size_t event : events_) {
+      out_ += ' ';
+      write_number(costs[event]);
+    }
+    out_ += '\n';
+  }
+
+  void write_number(int64_t number) {
+    const fmt::format_int digits(number);
+    out_.append(digits.data(), digits.size());
+  }
+
+  const Report& report_;
+  const Profile& profile_;
+  CallGraph graph_;
+  Function root_;
+  NameNumbers objects_;
+  NameNumbers files_;
+  NameNumbers functions_;
+  std::vector<size_t> events_;
+  SourceFileId current_file_{};
+  std::string out_;
+};
+
+}  // namespace
+
+std::string as_callgrind(const Report& report) {
+  return CallgrindWriter(report).write();
+}
+
+}  // namespace profgrind

@@ -1,0 +1,37 @@
+// One number for each of a profile's value types, for each id.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/table.h"
+
+namespace profgrind {
+
+using Costs = std::span<const int64_t>;
+
+// The last value type counts samples.
+inline int64_t sample_count(Costs costs) {
+  return costs.back();
+}
+
+template <class Id>
+class CostTable {
+ public:
+  CostTable(size_t width, size_t rows) : width_(width), values_(width * rows) {}
+
+  size_t width() const { return width_; }
+  Costs operator[](Id id) const { return {values_.data() + index_of(id) * width_, width_}; }
+
+  void resize(size_t rows) { values_.resize(rows * width_); }
+  void add(Id id, Costs costs) {
+    for (size_t i = 0; i < width_; ++i) values_[index_of(id) * width_ + i] += costs[i];
+  }
+
+ private:
+  size_t width_;
+  std::vector<int64_t> values_;
+};
+
+}  // namespace profgrind

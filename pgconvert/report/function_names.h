@@ -1,0 +1,17 @@
+// A name for each function that no other function has. Readers of callgrind and of folded stacks know a
+// function by its name, and would add up two that share one.
+#pragma once
+
+#include <string>
+
+#include "pgconvert/report/frame_tree.h"
+
+namespace profgrind {
+
+using FunctionNames = Table<FunctionId, std::string>;
+
+// Names are printable. Functions without cost get none. Namesakes within an object each get a remark in
+// brackets, such as their source file; across objects, those outside the costliest one get their object's name.
+FunctionNames name_functions(const Profile& profile, const FrameTree& tree);
+
+}  // namespace profgrind

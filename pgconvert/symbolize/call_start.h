@@ -1,0 +1,21 @@
+// Finds where a call instruction starts, given its last byte. x86 cannot be decoded backwards with
+// certainty, so the function is decoded from its start.
+#pragma once
+
+#include "elf/elf_file.h"
+
+namespace profgrind {
+
+class CallStarts {
+ public:
+  explicit CallStarts(const ElfFile& file) : file_(file) {}
+
+  // Fastest when the calls are asked for in the order of their addresses.
+  ElfAddress find(ElfAddress function, ElfAddress last_byte);
+
+ private:
+  const ElfFile& file_;
+  ElfAddress boundary_;  // the start of the call that was found last
+};
+
+}  // namespace profgrind

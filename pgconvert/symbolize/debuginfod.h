@@ -1,0 +1,33 @@
+// Downloads from the debuginfod servers in DEBUGINFOD_URLS. Without that variable it does nothing, and its
+// library, which brings in curl and TLS, is never loaded. Any thread may use it.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "base/console.h"
+
+namespace profgrind {
+
+class Debuginfod {
+ public:
+  enum class Artifact { debuginfo, executable };
+
+  explicit Debuginfod(const Console& console);
+
+  // The path of the file in the user's download cache. `label` names it in messages.
+  std::optional<std::string> fetch(Artifact artifact, const std::string& build_id, std::string_view label);
+
+ private:
+  void give_up(const std::string& reason);
+
+  const Console& console_;
+  std::atomic<bool> is_usable_ = false;
+  uint64_t patience_ = 0;
+  std::once_flag loaded_;
+  void* library_ = nullptr;  // stays loaded: curl's clean-up at exit needs its code
+};
+
+}  // namespace profgrind

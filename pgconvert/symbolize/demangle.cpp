@@ -1,0 +1,98 @@
+#include "pgconvert/symbolize/demangle.h"
+
+#define HAVE_DECL_BASENAME 1  // or libiberty declares it again, differently
+#include <libiberty/demangle.h>
+
+#include <cctype>
+
+#include "base/error.h"
+#include "elf/symbol_name.h"
+
+namespace profgrind {
+namespace {
+
+// The demangler's stack grows with its input, and its output can grow exponentially.
+constexpr size_t longest_input = 16'000;
+constexpr size_t longest_output = 1 << 17;
+
+void append_piece(const char* piece, size_t size, void* text) {
+  if (static_cast<std::string*>(text)->append(piece, size).size() > longest_output) throw Error("too long");
+}
+
+bool is_word_character(char character) {
+  return std::isalnum(static_cast<unsigned char>(character)) != 0 || character == '_';
+}
+
+// The length of the bracketed text at the start. Within parentheses, < and > may be comparisons.
+size_t bracketed_length(std::string_view text) {
+  int angles = 0;
+  int parentheses = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '(') ++parentheses;
+    if (text[i] == ')') --parentheses;
+    if (parentheses == 0 && text[i] == '<') ++angles;
+    if (parentheses == 0 && text[i] == '>' && text[i - 1] != '-') --angles;
+    if (angles == 0 && parentheses == 0) return i + 1;
+  }
+  return text.size();
+}
+
+// The length of a word at the start whose brackets belong to the name, or 0.
+size_t protected_length(std::string_view text) {
+  for (const std::string_view word : {"(anonymous namespace)", "::<impl ", "operator()", "operator<=>", "operator<<",
+                                      "operator<"}) {
+    if (text.starts_with(word)) return word.size();
+  }
+  return 0;
+}
+
+}  // namespace
+
+std::string demangle(std::string_view linkage_name, NameStyle style) {
+  if (style == NameStyle::mangled || !is_mangled(linkage_name) || linkage_name.size() > longest_input) {
+    return std::string(linkage_name);
+  }
+  const std::string mangled(linkage_name.substr(0, linkage_name.find('@')));
+  const int parameters = style == NameStyle::full ? DMGL_PARAMS : 0;
+  try {
+    // Rust's older mangling is also valid C++, with a hash for its last word.
+    for (const auto demangler : {rust_demangle_callback, cplus_demangle_v3_callback}) {
+      const int limit = demangler == rust_demangle_callback ? 0 : DMGL_NO_RECURSE_LIMIT;
+      std::string name;
+      if (demangler(mangled.c_str(), DMGL_ANSI | DMGL_RET_DROP | parameters | limit, append_piece, &name) == 0) continue;
+      return (style == NameStyle::full ? name : shorten(name)).append(linkage_name.substr(mangled.size()));
+    }
+  } catch (const Error&) {
+    // The mangled name is the shorter one.
+  }
+  return std::string(linkage_name);
+}
+
+std::string shorten(std::string_view name) {
+  std::string result;
+  while (!name.empty()) {
+    if (const size_t length = protected_length(name); length != 0) {
+      result += name.substr(0, length);
+      name.remove_prefix(length);
+      if (name.starts_with(" <")) name.remove_prefix(1);
+      if (result.ends_with('<') || result.ends_with(')') || result.ends_with('>')) {
+        while (name.starts_with('<') || name.starts_with('(')) name.remove_prefix(bracketed_length(name));
+      }
+      continue;
+    }
+    if (name.starts_with("::<")) name.remove_prefix(2);
+    // At the start of a Rust path, `<Type as Trait>` is the name itself.
+    const bool follows_name = !result.empty() && (is_word_character(result.back()) ||
+                                                  std::string_view("]}=+-*/>!").find(result.back()) != std::string::npos);
+    if (follows_name && (name.front() == '<' || name.front() == '(')) {
+      name.remove_prefix(bracketed_length(name));
+      if (name.starts_with(" const::")) name.remove_prefix(std::string_view(" const").size());
+    } else {
+      result += name.front();
+      name.remove_prefix(1);
+    }
+  }
+  return result;
+}
+
+}  // namespace profgrind

@@ -1,0 +1,17 @@
+// Linkage names of C++ and Rust, as people read them.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "pgconvert/symbolize/settings.h"
+
+namespace profgrind {
+
+// A name that is not mangled stays as it is. A trailing @plt is kept.
+std::string demangle(std::string_view linkage_name, NameStyle style);
+
+// Drops template arguments and parameters.
+std::string shorten(std::string_view name);
+
+}  // namespace profgrind

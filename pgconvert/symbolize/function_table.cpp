@@ -1,0 +1,79 @@
+#include "pgconvert/symbolize/function_table.h"
+
+#include <fmt/core.h>
+
+#include "elf/symbol_name.h"
+#include "pgconvert/symbolize/demangle.h"
+#include "pgconvert/symbolize/source_path.h"
+
+namespace profgrind {
+namespace {
+
+uint64_t position_of(const SourceFunction& function) {
+  return uint64_t{function.line} << 32 | function.column;
+}
+
+}  // namespace
+
+void FunctionTable::add_sources(const SourceAnswers& answers,
+                                const Table<SourceFunctionId, std::optional<CodeSymbol>>& symbols) {
+  FlatMap<std::string, SourceFileId> file_ids;
+  for (const std::string& written : answers.paths) {
+    const std::string path = local_source_path(written, settings_.source_map);
+    files_by_path_.add(find_or_make(file_ids, path, [&] { return files.add(path); }));
+  }
+
+  // A function without a mangled name is known by its symbol, but only in the units that have a copy of it.
+  // The others take that symbol over, unless the declaration has several: a template's instances.
+  const auto declaration = [&](SourceFunctionId id) {
+    const SourceFunction& source = answers.functions[id];
+    return std::tuple(std::string_view(source.name), file(source.file), position_of(source));
+  };
+  FlatMap<decltype(declaration({})), const CodeSymbol*> shared_symbols;
+  for (const SourceFunctionId id : answers.functions.ids()) {
+    const std::optional<CodeSymbol>& symbol = symbols[id];
+    if (!symbol || is_mangled(answers.functions[id].linkage_name)) continue;
+    const CodeSymbol*& shared = shared_symbols.try_emplace(declaration(id), &*symbol).first.value();
+    if (shared != nullptr && shared->name != symbol->name) shared = nullptr;
+  }
+  for (const SourceFunctionId id : answers.functions.ids()) {
+    const std::optional<CodeSymbol>& symbol = symbols[id];
+    const FunctionId function = add_source(answers.functions[id], symbol ? &*symbol : shared_symbols[declaration(id)]);
+    functions_by_source_.add(function);
+    if (symbol) by_symbol_.try_emplace({symbol->name, symbol->owner.value}, function);
+  }
+}
+
+FunctionId FunctionTable::add_source(const SourceFunction& source, const CodeSymbol* symbol) {
+  // In C, the symbol has the public name: malloc, where the source says __libc_malloc.
+  const std::string& linkage_name = is_mangled(source.linkage_name) ? source.linkage_name
+                                    : symbol != nullptr             ? symbol->name
+                                                                    : source.name;
+  const ElfAddress entry = symbol != nullptr ? symbol->owner : source.code;
+  const SourceFileId declared_in = file(source.file);
+  std::tuple key(linkage_name, declared_in, declared_in != no_id<SourceFileId> ? position_of(source) : entry.value);
+  if (source.is_external && (symbol != nullptr || is_mangled(linkage_name))) key = {linkage_name, no_id<SourceFileId>, 0};
+
+  const FunctionId id = find_or_make(by_declaration_, key, [&] {
+    const bool shortens = settings_.names == NameStyle::short_form && !is_mangled(linkage_name);
+    return functions.add({.name = shortens ? shorten(linkage_name) : demangle(linkage_name, settings_.names),
+                          .linkage_name = linkage_name,
+                          .module = module_,
+                          .file = declared_in,
+                          .line = source.line,
+                          .entry = entry,
+ .type_arguments = source.name.substr(std::min(source.name.find('<'), source.name.size()))});
+  });
+  if (functions[id].entry.value == 0) functions[id].entry = entry;
+  return id;
+}
+
+FunctionId FunctionTable::function(const CodeSymbol& symbol) {
+  return find_or_make(by_symbol_, {symbol.name, symbol.owner.value}, [&] {
+    std::string name = demangle(symbol.name, settings_.names);
+    if (name.empty()) name = fmt::format("{}+{:#x}", module_name_, symbol.owner.value);
+    return functions.add({.name = std::move(name), .linkage_name = symbol.name, .module = module_, .entry = symbol.owner});
+  });
+}
+
+}  // namespace profgrind

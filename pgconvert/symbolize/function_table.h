@@ -1,0 +1,45 @@
+// Decides what is one function within a module, and what it is called. Copies of a function, inlined or
+// not, in any unit, are one; functions that merely share a name are not.
+#pragma once
+
+#include <string>
+#include <tuple>
+
+#include "base/flat_map.h"
+#include "elf/symbol_table.h"
+#include "pgconvert/dwarf/source_lookup.h"
+#include "pgconvert/symbolize/settings.h"
+#include "profile/profile.h"
+
+namespace profgrind {
+
+// The ids of functions and files are the table's own.
+class FunctionTable {
+ public:
+  FunctionTable(ModuleId module, std::string_view module_name, const SymbolizeSettings& settings)
+      : module_(module), module_name_(module_name), settings_(settings) {}
+
+  // `symbols` has, for each of the answers' functions, the symbol of its out-of-line copy, if there is one.
+  void add_sources(const SourceAnswers& answers, const Table<SourceFunctionId, std::optional<CodeSymbol>>& symbols);
+
+  SourceFileId file(PathId path) const { return path == no_id<PathId> ? no_id<SourceFileId> : files_by_path_[path]; }
+  FunctionId function(SourceFunctionId source) const { return functions_by_source_[source]; }
+  // Call it after `add_sources`, so that code without debug information joins its function.
+  FunctionId function(const CodeSymbol& symbol);
+
+  Table<FunctionId, Function> functions;
+  Table<SourceFileId, std::string> files;
+
+ private:
+  FunctionId add_source(const SourceFunction& source, const CodeSymbol* symbol);
+
+  ModuleId module_;
+  std::string_view module_name_;
+  const SymbolizeSettings& settings_;
+  Table<PathId, SourceFileId> files_by_path_;
+  Table<SourceFunctionId, FunctionId> functions_by_source_;
+  FlatMap<std::tuple<std::string, SourceFileId, uint64_t>, FunctionId> by_declaration_;
+  FlatMap<std::pair<std::string, uint64_t>, FunctionId> by_symbol_;
+};
+
+}  // namespace profgrind

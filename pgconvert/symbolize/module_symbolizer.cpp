@@ -1,0 +1,148 @@
+#include "pgconvert/symbolize/module_symbolizer.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <numeric>
+
+#include "base/error.h"
+#include "elf/function_finder.h"
+#include "pgconvert/symbolize/call_start.h"
+#include "pgconvert/symbolize/function_table.h"
+
+namespace profgrind {
+namespace {
+
+using Lack = SymbolizedModule::Lack;
+
+class ModuleSymbolizer {
+ public:
+  ModuleSymbolizer(const Profile& profile, ModuleId module, const SymbolizeSettings& settings, FileSearch& search)
+      : profile_(profile),
+        module_(profile.modules[module]),
+        settings_(settings),
+        search_(search),
+        segments_(module_.segments),
+        table_(module, base_name(module_.path), settings) {}
+
+  SymbolizedModule run(std::span<const LocationId> locations) {
+    if (has_file() && settings_.detail != Detail::object) open_files();
+    std::vector<size_t> order(locations.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](size_t i) { return address_of(profile_.locations[locations[i]].offset); });
+
+    std::vector<ElfAddress> addresses;
+    for (const size_t i : order) addresses.push_back(address_of(profile_.locations[locations[i]].offset));
+    const SourceAnswers answers = read_sources(addresses);
+    result_.places.resize(locations.size());
+    for (size_t i = 0; i < order.size(); ++i) {
+      result_.places[order[i]] = place(profile_.locations[locations[order[i]]], addresses[i], answers.chains[i]);
+    }
+    result_.functions = std::move(table_.functions);
+    result_.files = std::move(table_.files);
+    return std::move(result_);
+  }
+
+ private:
+  bool has_file() const { return module_.kind == ModuleKind::file || module_.kind == ModuleKind::vdso; }
+
+  void open_files() {
+    const bool was_unreadable = segments_.empty();
+    const Wanted wanted{.code = settings_.instructions || was_unreadable,
+                        .symbols = !module_.had_symtab,
+                        .dwarf = settings_.detail == Detail::source};
+    if (!wanted.code && !wanted.symbols && !wanted.dwarf) return;
+    files_ = search_.find(module_, wanted);
+    if (was_unreadable && !files_.code) files_.symbols = files_.dwarf = nullptr;
+    if (files_.symbols) symbols_.emplace(*files_.symbols);
+    if (files_.code) {
+      if (was_unreadable) segments_ = files_.code->code_segments();
+      if (was_unreadable) finder_.emplace(*files_.code);
+      if (settings_.instructions) call_starts_.emplace(*files_.code);
+      if (module_.kind == ModuleKind::file) result_.binary_path = std::filesystem::absolute(files_.code->path()).lexically_normal();
+    }
+
+    if (module_.kind != ModuleKind::file) return;
+    if (!files_.rejected.empty()) result_.problem = files_.rejected + " is damaged or from another build";
+    if (!files_.code && (wanted.code || (wanted.dwarf && !files_.dwarf))) {
+      result_.lack = files_.was_replaced ? Lack::same_build : Lack::file;
+    } else if (wanted.dwarf && !files_.dwarf && result_.problem.empty()) {
+      result_.lack = Lack::debug_information;
+    }
+  }
+
+  ElfAddress address_of(FileOffset offset) const { return to_elf_address(segments_, offset).value_or(ElfAddress{offset.value}); }
+
+  SourceAnswers read_sources(std::span<const ElfAddress> addresses) {
+    SourceAnswers answers;
+    answers.chains.resize(addresses.size());
+    if (settings_.detail != Detail::source || !files_.dwarf) return answers;
+    try {
+      answers = look_up_sources(*files_.dwarf, search_.find_supplement(*files_.dwarf).get(), addresses);
+    } catch (const Error& error) {
+      answers.problem = error.what();
+    }
+    result_.problem = answers.problem;
+
+    Table<SourceFunctionId, std::optional<CodeSymbol>> symbols;
+    for (const SourceFunction& function : answers.functions) {
+      const std::optional<CodeSymbol> symbol = symbols_ ? symbols_->find(function.code) : std::nullopt;
+      symbols.add(symbol && symbol->start == function.code ? symbol : std::nullopt);
+    }
+    table_.add_sources(answers, symbols);
+    return answers;
+  }
+
+  // The stored symbol, unless a file that was found has a better one.
+  CodeSymbol symbol_of(const Location& location, ElfAddress address) {
+    const Symbol& stored = profile_.symbols[location.symbol];
+    CodeSymbol symbol{address_of(stored.start), address_of(stored.owner), stored.name, stored.is_part};
+    if (settings_.detail == Detail::object && module_.kind != ModuleKind::invented) return {{}, {}, std::string(base_name(module_.path))};
+    if (module_.kind == ModuleKind::anonymous && symbol.name.empty()) symbol.name = module_.path;
+    if (!has_file()) return {{}, {}, symbol.name};
+
+    if (module_.segments.empty()) symbol = finder_ ? finder_->find(address) : CodeSymbol{{}, {}, fmt::format("[{}]", base_name(module_.path))};
+    const std::optional<CodeSymbol> better = symbols_ && !module_.had_symtab ? symbols_->find(address) : std::nullopt;
+    return better && (better->has_size || better->start >= symbol.start) ? *better : symbol;
+  }
+
+  SymbolizedModule::Place place(const Location& location, ElfAddress address, std::span<const SourceFrame> chain) {
+    const CodeSymbol symbol = symbol_of(location, address);
+    ElfAddress instruction;
+    if (call_starts_) instruction = location.is_call ? call_starts_->find(symbol.start, address) : address;
+
+    const SourceFrame nowhere;
+    if (chain.empty()) chain = {&nowhere, 1};
+    if (!settings_.inlines) chain = chain.last(1);
+    SymbolizedModule::Place result{.frames = {}, .in_part = symbol.is_part};
+    result.frames.reserve(chain.size());
+    for (const SourceFrame& source : chain) {
+      const bool is_described = source.function != no_id<SourceFunctionId>;
+      const FunctionId id = is_described ? table_.function(source.function) : table_.function(symbol);
+      result.frames.push_back({id, table_.file(source.file), source.line, instruction});
+      // Assembly, and code built with line tables only, does not say where a function is declared.
+      if (Function& function = table_.functions[id]; function.file == no_id<SourceFileId>) function.file = table_.file(source.file);
+    }
+    return result;
+  }
+
+  const Profile& profile_;
+  const Module& module_;
+  const SymbolizeSettings& settings_;
+  FileSearch& search_;
+  std::vector<Segment> segments_;
+  ModuleFiles files_;
+  std::optional<SymbolTable> symbols_;
+  std::optional<FunctionFinder> finder_;
+  std::optional<CallStarts> call_starts_;
+  FunctionTable table_;
+  SymbolizedModule result_;
+};
+
+}  // namespace
+
+SymbolizedModule symbolize_module(const Profile& profile, ModuleId module, std::span<const LocationId> locations,
+                                  const SymbolizeSettings& settings, FileSearch& search) {
+  return ModuleSymbolizer(profile, module, settings, search).run(locations);
+}
+
+}  // namespace profgrind

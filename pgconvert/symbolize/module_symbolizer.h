@@ -1,0 +1,33 @@
+// Symbolizes the locations of one module. It changes nothing that is shared, so modules can run in parallel.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "pgconvert/symbolize/file_search.h"
+#include "pgconvert/symbolize/settings.h"
+#include "profile/profile.h"
+
+namespace profgrind {
+
+// The ids of functions and files are the result's own.
+struct SymbolizedModule {
+  struct Place {
+    std::vector<Frame> frames;  // innermost first
+    bool in_part = false;
+  };
+  enum class Lack { nothing, debug_information, file, same_build };
+
+  Table<FunctionId, Function> functions;
+  Table<SourceFileId, std::string> files;
+  std::vector<Place> places;  // for each location
+  std::string binary_path;    // where the code was found, if it was looked for
+  Lack lack = Lack::nothing;
+  std::string problem;  // with debug information that was found
+};
+
+SymbolizedModule symbolize_module(const Profile& profile, ModuleId module, std::span<const LocationId> locations,
+                                  const SymbolizeSettings& settings, FileSearch& search);
+
+}  // namespace profgrind

@@ -1,0 +1,46 @@
+#include "pgconvert/symbolize/source_path.h"
+
+#include <filesystem>
+
+namespace profgrind {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string tidy(const std::string& path) {
+  if (path.find("./") == std::string::npos && path.find("//") == std::string::npos) return path;
+  const fs::path plain = fs::path(path).lexically_normal();
+  // After a symbolic link, `..` leads elsewhere: clang writes /bin/../lib/gcc/.../include.
+  std::error_code error;
+  if (plain.is_absolute() && path.find("/../") != std::string::npos && !fs::exists(plain, error)) {
+    if (const fs::path real = fs::canonical(path, error); !error) return real;
+  }
+  return plain;
+}
+
+// With a slash at its end, so that it matches whole directories. `.` gives "", for every relative path.
+std::string as_prefix(const std::string& directory) {
+  const std::string prefix = fs::path(directory + "/").lexically_normal();
+  return prefix == "." || prefix == "./" ? "" : prefix;
+}
+
+}  // namespace
+
+std::string local_source_path(const std::string& path, std::span<const SourceMapping> source_map) {
+  std::string plain = tidy(path);
+  const SourceMapping* best = nullptr;
+  size_t best_length = 0;
+  for (const SourceMapping& mapping : source_map) {
+    const std::string prefix = as_prefix(mapping.old_prefix);
+    const bool matches = prefix.empty() ? !plain.starts_with('/') : (plain + "/").starts_with(prefix);
+    if (matches && prefix.size() >= best_length) {
+      best = &mapping;
+      best_length = prefix.size();
+    }
+  }
+  if (best == nullptr) return plain;
+  const fs::path root = fs::absolute(best->new_prefix);
+  return (best_length > plain.size() ? root : root / plain.substr(best_length)).lexically_normal();
+}
+
+}  // namespace profgrind

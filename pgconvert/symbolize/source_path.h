@@ -1,0 +1,14 @@
+// Source paths as the user's machine has them.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "pgconvert/symbolize/settings.h"
+
+namespace profgrind {
+
+// Removes `.` and `..`, and applies the mapping with the longest matching prefix.
+std::string local_source_path(const std::string& path, std::span<const SourceMapping> source_map);
+
+}  // namespace profgrind

@@ -1,0 +1,134 @@
+#include "pgconvert/symbolize/symbolize.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <thread>
+
+#include "base/flat_map.h"
+#include "pgconvert/symbolize/jit_names.h"
+#include "pgconvert/symbolize/module_symbolizer.h"
+
+namespace profgrind {
+namespace {
+
+using Lack = SymbolizedModule::Lack;
+using LocationsByModule = Table<ModuleId, std::vector<LocationId>>;
+using Results = Table<ModuleId, SymbolizedModule>;
+
+Results symbolize_modules(const Profile& profile, const LocationsByModule& locations, const SymbolizeSettings& settings,
+                          const Console& console) {
+  std::vector<ModuleId> jobs;
+  for (const ModuleId module : profile.modules.ids()) {
+    if (!locations[module].empty()) jobs.push_back(module);
+  }
+  std::ranges::stable_sort(jobs, std::greater(), [&](ModuleId module) { return locations[module].size(); });
+
+  FileSearch search(settings.search, console);
+  Results results(profile.modules.size());
+  std::atomic<size_t> next = 0;
+  const auto work = [&] {
+    for (size_t job = next++; job < jobs.size(); job = next++) {
+      results[jobs[job]] = symbolize_module(profile, jobs[job], locations[jobs[job]], settings, search);
+    }
+  };
+  std::vector<std::future<void>> workers;
+  const size_t thread_count = settings.detail == Detail::object ? 1 : std::thread::hardware_concurrency();
+  for (size_t i = 1; i < std::min(thread_count, jobs.size()); ++i) {
+    workers.push_back(std::async(std::launch::async | std::launch::deferred, work));
+  }
+  work();
+  for (std::future<void>& worker : workers) worker.get();
+  return results;
+}
+
+// In the order of the modules, whichever thread finished first, so that the output is always the same.
+void merge(Profile& profile, const LocationsByModule& locations, Results& results) {
+  FlatMap<std::string, SourceFileId> file_ids;
+  FlatMap<std::tuple<FunctionId, SourceFileId, uint32_t, uint64_t>, FrameId> frame_ids;
+  for (const ModuleId module : profile.modules.ids()) {
+    SymbolizedModule& result = results[module];
+    if (!result.binary_path.empty()) profile.modules[module].path = result.binary_path;
+    for (const std::string& path : result.files) find_or_make(file_ids, path, [&] { return profile.source_files.add(path); });
+    Table<SourceFileId, SourceFileId> files;
+    for (const std::string& path : result.files) files.add(file_ids[path]);
+    const auto renumber = [&](SourceFileId& file) { file = file == no_id<SourceFileId> ? file : files[file]; };
+
+    const uint32_t first_function = profile.functions.size();
+    for (Function& function : result.functions) {
+      renumber(function.file);
+      profile.functions.add(std::move(function));
+    }
+    for (size_t i = 0; i < result.places.size(); ++i) {
+      Location& location = profile.locations[locations[module][i]];
+      location.in_part = result.places[i].in_part;
+      location.frames.reserve(result.places[i].frames.size());
+      for (Frame frame : result.places[i].frames) {
+        frame.function = FunctionId{first_function + index_of(frame.function)};
+        renumber(frame.file);
+        location.frames.push_back(find_or_make(frame_ids, {frame.function, frame.file, frame.line, frame.instruction.value},
+                                               [&] { return profile.frames.add(frame); }));
+      }
+    }
+  }
+}
+
+ModuleId busiest_module(const Profile& profile) {
+  Table<ModuleId, uint64_t> samples(profile.modules.size());
+  for (const Sample& sample : profile.samples) ++samples[profile.module_of(profile.stacks[sample.stack].location)];
+  return ModuleId{static_cast<uint32_t>(std::max_element(samples.begin(), samples.end()) - samples.begin())};
+}
+
+void report_gaps(const Profile& profile, const Results& results, const SymbolizeSettings& settings, const Console& console) {
+  constexpr size_t most_listed = 5;
+  std::vector<std::string> missing;
+  for (const ModuleId id : profile.modules.ids()) {
+    const SymbolizedModule& result = results[id];
+    const std::string& path = profile.modules[id].path;
+    if (!result.problem.empty()) console.warn(fmt::format("{}: some debug information is unusable: {}", path, result.problem));
+    if (result.lack == Lack::file) missing.push_back(path + " (not found)");
+    if (result.lack == Lack::same_build) missing.push_back(path + " (rebuilt or replaced)");
+  }
+  if (missing.size() > most_listed + 1) {
+    missing[most_listed] = fmt::format("{} more", missing.size() - most_listed);
+    missing.resize(most_listed + 1);
+  }
+  if (!missing.empty()) {
+    console.warn(fmt::format("{} are missing for {}; using the names in the recording. Point --binary, --debug-dir or "
+                             "--sysroot at the recorded build, or record again",
+                             settings.detail != Detail::source ? "functions" : settings.instructions ? "source lines or instructions" : "source lines",
+                             fmt::join(missing, ", ")));
+  } else if (settings.detail == Detail::source && !profile.samples.empty()) {
+    if (const ModuleId busiest = busiest_module(profile); results[busiest].lack == Lack::debug_information) {
+      console.note(fmt::format("{} has no source lines: build it with -g, install its debug package, or set DEBUGINFOD_URLS",
+                               profile.modules[busiest].path));
+    }
+  }
+}
+
+void report_unused_binaries(const Profile& profile, const SearchPaths& paths, const Console& console) {
+  for (const std::string& path : paths.binaries) {
+    const std::unique_ptr<ElfFile> file = ElfFile::open(path);
+    if (!file || std::none_of(profile.modules.begin(), profile.modules.end(),
+                              [&](const Module& module) { return is_same_build(*file, module); })) {
+      console.warn(fmt::format("{}: not used, since it is no build that was recorded", path));
+    }
+  }
+}
+
+}  // namespace
+
+void symbolize(Profile& profile, const SymbolizeSettings& settings, const Console& console) {
+  name_generated_code(profile);
+  LocationsByModule locations(profile.modules.size());
+  for (const LocationId location : profile.locations.ids()) locations[profile.module_of(location)].push_back(location);
+
+  Results results = symbolize_modules(profile, locations, settings, console);
+  report_unused_binaries(profile, settings.search, console);
+  report_gaps(profile, results, settings, console);
+  merge(profile, locations, results);
+}
+
+}  // namespace profgrind

@@ -1,0 +1,13 @@
+// Gives every location of a profile its frames.
+#pragma once
+
+#include "base/console.h"
+#include "pgconvert/symbolize/settings.h"
+#include "profile/profile.h"
+
+namespace profgrind {
+
+// Missing or damaged files cost detail, and a message; they never fail it.
+void symbolize(Profile& profile, const SymbolizeSettings& settings, const Console& console);
+
+}  // namespace profgrind

@@ -13,9 +13,13 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion $(if $(WERROR),-Werror)
 COMPILE_FLAGS := -std=c++20 -pthread -Icommon -I. $(WARNINGS) $(FLAGS)
-# The linker drops what a program does not use: each shared library costs start-up time.
-LINK_FLAGS := -pthread -Wl,--as-needed $(FLAGS)
-LIBRARIES := -ldw -lelf -lZydis -lzstd -ldeflate -llzma -lz -lfmt -liberty -l:libboost_program_options.a -ldl
+LINK_FLAGS := -pthread -Wl,--as-needed -Wl,--gc-sections $(FLAGS)
+# Loading these as shared libraries would take a third of a small conversion's time. SHARED=1 does so.
+ARCHIVES := -lboost_program_options -ldw -lelf -lzstd -ldeflate -llzma -lbz2 -lz -liberty
+ifndef SHARED
+ARCHIVES := -static-libstdc++ -static-libgcc -Wl,-Bstatic $(ARCHIVES) -Wl,-Bdynamic
+endif
+LIBRARIES := $(ARCHIVES) -lZydis -lfmt -ldl
 
 TOOLS := pgcollect pgconvert pginfo
 PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%)

@@ -169,7 +169,6 @@ void EventSet::stop() {
 void EventSet::read_totals(Totals& totals) const {
   totals.cpu_time = totals.lost_samples = totals.lost_events = 0;
   for (const Channel& channel : channels_) {
-    // A loss is reported in the ring only with the next record, so the last one can be had only by asking.
     uint64_t lost = 0;
     for (const FileDescriptor& event : channel.events) {
       struct {
@@ -179,6 +178,8 @@ void EventSet::read_totals(Totals& totals) const {
       lost += reading.lost;
       if (!channel.is_tracking) totals.cpu_time += reading.time_running;
     }
+    // Recent kernels also count ticks of a late timer here, though no sample was ever taken for them.
+    if (!channel.ring->may_hide_loss()) lost = 0;
     (channel.is_tracking ? totals.lost_events : totals.lost_samples) += std::max(lost, channel.reported_lost);
   }
 }

@@ -30,6 +30,7 @@ Ring::~Ring() {
 
 void Ring::drain(const std::function<void(std::string_view)>& consume) {
   const uint64_t head = __atomic_load_n(&control_->data_head, __ATOMIC_ACQUIRE);
+  if (head != control_->data_tail) last_drains_ = {last_drains_[1], head - control_->data_tail};
   for (uint64_t tail = control_->data_tail; tail != head;) {
     const std::string_view rest = data_.substr(tail % data_.size());
     const size_t size = ByteReader(rest).native<perf_event_header>().size;

@@ -3,6 +3,8 @@
 
 #include <linux/perf_event.h>
 
+#include <array>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -21,11 +23,15 @@ class Ring {
 
   // Passes on every record that is there. Its bytes are valid only during the call.
   void drain(const std::function<void(std::string_view)>& consume);
+  // A loss is reported in the ring only with the next record, so one at the very end goes unreported. That
+  // takes a ring that was full, and whose contents the last two drains took.
+  bool may_hide_loss() const { return last_drains_[0] + last_drains_[1] + UINT16_MAX > data_.size(); }
 
  private:
   perf_event_mmap_page* control_;
   std::string_view data_;
   std::string unwrapped_;
+  std::array<uint64_t, 2> last_drains_{};  // in bytes
 };
 
 }  // namespace profgrind

@@ -1,11 +1,12 @@
 #include "pgconvert/options.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <strings.h>
 
 #include <filesystem>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "base/file.h"
 #include "formats/pgdata_layout.h"
 
@@ -114,7 +115,7 @@ ReportSettings ConvertOptions::report_settings(const Profile& profile) const {
     names.push_back(type.name);
     ++settings.value;
   }
-  throw UsageError("{} has the values {}, not '{}'", input, fmt::join(names, " and "), value.value_or(""));
+  throw UsageError("{} has the values {}, not '{}'", input, join(names, " and "), value.value_or(""));
 }
 
 }  // namespace profgrind

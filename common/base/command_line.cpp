@@ -1,6 +1,6 @@
 #include "base/command_line.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
@@ -90,8 +90,8 @@ std::optional<uint64_t> Arguments::number(const std::string& option, uint64_t le
   return parsed;
 }
 
-void Arguments::reject_choice(const std::string& option, const std::vector<std::string_view>& names) const {
-  throw UsageError("--{} takes {}, not '{}'", option, fmt::join(names, "|"), values_.at(option).back());
+void Arguments::reject_choice(const std::string& option, const std::vector<std::string>& names) const {
+  throw UsageError("--{} takes {}, not '{}'", option, join(names, "|"), values_.at(option).back());
 }
 
 int run_program(const Program& program, int argc, char** argv, int (*body)(const Arguments&, const Console&)) {

@@ -47,16 +47,16 @@ class Arguments {
                                std::initializer_list<std::pair<std::string_view, Choice>> choices) const {
     const std::optional<std::string> given = last(option);
     if (!given) return std::nullopt;
-    std::vector<std::string_view> names;
+    std::vector<std::string> names;
     for (const auto& [name, value] : choices) {
       if (name == *given) return value;
-      names.push_back(name);
+      names.emplace_back(name);
     }
     reject_choice(option, names);
   }
 
  private:
-  [[noreturn]] void reject_choice(const std::string& option, const std::vector<std::string_view>& names) const;
+  [[noreturn]] void reject_choice(const std::string& option, const std::vector<std::string>& names) const;
 
   std::map<std::string, std::vector<std::string>> values_;
   std::vector<std::string> operands_;

@@ -11,6 +11,7 @@ namespace profgrind {
 
 // Writes control characters as \xNN, so that a name can neither end a line nor steer a terminal.
 std::string printable(std::string_view text);
+std::string join(std::span<const std::string> words, std::string_view separator);
 std::string to_hex(std::string_view bytes);
 // The words as one would type them into a shell.
 std::string shell_words(std::span<const std::string> words);

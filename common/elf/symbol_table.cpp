@@ -1,6 +1,7 @@
 #include "elf/symbol_table.h"
 
 #include <algorithm>
+#include <boost/sort/spreadsort/integer_sort.hpp>
 #include <cstring>
 #include <tuple>
 
@@ -43,7 +44,9 @@ SymbolTable::SymbolTable(const ElfFile& file) {
     mini_debug_info_ = open_mini_debug_info(file);
     if (mini_debug_info_) add_symbols(*mini_debug_info_, full_symbols(*mini_debug_info_));
   }
-  std::ranges::sort(entries_, {}, &Entry::start);
+  boost::sort::spreadsort::integer_sort(
+      entries_.begin(), entries_.end(), [](const Entry& entry, unsigned shift) { return entry.start.value >> shift; },
+      [](const Entry& a, const Entry& b) { return a.start < b.start; });
 
   reach_.reserve(entries_.size());
   ElfAddress reach;
@@ -56,6 +59,7 @@ SymbolTable::SymbolTable(const ElfFile& file) {
 void SymbolTable::add_symbols(const ElfFile& file, const std::optional<SymbolSource>& source) {
   if (!source || !source->names.ends_with('\0')) return;
   const auto [symbols, names, versions] = *source;
+  if (symbols != nullptr) entries_.reserve(entries_.size() + symbols->d_size / sizeof(Elf64_Sym));
   ++unit_count_;
   GElf_Sym symbol;
   for (int i = 0; gelf_getsym(symbols, i, &symbol) != nullptr; ++i) {

@@ -2,7 +2,6 @@
 
 #include <elfutils/libdwelf.h>
 #include <libdeflate.h>
-#include <sys/mman.h>
 #include <zstd.h>
 
 #include <algorithm>
@@ -25,16 +24,6 @@ bool is_needed(std::string_view name) {
 const ElfSection* debug_section(const ElfFile& file, std::string_view name) {
   const ElfSection* section = file.section(fmt::format(".debug_{}", name));
   return section != nullptr ? section : file.section(fmt::format(".zdebug_{}", name));
-}
-
-// Faulting memory in page by page would take as long as decompressing into it.
-Owner<void, free> allocate_for_writing(size_t size) {
-  constexpr size_t huge_page = size_t{2} << 20;
-  if (size < huge_page / 2) return Owner<void, free>(std::malloc(size));
-  size = (size + huge_page - 1) / huge_page * huge_page;
-  Owner<void, free> memory(std::aligned_alloc(huge_page, size));
-  madvise(memory.get(), size, MADV_HUGEPAGE);
-  return memory;
 }
 
 bool decompress(uint32_t method, std::string_view input, void* output, size_t size) {
@@ -96,7 +85,7 @@ void DebugFile::inflate(const ElfSection& section) {
       throw Error("{} has a bad compression header", section.name);
     }
     const std::string_view input = section.bytes().substr(gelf_fsize(file_.handle(), ELF_T_CHDR, 1, EV_CURRENT));
-    void* plain = inflated_.emplace_back(allocate_for_writing(compression.ch_size)).get();
+    void* plain = inflated_.emplace_back(std::malloc(compression.ch_size)).get();
     if (plain == nullptr || !decompress(compression.ch_type, input, plain, compression.ch_size)) {
       throw Error("cannot decompress {}", section.name);
     }

@@ -13,7 +13,7 @@ std::string_view string_at(std::string_view section, uint64_t offset) {
   return strings.c_string();
 }
 
-std::string join(std::string_view directory, std::string_view path) {
+std::string within(std::string_view directory, std::string_view path) {
   if (directory.empty() || path.starts_with('/')) return std::string(path);
   return path.empty() ? std::string(directory) : fmt::format("{}/{}", directory, path);
 }
@@ -125,11 +125,11 @@ std::vector<LineProgram::Entry> LineProgram::read_entries(ByteReader& header) co
 std::string LineProgram::file_path(uint64_t index) const {
   if (index >= files_.size() || files_[index].name.empty()) return "";
   const Entry& entry = files_[index];
-  if (entry.directory >= directories_.size()) return join(compilation_directory_, entry.name);
+  if (entry.directory >= directories_.size()) return within(compilation_directory_, entry.name);
   // Directory 0 is the compilation directory, though some compilers leave it empty.
   const std::string_view directory = directories_[entry.directory].name;
   const bool is_relative = entry.directory != 0 || directory.empty();
-  return join(is_relative ? join(compilation_directory_, directory) : std::string(directory), entry.name);
+  return within(is_relative ? within(compilation_directory_, directory) : std::string(directory), entry.name);
 }
 
 std::vector<LineRow> LineProgram::find(std::span<const ElfAddress> addresses) const {

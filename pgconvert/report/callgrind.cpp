@@ -1,8 +1,10 @@
 // Writes the callgrind format, for KCachegrind and callgrind_annotate.
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
+#include <charconv>
 
 #include "base/command_line.h"
 #include "base/text.h"
@@ -13,6 +15,11 @@ namespace profgrind {
 namespace {
 
 using Role = CallGraph::Vertex::Role;
+
+void append_number(std::string& out, uint64_t number, int base = 10) {
+  std::array<char, 20> digits;
+  out.append(digits.data(), static_cast<size_t>(std::to_chars(digits.begin(), digits.end(), number, base).ptr - digits.data()));
+}
 
 std::string event_name(const ValueType& type) {
   if (type.name == "samples") return "Samples";
@@ -38,8 +45,8 @@ class NameNumbers {
     uint32_t& number = numbers_[index_of(id) + 1];
     const bool is_new = number == 0;
     if (is_new) number = ++count_;
-    const fmt::format_int digits(number);
-    out.append(key).append("=(").append(digits.data(), digits.size()).push_back(')');
+    append_number(out.append(key).append("=("), number);
+    out.push_back(')');
     if (is_new) out.append(" ").append(name());
     out.push_back('\n');
   }
@@ -140,7 +147,7 @@ class CallgrindWriter {
     if (row.callee != no_id<VertexId>) {
       write_function(row.callee, true);
       out_ += "calls=";
-      write_number(sample_count(costs));
+      append_number(out_, static_cast<uint64_t>(sample_count(costs)));
       out_ += ' ';
       write_position(function_of(row.callee).entry, function_of(row.callee).line);
       out_ += '\n';
@@ -150,21 +157,19 @@ class CallgrindWriter {
   }
 
   void write_position(ElfAddress instruction, uint32_t line) {
-    if (report_.settings.instructions) fmt::format_to(std::back_inserter(out_), "{:#x} ", instruction.value);
-    write_number(line);
+    if (report_.settings.instructions) {
+ append_number(out_.append("0x"), instruction.value, 16);
+ out_ += ' ';
+ }
+    append_number(out_, line);
   }
 
   void write_costs(Costs costs) {
     for (const size_t event : events_) {
       out_ += ' ';
-      write_number(costs[event]);
+      append_number(out_, static_cast<uint64_t>(costs[event]));
     }
     out_ += '\n';
-  }
-
-  void write_number(int64_t number) {
-    const fmt::format_int digits(number);
-    out_.append(digits.data(), digits.size());
   }
 
   const Report& report_;

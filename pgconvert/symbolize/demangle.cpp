@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "elf/symbol_name.h"
 
 namespace profgrind {
@@ -78,6 +79,10 @@ std::string shorten(std::string_view name) {
       if (result.ends_with('<') || result.ends_with(')') || result.ends_with('>')) {
         while (name.starts_with('<') || name.starts_with('(')) name.remove_prefix(bracketed_length(name));
       }
+      continue;
+    }
+    if (name.starts_with("[abi:")) {
+      take_until(name, ']');
       continue;
     }
     if (name.starts_with("::<")) name.remove_prefix(2);

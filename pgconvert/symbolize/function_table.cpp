@@ -56,13 +56,15 @@ FunctionId FunctionTable::add_source(const SourceFunction& source, const CodeSym
 
   const FunctionId id = find_or_make(by_declaration_, key, [&] {
     const bool shortens = settings_.names == NameStyle::short_form && !is_mangled(linkage_name);
+    const size_t arguments_start = settings_.names == NameStyle::full ? source.name.find('<') : std::string::npos;
+    const std::string_view type_arguments = std::string_view(source.name).substr(std::min(arguments_start, source.name.size()));
     return functions.add({.name = shortens ? shorten(linkage_name) : demangle(linkage_name, settings_.names),
                           .linkage_name = linkage_name,
                           .module = module_,
                           .file = declared_in,
                           .line = source.line,
                           .entry = entry,
- .type_arguments = source.name.substr(std::min(source.name.find('<'), source.name.size()))});
+ .type_arguments = std::string(type_arguments)});
   });
   if (functions[id].entry.value == 0) functions[id].entry = entry;
   return id;

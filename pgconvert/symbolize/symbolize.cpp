@@ -1,12 +1,13 @@
 #include "pgconvert/symbolize/symbolize.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <atomic>
 #include <future>
 #include <thread>
 
+#include "base/text.h"
 #include "base/flat_map.h"
 #include "pgconvert/symbolize/jit_names.h"
 #include "pgconvert/symbolize/module_symbolizer.h"
@@ -35,7 +36,9 @@ Results symbolize_modules(const Profile& profile, const LocationsByModule& locat
     }
   };
   std::vector<std::future<void>> workers;
-  const size_t thread_count = settings.detail == Detail::object ? 1 : std::thread::hardware_concurrency();
+  // Starting a thread takes as long as naming a few hundred locations.
+  const bool is_quick = settings.detail != Detail::source && profile.locations.size() < 1500;
+  const size_t thread_count = is_quick ? 1 : std::thread::hardware_concurrency();
   for (size_t i = 1; i < std::min(thread_count, jobs.size()); ++i) {
     workers.push_back(std::async(std::launch::async | std::launch::deferred, work));
   }
@@ -99,7 +102,7 @@ void report_gaps(const Profile& profile, const Results& results, const Symbolize
     console.warn(fmt::format("{} are missing for {}; using the names in the recording. Point --binary, --debug-dir or "
                              "--sysroot at the recorded build, or record again",
                              settings.detail != Detail::source ? "functions" : settings.instructions ? "source lines or instructions" : "source lines",
-                             fmt::join(missing, ", ")));
+                             join(missing, ", ")));
   } else if (settings.detail == Detail::source && !profile.samples.empty()) {
     if (const ModuleId busiest = busiest_module(profile); results[busiest].lack == Lack::debug_information) {
       console.note(fmt::format("{} has no source lines: build it with -g, install its debug package, or set DEBUGINFOD_URLS",

@@ -61,6 +61,47 @@ endef
 $(PROGRAMS): $(BUILD)/bin/%: $(BUILD)/obj/%/main.o $(BUILD)/lib/%.a $(BUILD)/lib/common.a
 	$(link)
 
+# Tests and benchmarks link the tools' parts, without their `main`.
+PARTS := $(addprefix $(BUILD)/lib/,tests/support.a $(TOOLS:%=%.a) common.a)
+TESTS := $(filter %_test.cpp,$(call sources,tests))
+
+$(BUILD)/test/tests: $(call objects,$(TESTS)) $(PARTS)
+	$(call link,-lgmock -lgtest_main -lgtest)
+
+$(BUILD)/test/bench: $(call objects,$(call sources,tests/bench)) $(PARTS)
+	$(link)
+
+check: all $(BUILD)/test/tests
+	$(BUILD)/test/tests --gtest_brief=1 $(if $(ONLY),--gtest_filter='$(ONLY)')
+
+bench: all $(BUILD)/test/bench
+	$(BUILD)/test/bench $(ONLY)
+
+$(BUILD)/demo/words: demo/words.cpp $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(CXX) -std=c++20 -O2 -g $(WARNINGS) $< -o $@
+
+demo: all $(BUILD)/demo/words
+	@scripts/demo $(BUILD)
+
+# Installs what the other goals need; by itself, what building and testing need.
+deps:
+	@scripts/install-packages $(or $(filter-out deps clean,$(MAKECMDGOALS)),check)
+
+FORMATTED = $(shell find common $(TOOLS) demo tests -name '*.cpp' -o -name '*.c' -o -name '*.h')
+TIDIED = $(patsubst %,$(BUILD)/tidy/%.ok,$(filter-out %.h,$(FORMATTED)))
+
+$(BUILD)/tidy/%.ok: % .clang-tidy $$(filter %.h,$$(FORMATTED)) | $(FIRST)
+	@mkdir -p $(@D)
+	@echo "  tidy $<"
+	@clang-tidy --quiet $< -- $(if $(filter %.cpp,$<),-std=c++20) -Icommon -I. -Wall -Wextra 2>$@ || { cat $@; exit 1; }
+
+lint: $(TIDIED)
+	@clang-format --dry-run --Werror $(FORMATTED)
+
+format:
+	@clang-format -i $(FORMATTED)
+
 install: all
 	install -D -m 755 -t "$(DESTDIR)$(PREFIX)/bin" $(PROGRAMS)
 

@@ -52,7 +52,8 @@ int record_command(Collection& collection) {
     const uint64_t start_time = now();
     RingReader reader(events, start_time);
     command.start();
-    collection.record(reader, start_time, [&](bool signalled) { return signalled && command.handle_signals(); });
+    collection.record(reader, start_time,
+                      [&](bool signalled) { return signalled && command.handle_signals(); });
     return command.wait();
   } catch (const CannotRun& error) {
     collection.console.warn(error.what());

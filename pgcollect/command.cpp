@@ -9,7 +9,8 @@
 
 namespace profgrind {
 
-Command::Command(std::vector<std::string> words, const Signals& signals) : words_(std::move(words)), signals_(signals) {
+Command::Command(std::vector<std::string> words, const Signals& signals)
+    : words_(std::move(words)), signals_(signals) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0 || (pid_ = fork()) < 0) {
     throw Error("cannot start {}: {}", words_.front(), system_message());

@@ -18,7 +18,8 @@ std::vector<int> read_cpu_list(const std::string& path) {
   for (std::string_view rest = trim(list); !rest.empty();) {
     std::string_view range = take_until(rest, ',');
     const uint64_t first = parse_number(take_until(range, '-')).value_or(0);
-    for (uint64_t cpu = first; cpu <= parse_number(range).value_or(first); ++cpu) cpus.push_back(static_cast<int>(cpu));
+    for (uint64_t cpu = first; cpu <= parse_number(range).value_or(first); ++cpu)
+      cpus.push_back(static_cast<int>(cpu));
   }
   return cpus;
 }
@@ -35,10 +36,12 @@ std::vector<SampledEvent::OnCpu> on_every_cpu(const std::string& devices, uint64
 }  // namespace
 
 SampledEvent cycles_event(const std::string& devices) {
-  SampledEvent event{"cycles", {"cycles", "count"}, PERF_TYPE_HARDWARE, on_every_cpu(devices, PERF_COUNT_HW_CPU_CYCLES)};
+  SampledEvent event{
+      "cycles", {"cycles", "count"}, PERF_TYPE_HARDWARE, on_every_cpu(devices, PERF_COUNT_HW_CPU_CYCLES)};
   // On a hybrid Intel processor, each kind of core has its own counter unit, named in the config's high bits.
   for (const char* unit : {"/cpu_core", "/cpu_atom", "/cpu_lowpower"}) {
-    const uint64_t type = parse_number(trim(try_read_file(devices + unit + "/type").value_or(""))).value_or(0);
+    const uint64_t type =
+        parse_number(trim(try_read_file(devices + unit + "/type").value_or(""))).value_or(0);
     for (const int cpu : read_cpu_list(devices + unit + "/cpus")) {
       const auto found = std::ranges::find(event.cpus, cpu, &SampledEvent::OnCpu::cpu);
       if (found != event.cpus.end()) found->config |= type << 32;
@@ -48,7 +51,10 @@ SampledEvent cycles_event(const std::string& devices) {
 }
 
 SampledEvent cpu_clock_event(const std::string& devices) {
-  return {"cpu-clock", {"cpu", "nanoseconds"}, PERF_TYPE_SOFTWARE, on_every_cpu(devices, PERF_COUNT_SW_CPU_CLOCK)};
+  return {"cpu-clock",
+          {"cpu", "nanoseconds"},
+          PERF_TYPE_SOFTWARE,
+          on_every_cpu(devices, PERF_COUNT_SW_CPU_CLOCK)};
 }
 
 }  // namespace profgrind

@@ -22,7 +22,8 @@ constexpr const char* devices = "/sys/devices";
 uint64_t allowed_frequency(uint64_t wanted, const Console& console) {
   const std::string text = try_read_file("/proc/sys/kernel/perf_event_max_sample_rate").value_or("");
   const uint64_t limit = parse_number(trim(text)).value_or(wanted);
-  if (wanted > limit) console.warn(fmt::format("sampling at {} Hz, the kernel's perf_event_max_sample_rate", limit));
+  if (wanted > limit)
+    console.warn(fmt::format("sampling at {} Hz, the kernel's perf_event_max_sample_rate", limit));
   return std::min(wanted, limit);
 }
 
@@ -78,7 +79,8 @@ bool EventSet::add_thread(uint32_t pid, uint32_t tid) {
 EventSet::Outcome EventSet::open_first_thread(uint32_t tid) {
   for (;;) {
     for (const bool is_tracking : {true, false}) {
-      for (const SampledEvent::OnCpu& source : event_.cpus) channels_.push_back({is_tracking, source, {}, nullptr});
+      for (const SampledEvent::OnCpu& source : event_.cpus)
+        channels_.push_back({is_tracking, source, {}, nullptr});
     }
     const Outcome outcome = open_events(tid);
     if (outcome == Outcome::opened) return outcome;
@@ -101,9 +103,10 @@ EventSet::Outcome EventSet::open_first_thread(uint32_t tid) {
 EventSet::Outcome EventSet::open_events(uint32_t tid) {
   for (Channel& channel : channels_) {
     perf_event_attr wanted = attributes(channel);
-    FileDescriptor event(
-        static_cast<int>(syscall(SYS_perf_event_open, &wanted, tid, channel.source.cpu, -1, PERF_FLAG_FD_CLOEXEC)));
-    if (!event || (channel.ring && ioctl(event.get(), PERF_EVENT_IOC_SET_OUTPUT, channel.events.front().get()) != 0)) {
+    FileDescriptor event(static_cast<int>(
+        syscall(SYS_perf_event_open, &wanted, tid, channel.source.cpu, -1, PERF_FLAG_FD_CLOEXEC)));
+    if (!event ||
+        (channel.ring && ioctl(event.get(), PERF_EVENT_IOC_SET_OUTPUT, channel.events.front().get()) != 0)) {
       refusal_ = errno;
       return errno == ESRCH ? Outcome::thread_gone : Outcome::refused;
     }

@@ -21,7 +21,8 @@ void MappedFiles::attach_file(Record& record) {
   if (mapping->path == vdso_name) {
     mapping->file = find_vdso(record.tid, *mapping);
   } else if (mapping->build_id.empty()) {
-    if (mapping->inode != 0 && !JitWatcher::is_jitdump(mapping->path)) mapping->file = find(record.tid, *mapping);
+    if (mapping->inode != 0 && !JitWatcher::is_jitdump(mapping->path))
+      mapping->file = find(record.tid, *mapping);
   } else {
     File& file = by_build_id_[{mapping->path, mapping->build_id}];
     if (!file) file = find(record.tid, *mapping);
@@ -35,7 +36,8 @@ MappedFiles::File MappedFiles::find(uint32_t tid, const MappingRecord& mapping) 
            path_in_process(tid, mapping.path),
            mapping.path,
            fmt::format("/proc/{}/exe", tid),
-           fmt::format("/proc/{}/map_files/{:x}-{:x}", tid, mapping.start.value, mapping.start.value + mapping.size),
+           fmt::format("/proc/{}/map_files/{:x}-{:x}", tid, mapping.start.value,
+                       mapping.start.value + mapping.size),
        }) {
     if (File file = try_path(path, mapping)) return file;
   }
@@ -71,8 +73,9 @@ MappedFiles::File MappedFiles::find_vdso(uint32_t tid, const MappingRecord& mapp
   const bool is_32_bit = mapping.start.value <= UINT32_MAX;
   File& vdso = vdsos_[is_32_bit];
   if (!vdso) {
-    vdso = is_32_bit ? ElfFile::from_image(read_process_memory(tid, mapping.start, mapping.size), mapping.path)
-                     : open_own_vdso();
+    vdso = is_32_bit
+               ? ElfFile::from_image(read_process_memory(tid, mapping.start, mapping.size), mapping.path)
+               : open_own_vdso();
   }
   return vdso;
 }

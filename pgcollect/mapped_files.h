@@ -28,9 +28,9 @@ class MappedFiles {
   File try_path(const std::string& path, const MappingRecord& mapping);
   File find_vdso(uint32_t tid, const MappingRecord& mapping);
 
-  std::map<std::pair<std::string, std::string>, File> by_build_id_;     // path, build id
+  std::map<std::pair<std::string, std::string>, File> by_build_id_;      // path, build id
   std::map<std::tuple<dev_t, ino_t, off_t, uint64_t>, Known> by_stamp_;  // device, inode, size, time
-  std::map<bool, File> vdsos_;                                          // by whether it is the 32-bit one
+  std::map<bool, File> vdsos_;                                           // by whether it is the 32-bit one
 };
 
 }  // namespace profgrind

@@ -32,7 +32,8 @@ std::unique_ptr<ElfFile> open_image(std::string image, const std::string& path, 
 // The mapping of the file's first page, which holds the program headers.
 std::optional<RuntimeAddress> find_start(uint32_t tid, const MappingRecord& code) {
   std::optional<RuntimeAddress> start;
-  for (const ListedMapping& listed : parse_maps(try_read_file(fmt::format("/proc/{}/maps", tid)).value_or(""))) {
+  for (const ListedMapping& listed :
+       parse_maps(try_read_file(fmt::format("/proc/{}/maps", tid)).value_or(""))) {
     const MappingRecord& mapping = listed.mapping;
     if (mapping.start > code.start) break;
     if (!mapping.path.starts_with(code.path) || mapping.offset.value != 0) continue;
@@ -47,7 +48,8 @@ std::optional<RuntimeAddress> find_start(uint32_t tid, const MappingRecord& code
 
 std::unique_ptr<ElfFile> read_memory_image(uint32_t tid, const MappingRecord& mapping) {
   const std::optional<RuntimeAddress> start = find_start(tid, mapping);
-  const std::unique_ptr<ElfFile> head = start ? open_image(read_process_memory(tid, *start, 4096), "", 0) : nullptr;
+  const std::unique_ptr<ElfFile> head =
+      start ? open_image(read_process_memory(tid, *start, 4096), "", 0) : nullptr;
   if (!head || !start) return nullptr;
 
   std::string image;

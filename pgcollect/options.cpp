@@ -14,7 +14,8 @@ std::vector<uint32_t> parse_pids(const std::vector<std::string>& lists) {
     for (std::string_view rest = list; !rest.empty();) {
       for (std::string_view words = trim(take_until(rest, ',')); !words.empty();) {
         const std::optional<uint64_t> pid = parse_number(take_word(words));
-        if (!pid || *pid == 0 || *pid > INT32_MAX) throw UsageError("--pid takes process ids, not '{}'", list);
+        if (!pid || *pid == 0 || *pid > INT32_MAX)
+          throw UsageError("--pid takes process ids, not '{}'", list);
         pids.push_back(static_cast<uint32_t>(*pid));
       }
     }
@@ -50,8 +51,8 @@ CollectOptions parse_collect_options(const Arguments& arguments) {
   CollectOptions options;
   options.frequency = arguments.number("frequency", 1, 1'000'000).value_or(options.frequency);
   options.software_event = arguments.has("software");
-  options.unwind =
-      arguments.choice<Unwind>("unwind", {{"dwarf", Unwind::dwarf}, {"fp", Unwind::fp}}).value_or(options.unwind);
+  options.unwind = arguments.choice<Unwind>("unwind", {{"dwarf", Unwind::dwarf}, {"fp", Unwind::fp}})
+                       .value_or(options.unwind);
   if (const std::optional<uint64_t> size = arguments.number("stack-size", 8, 65'536)) {
     options.stack_size = std::min(static_cast<uint32_t>(*size + 7) / 8 * 8, largest_stack_window);
   }
@@ -65,7 +66,8 @@ CollectOptions parse_collect_options(const Arguments& arguments) {
   if (options.command.empty() && options.pids.empty()) {
     throw UsageError("name a command or -p PID to record into '{}'", options.output);
   }
-  if (!options.command.empty() && !options.pids.empty()) throw UsageError("give a command or -p PID, not both");
+  if (!options.command.empty() && !options.pids.empty())
+    throw UsageError("give a command or -p PID, not both");
   return options;
 }
 

@@ -28,7 +28,8 @@ SampleCounts record(RecordQueue& queue, Profile& profile, OutputFile& output, ui
     if (!delivery.is_last && now() - last_flush < flush_interval) continue;
 
     last_flush = now();
-    for (const auto field : {&Totals::duration, &Totals::cpu_time, &Totals::lost_samples, &Totals::lost_events}) {
+    for (const auto field :
+         {&Totals::duration, &Totals::cpu_time, &Totals::lost_samples, &Totals::lost_events}) {
       profile.totals.*field = delivery.totals.*field;
     }
     counts.add(profile.samples);
@@ -46,7 +47,8 @@ SampleCounts record(RecordQueue& queue, Profile& profile, OutputFile& output, ui
 Recorder::Recorder(Profile& profile, OutputFile& output, uint64_t start_time) : queue_(queue_capacity) {
   // Stack copies come and go in batches. Giving their memory back each time would cost a page fault a sample.
   mallopt(M_TRIM_THRESHOLD, 32 << 20);
-  result_ = std::async(std::launch::async, record, std::ref(queue_), std::ref(profile), std::ref(output), start_time);
+  result_ = std::async(std::launch::async, record, std::ref(queue_), std::ref(profile), std::ref(output),
+                       start_time);
 }
 
 Recorder::~Recorder() {

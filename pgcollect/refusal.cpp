@@ -21,7 +21,8 @@ std::string Refusal::explain() const {
   const std::string lower_level = fmt::format(
       "kernel.perf_event_paranoid is {}; run 'sudo sysctl kernel.perf_event_paranoid=2'", paranoid_level);
   if (has_seccomp_filter && (error_number == EPERM || error_number == ENOSYS)) {
-    return "perf events are denied by a seccomp filter; start the container with 'docker run --cap-add PERFMON'" +
+    return "perf events are denied by a seccomp filter; start the container with 'docker run --cap-add "
+           "PERFMON'" +
            (paranoid_level > 2 ? ". On the host, " + lower_level : "");
   }
   switch (error_number) {

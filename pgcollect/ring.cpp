@@ -22,7 +22,8 @@ std::unique_ptr<Ring> Ring::map(int event, size_t size) {
 }
 
 Ring::Ring(void* memory, size_t size)
-    : control_(static_cast<perf_event_mmap_page*>(memory)), data_(static_cast<char*>(memory) + page_size(), size) {}
+    : control_(static_cast<perf_event_mmap_page*>(memory)),
+      data_(static_cast<char*>(memory) + page_size(), size) {}
 
 Ring::~Ring() {
   munmap(control_, page_size() + data_.size());

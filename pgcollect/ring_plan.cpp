@@ -24,7 +24,8 @@ RingPlan RingPlan::ideal(const CollectOptions& options, size_t cpu_count) {
   const size_t record_size = std::min(window + kibibyte, 64 * kibibyte);
   const size_t wanted = std::bit_ceil(record_size * options.frequency * 60 / 1000);
   const size_t affordable = std::min(largest_ring, std::bit_floor(largest_total / cpu_count));
-  return {std::max(std::min(wanted, affordable), granted_ring), 256 * kibibyte, window, options.stack_size.has_value()};
+  return {std::max(std::min(wanted, affordable), granted_ring), 256 * kibibyte, window,
+          options.stack_size.has_value()};
 }
 
 std::optional<RingPlan> RingPlan::smaller() const {
@@ -34,7 +35,8 @@ std::optional<RingPlan> RingPlan::smaller() const {
     return plan;
   }
   plan.sample_ring /= 2;
-  if (!window_is_fixed) plan.stack_window = std::min(stack_window, static_cast<uint32_t>(plan.sample_ring / 8));
+  if (!window_is_fixed)
+    plan.stack_window = std::min(stack_window, static_cast<uint32_t>(plan.sample_ring / 8));
   if (plan.sample_ring < std::max(smallest_ring, 2 * size_t{plan.stack_window})) return std::nullopt;
   return plan;
 }

@@ -24,11 +24,13 @@ bool RingReader::wait(int other) {
   const std::vector<Channel>& channels = events_.channels();
   polled_.clear();
   for (size_t i = 0; i < channels.size(); ++i) {
-    const bool is_polled = polled_event_[i] < channels[i].events.size() && !(pause_tracking && channels[i].is_tracking);
+    const bool is_polled =
+        polled_event_[i] < channels[i].events.size() && !(pause_tracking && channels[i].is_tracking);
     polled_.push_back({is_polled ? channels[i].events[polled_event_[i]].get() : -1, POLLIN, 0});
   }
   polled_.push_back({other, POLLIN, 0});
-  poll(polled_.data(), polled_.size(), pause_tracking ? 4 : static_cast<int>(batch_interval(start_time_).count()));
+  poll(polled_.data(), polled_.size(),
+       pause_tracking ? 4 : static_cast<int>(batch_interval(start_time_).count()));
 
   for (size_t i = 0; i < channels.size(); ++i) {
     if ((polled_[i].revents & POLLHUP) != 0) ++polled_event_[i];

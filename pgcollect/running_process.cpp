@@ -30,7 +30,8 @@ std::vector<uint32_t> threads_of(uint32_t pid) {
   std::error_code gone;
   for (std::filesystem::directory_iterator entry(fmt::format("/proc/{}/task", pid), gone), end; entry != end;
        entry.increment(gone)) {
-    if (const auto tid = parse_number(entry->path().filename().native())) tids.push_back(static_cast<uint32_t>(*tid));
+    if (const auto tid = parse_number(entry->path().filename().native()))
+      tids.push_back(static_cast<uint32_t>(*tid));
   }
   return tids;
 }

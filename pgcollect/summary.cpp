@@ -15,8 +15,9 @@ namespace {
 std::string truncation_advice(StackEnd end, const Recording& recording) {
   if (end == StackEnd::no_frame_pointer) return "; the default, --unwind dwarf, goes on from there";
   if (end != StackEnd::stack_window) return "";
-  return fmt::format(" of {}{}", format_bytes(recording.stack_window),
-                     recording.stack_window < largest_stack_window ? "; raise --stack-size or 'ulimit -l'" : "");
+  return fmt::format(
+      " of {}{}", format_bytes(recording.stack_window),
+      recording.stack_window < largest_stack_window ? "; raise --stack-size or 'ulimit -l'" : "");
 }
 
 void explain_truncation(const Profile& profile, const SampleCounts& counts, const Console& console) {
@@ -28,11 +29,13 @@ void explain_truncation(const Profile& profile, const SampleCounts& counts, cons
 }
 
 void explain_unsampled_time(const Profile& profile, const SampleCounts& counts, const Console& console) {
-  const uint64_t sampled = (counts.recorded() + profile.totals.lost_samples) * second / profile.recording.frequency;
+  const uint64_t sampled =
+      (counts.recorded() + profile.totals.lost_samples) * second / profile.recording.frequency;
   if (sampled * 2 > profile.totals.cpu_time) return;
-  console.note(fmt::format("the samples cover {} of {} of CPU time; the rest was spent in the kernel, or in "
-                           "threads that ended between samples",
-                           format_duration(sampled), format_duration(profile.totals.cpu_time)));
+  console.note(
+      fmt::format("the samples cover {} of {} of CPU time; the rest was spent in the kernel, or in "
+                  "threads that ended between samples",
+                  format_duration(sampled), format_duration(profile.totals.cpu_time)));
 }
 
 std::string next_command(const std::string& path) {
@@ -46,7 +49,8 @@ std::string next_command(const std::string& path) {
 
 }  // namespace
 
-void print_summary(const Profile& profile, const SampleCounts& counts, const OutputFile& output, const Console& console) {
+void print_summary(const Profile& profile, const SampleCounts& counts, const OutputFile& output,
+                   const Console& console) {
   const Totals& totals = profile.totals;
   const std::string wrote = fmt::format("wrote {} ({})", output.path(), format_bytes(output.size()));
   for (const std::string& loss : describe_losses(totals)) console.warn(loss);
@@ -54,9 +58,10 @@ void print_summary(const Profile& profile, const SampleCounts& counts, const Out
     console.warn(explain_empty(profile));
     return console.note(wrote);
   }
-  console.note(fmt::format("{} of {} at {} Hz in {}; {} whole stacks, {} lost", format_count(counts.recorded(), "sample"),
-                           profile.recording.event, profile.recording.frequency, format_duration(totals.duration),
-                           format_share(counts.whole(), counts.recorded()), format_count(totals.lost_samples)));
+  console.note(fmt::format(
+      "{} of {} at {} Hz in {}; {} whole stacks, {} lost", format_count(counts.recorded(), "sample"),
+      profile.recording.event, profile.recording.frequency, format_duration(totals.duration),
+      format_share(counts.whole(), counts.recorded()), format_count(totals.lost_samples)));
   explain_truncation(profile, counts, console);
   explain_unsampled_time(profile, counts, console);
   console.note(fmt::format("{}; next: {}", wrote, next_command(output.path())));

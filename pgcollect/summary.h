@@ -7,6 +7,7 @@
 
 namespace profgrind {
 
-void print_summary(const Profile& profile, const SampleCounts& counts, const OutputFile& output, const Console& console);
+void print_summary(const Profile& profile, const SampleCounts& counts, const OutputFile& output,
+                   const Console& console);
 
 }  // namespace profgrind

@@ -6,8 +6,8 @@
 #include <filesystem>
 
 #include "base/error.h"
-#include "base/text.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "formats/pgdata_layout.h"
 
 namespace profgrind {
@@ -29,7 +29,8 @@ SearchPaths parse_search_paths(const Arguments& arguments) {
       std::error_code error;
       const bool is_directory = fs::is_directory(path, error);
       if (error) throw Error("--{} {}: {}", option, path, error.message());
-      if (is_directory == (option == "binary")) throw Error("--{} {}: not a {}", option, path, is_directory ? "file" : "directory");
+      if (is_directory == (option == "binary"))
+        throw Error("--{} {}: not a {}", option, path, is_directory ? "file" : "directory");
     }
   }
   return {arguments.all("binary"), arguments.all("debug-dir"), arguments.last("sysroot").value_or("")};
@@ -38,10 +39,14 @@ SearchPaths parse_search_paths(const Arguments& arguments) {
 SymbolizeSettings parse_symbolize_settings(const Arguments& arguments) {
   SymbolizeSettings settings;
   settings.detail =
-      arguments.choice<Detail>("detail", {{"object", Detail::object}, {"symbol", Detail::symbol}, {"source", Detail::source}})
+      arguments
+          .choice<Detail>(
+              "detail", {{"object", Detail::object}, {"symbol", Detail::symbol}, {"source", Detail::source}})
           .value_or(settings.detail);
   settings.names = arguments
-                       .choice<NameStyle>("names", {{"full", NameStyle::full}, {"short", NameStyle::short_form}, {"mangled", NameStyle::mangled}})
+                       .choice<NameStyle>("names", {{"full", NameStyle::full},
+                                                    {"short", NameStyle::short_form},
+                                                    {"mangled", NameStyle::mangled}})
                        .value_or(settings.names);
   settings.inlines = !arguments.has("no-inlines");
   settings.instructions = arguments.has("instructions");
@@ -69,9 +74,11 @@ Program pgconvert_program() {
       .options =
           {
               {"mode,m", "flat|callgraph", "default: callgraph, but flat at -d object"},
-              {"detail,d", "object|symbol|source", "default: source, which adds files, lines and inlined functions"},
+              {"detail,d", "object|symbol|source",
+               "default: source, which adds files, lines and inlined functions"},
               {"instructions,i", nullptr, "instruction addresses, for the Machine Code tab"},
-              {"format,f", "callgrind|folded|text", "default: folded for *.folded, text for *.txt, else callgrind"},
+              {"format,f", "callgrind|folded|text",
+               "default: folded for *.folded, text for *.txt, else callgrind"},
               {"value", "NAME", "the value to show: cycles or cpu (default), or samples"},
               {"top", "N", "rows of the text table (default 30; 0 for all)"},
               {"no-inlines", nullptr, "charge inlined code to the line that calls it"},
@@ -91,17 +98,21 @@ ConvertOptions parse_convert_options(const Arguments& arguments) {
   ConvertOptions options;
   options.input = operands[0];
   if (operands.size() == 2) options.output = operands[1];
-  if (options.output != "-" && open_regular_file(options.output).read_at(0, pgdata::magic.size()) == pgdata::magic) {
+  if (options.output != "-" &&
+      open_regular_file(options.output).read_at(0, pgdata::magic.size()) == pgdata::magic) {
     throw UsageError("{} is a recording, and would be overwritten", options.output);
   }
 
-  options.format = arguments.choice<Format>("format", {{"callgrind", as_callgrind}, {"folded", as_folded}, {"text", as_table}})
-                       .value_or(format_by_extension(options.output));
+  options.format =
+      arguments
+          .choice<Format>("format", {{"callgrind", as_callgrind}, {"folded", as_folded}, {"text", as_table}})
+          .value_or(format_by_extension(options.output));
   options.value = arguments.last("value");
   options.symbolize = parse_symbolize_settings(arguments);
   const bool by_object = options.symbolize.detail == Detail::object;
-  options.report.shape = {.is_flat = arguments.choice<bool>("mode", {{"flat", true}, {"callgraph", false}}).value_or(by_object),
-                          .merges_self_calls = by_object};
+  options.report.shape = {
+      .is_flat = arguments.choice<bool>("mode", {{"flat", true}, {"callgraph", false}}).value_or(by_object),
+      .merges_self_calls = by_object};
   options.report.instructions = options.symbolize.instructions;
   options.report.top = arguments.number("top", 0, UINT32_MAX).value_or(default_top);
   return options;

@@ -50,7 +50,8 @@ std::string as_text(const Profile& profile, const Overview& overview) {
   line("command", shell_words(recording.command));
   line("event", recording.event);
   line("rate", fmt::format("{} Hz", recording.frequency));
-  line("unwinding", fmt::format("{}, with {} of stack", recording.unwind, format_bytes(recording.stack_window)));
+  line("unwinding",
+       fmt::format("{}, with {} of stack", recording.unwind, format_bytes(recording.stack_window)));
   line("duration", format_duration(totals.duration));
   line("processes", format_count(overview.processes));
   line("threads", format_count(overview.threads));
@@ -80,7 +81,8 @@ std::string as_json(const Profile& profile, const Overview& overview) {
   const Totals& totals = profile.totals;
   const SampleCounts& samples = overview.samples;
   nlohmann::ordered_json reasons;
-  for (const TruncationReason& reason : truncation_reasons) reasons[std::string(reason.key)] = samples.with(reason.end);
+  for (const TruncationReason& reason : truncation_reasons)
+    reasons[std::string(reason.key)] = samples.with(reason.end);
   const ValueType& weighted = profile.value_types.front();
   const nlohmann::ordered_json json{
       {"command", recording.command},

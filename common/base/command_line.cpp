@@ -94,7 +94,8 @@ void Arguments::reject_choice(const std::string& option, const std::vector<std::
   throw UsageError("--{} takes {}, not '{}'", option, join(names, "|"), values_.at(option).back());
 }
 
-int run_program(const Program& program, int argc, char** argv, int (*body)(const Arguments&, const Console&)) {
+int run_program(const Program& program, int argc, char** argv,
+                int (*body)(const Arguments&, const Console&)) {
   const Console console(program.name);
   try {
     const Arguments arguments(program, {argv + 1, argv + argc});

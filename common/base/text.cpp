@@ -74,7 +74,8 @@ std::string format_count(uint64_t count, std::string_view noun) {
 std::string format_bytes(uint64_t bytes) {
   if (bytes < 1024) return format_count(bytes, "byte");
   const double kibibytes = static_cast<double>(bytes) / 1024;
-  return kibibytes < 1024 ? fmt::format("{:.1f} KiB", kibibytes) : fmt::format("{:.1f} MiB", kibibytes / 1024);
+  return kibibytes < 1024 ? fmt::format("{:.1f} KiB", kibibytes)
+                          : fmt::format("{:.1f} MiB", kibibytes / 1024);
 }
 
 std::string format_duration(uint64_t nanoseconds) {

@@ -33,7 +33,8 @@ std::unique_ptr<ElfFile> ElfFile::open(FileDescriptor file, std::string path, Ac
   result->path_ = std::move(path);
   result->file_ = std::move(file);
   result->modified_ = nanoseconds(result->file_.status().st_mtim);
-  result->elf_.reset(elf_begin(result->file_.get(), access == Access::mapped ? ELF_C_READ_MMAP : ELF_C_READ, nullptr));
+  result->elf_.reset(
+      elf_begin(result->file_.get(), access == Access::mapped ? ELF_C_READ_MMAP : ELF_C_READ, nullptr));
   return result->read_headers() ? std::move(result) : nullptr;
 }
 

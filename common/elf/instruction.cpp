@@ -73,7 +73,8 @@ Kind kind_of(const ZydisDecodedInstruction& decoded) {
 }
 
 // Recognises the moves and additions by which code keeps track of its stack frame.
-void describe_move(ZydisMnemonic mnemonic, const Operands& operands, unsigned word_size, Instruction& result) {
+void describe_move(ZydisMnemonic mnemonic, const Operands& operands, unsigned word_size,
+                   Instruction& result) {
   const uint8_t first = word_register(operands[0], word_size);
   const uint8_t second = word_register(operands[1], word_size);
   const auto describe = [&](Kind kind, uint8_t subject) {
@@ -98,8 +99,8 @@ void describe_move(ZydisMnemonic mnemonic, const Operands& operands, unsigned wo
   }
 }
 
-void describe_operand(const ZydisDecodedInstruction& decoded, const ZydisDecodedOperand& operand, uint64_t address,
-                      unsigned word_size, Instruction& result) {
+void describe_operand(const ZydisDecodedInstruction& decoded, const ZydisDecodedOperand& operand,
+                      uint64_t address, unsigned word_size, Instruction& result) {
   ZyanU64 absolute = 0;
   const bool is_absolute = ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(&decoded, &operand, address, &absolute));
   if (operand.type == ZYDIS_OPERAND_TYPE_IMMEDIATE && is_absolute) {
@@ -131,7 +132,8 @@ std::optional<Instruction> decode_instruction(std::string_view code, uint64_t ad
   for (size_t i = 0; i < decoded.operand_count; ++i) {
     const ZydisDecodedOperand& operand = operands[i];
     if (i < decoded.operand_count_visible) describe_operand(decoded, operand, address, word_size, result);
-    if (operand.type == ZYDIS_OPERAND_TYPE_REGISTER && (operand.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0) {
+    if (operand.type == ZYDIS_OPERAND_TYPE_REGISTER &&
+        (operand.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0) {
       const uint8_t number = dwarf_number(operand.reg.value, word_size);
       if (number != no_register) result.written |= 1U << number;
     }

@@ -34,8 +34,8 @@ struct Instruction {
   uint8_t subject = no_register;
   uint8_t base = no_register;
   bool has_constant = false;
-  uint32_t written = 0;  // a bit for each general register that changes
-  uint64_t amount = 0;   // two's complement
+  uint32_t written = 0;            // a bit for each general register that changes
+  uint64_t amount = 0;             // two's complement
   std::optional<uint64_t> target;  // of a direct call, jump or branch
   std::optional<uint64_t> slot;    // the address of a memory operand that depends on no general register
 };

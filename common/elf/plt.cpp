@@ -46,7 +46,8 @@ class StubNamer {
     Elf_Data* data = section.data();
     for (int i = 0;; ++i) {
       GElf_Rela entry{};
-      if (GElf_Rel short_entry; section.header.sh_type == SHT_REL && gelf_getrel(data, i, &short_entry) != nullptr) {
+      if (GElf_Rel short_entry;
+          section.header.sh_type == SHT_REL && gelf_getrel(data, i, &short_entry) != nullptr) {
         entry = {short_entry.r_offset, short_entry.r_info, 0};
       } else if (gelf_getrela(data, i, &entry) == nullptr) {
         return;
@@ -54,7 +55,8 @@ class StubNamer {
       if (section.name.ends_with(".plt")) lazy_slots_.push_back(entry.r_offset);
       static_assert(R_X86_64_RELATIVE == R_386_RELATIVE);
       if (GELF_R_TYPE(entry.r_info) == R_X86_64_RELATIVE) continue;
-      relocations_[entry.r_offset] = {static_cast<uint64_t>(entry.r_addend), GELF_R_SYM(entry.r_info), &section};
+      relocations_[entry.r_offset] = {static_cast<uint64_t>(entry.r_addend), GELF_R_SYM(entry.r_info),
+                                      &section};
     }
   }
 
@@ -74,7 +76,9 @@ class StubNamer {
   std::string name_of_symbol(const Relocation& relocation) const {
     const ElfSection* table = file_.section_by_index(relocation.section->header.sh_link);
     GElf_Sym symbol;
-    if (table == nullptr || gelf_getsym(table->data(), static_cast<int>(relocation.symbol), &symbol) == nullptr) return "";
+    if (table == nullptr ||
+        gelf_getsym(table->data(), static_cast<int>(relocation.symbol), &symbol) == nullptr)
+      return "";
     const char* name = elf_strptr(file_.handle(), table->header.sh_link, symbol.st_name);
     return name != nullptr ? name : "";
   }
@@ -86,14 +90,16 @@ class StubNamer {
   std::vector<uint64_t> lazy_slots_;
 };
 
-void append_stubs(const ElfFile& file, const ElfSection& section, StubNamer& namer, std::vector<CodeSymbol>& stubs) {
+void append_stubs(const ElfFile& file, const ElfSection& section, StubNamer& namer,
+                  std::vector<CodeSymbol>& stubs) {
   // What comes before the first stub binds all of them lazily.
   stubs.push_back({section.range().start, section.range().start, "[resolver]@plt"});
   std::optional<ElfAddress> block_start;
   const std::string_view code = section.bytes();
   for (size_t at = 0; at < code.size();) {
     const ElfAddress address = section.range().start + at;
-    const std::optional<Instruction> instruction = decode_instruction(code.substr(at), address.value, file.word_size());
+    const std::optional<Instruction> instruction =
+        decode_instruction(code.substr(at), address.value, file.word_size());
     at += instruction ? instruction->size : 1;
     if (!instruction || instruction->kind == Kind::padding || instruction->kind == Kind::trap) continue;
 

@@ -8,7 +8,7 @@
 namespace profgrind {
 namespace {
 
-constexpr std::array<std::string_view, 8> piece_words{"cold", "part",       "isra",        "constprop",
+constexpr std::array<std::string_view, 8> piece_words{"cold",  "part",       "isra",        "constprop",
                                                       "clone", "localalias", "specialized", "argelim"};
 // Link-time optimization renames local functions with these. Each such name is a function of its own.
 constexpr std::array<std::string_view, 3> renaming_words{"lto_priv", "llvm", "__uniq"};

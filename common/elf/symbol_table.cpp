@@ -45,7 +45,8 @@ SymbolTable::SymbolTable(const ElfFile& file) {
     if (mini_debug_info_) add_symbols(*mini_debug_info_, full_symbols(*mini_debug_info_));
   }
   boost::sort::spreadsort::integer_sort(
-      entries_.begin(), entries_.end(), [](const Entry& entry, unsigned shift) { return entry.start.value >> shift; },
+      entries_.begin(), entries_.end(),
+      [](const Entry& entry, unsigned shift) { return entry.start.value >> shift; },
       [](const Entry& a, const Entry& b) { return a.start < b.start; });
 
   reach_.reserve(entries_.size());
@@ -83,12 +84,12 @@ void SymbolTable::add_symbols(const ElfFile& file, const std::optional<SymbolSou
   }
 }
 
-std::optional<CodeSymbol> SymbolTable::find(ElfAddress address) {
+std::optional<CodeSymbol> SymbolTable::find(ElfAddress address, std::string_view preferred) {
   const Entry* entry = entry_at(address);
   if (entry == nullptr) return std::nullopt;
-  const Entry& alias = best_alias(*entry);
+  const Entry& alias = best_alias(*entry, preferred);
   const SymbolName name = parse_symbol_name(without_version(alias.name));
-  const Entry& owner = name.is_piece ? best_alias(owner_of(alias)) : alias;
+  const Entry& owner = name.is_piece ? best_alias(owner_of(alias), preferred) : alias;
   return CodeSymbol{.start = entry->start,
                     .owner = owner.start,
                     .name = std::string(parse_symbol_name(without_version(owner.name)).function),
@@ -113,19 +114,24 @@ const SymbolTable::Entry* SymbolTable::entry_at(ElfAddress address) const {
   return nearest.end > address && reach_[count - 1] <= nearest.start ? &nearest : nullptr;
 }
 
-const SymbolTable::Entry& SymbolTable::best_alias(const Entry& entry) const {
+const SymbolTable::Entry& SymbolTable::best_alias(const Entry& entry, std::string_view preferred) const {
   const auto obscurity = [&](const Entry& alias) {
     const std::string_view full_name = alias.name;
     const std::string_view name = without_version(full_name);
-    const bool is_old = alias.is_old_version || (name != full_name && !full_name.substr(name.size()).starts_with("@@"));
+    const bool is_old =
+        alias.is_old_version || (name != full_name && !full_name.substr(name.size()).starts_with("@@"));
     // The vdso also exports libc's names for its functions; the prefixed ones tell the two apart.
     const size_t underscores = name.starts_with("__vdso_") ? 0 : name.find_first_not_of('_');
-    return std::tuple(alias.end != entry.end, parse_symbol_name(name).is_piece, alias.unit != 0, is_old,
-                      underscores, alias.is_weak, name.size(), name);
+    const SymbolName parsed = parse_symbol_name(name);
+    const bool is_local = alias.unit != 0;
+    return std::tuple(alias.end != entry.end, is_local, is_local && parsed.function != preferred,
+                      parsed.is_piece, is_old, underscores, alias.is_weak, name.size(), name);
   };
-  const auto [first, last] = std::equal_range(entries_.begin(), entries_.end(), entry,
-                                              [](const Entry& a, const Entry& b) { return a.start < b.start; });
-  return *std::min_element(first, last, [&](const Entry& a, const Entry& b) { return obscurity(a) < obscurity(b); });
+  const auto [first, last] =
+      std::equal_range(entries_.begin(), entries_.end(), entry,
+                       [](const Entry& a, const Entry& b) { return a.start < b.start; });
+  return *std::min_element(first, last,
+                           [&](const Entry& a, const Entry& b) { return obscurity(a) < obscurity(b); });
 }
 
 const SymbolTable::Entry& SymbolTable::owner_of(const Entry& piece) {

@@ -25,7 +25,8 @@ class SymbolTable {
   // The file must outlive the table.
   explicit SymbolTable(const ElfFile& file);
 
-  std::optional<CodeSymbol> find(ElfAddress address);
+  // Identical local functions may have been folded into one. Of their names, `preferred` is taken.
+  std::optional<CodeSymbol> find(ElfAddress address, std::string_view preferred = {});
   // Where the last symbol before an address that has none ends.
   ElfAddress end_of_previous(ElfAddress address) const;
 
@@ -42,11 +43,11 @@ class SymbolTable {
 
   void add_symbols(const ElfFile& file, const std::optional<SymbolSource>& source);
   const Entry* entry_at(ElfAddress address) const;
-  const Entry& best_alias(const Entry& entry) const;
+  const Entry& best_alias(const Entry& entry, std::string_view preferred) const;
   const Entry& owner_of(const Entry& piece);
 
   std::unique_ptr<ElfFile> mini_debug_info_;
-  std::vector<Entry> entries_;      // by start
+  std::vector<Entry> entries_;     // by start
   std::vector<ElfAddress> reach_;  // the highest end among the entries with a size, up to each one
   uint32_t unit_count_ = 0;
   FlatMap<std::string_view, std::vector<const Entry*>> relatives_;  // of the functions that have pieces

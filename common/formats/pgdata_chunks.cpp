@@ -65,8 +65,8 @@ ChunkReader::ChunkReader(std::string_view file)
   if (!file.starts_with(magic)) throw Error("not a .pgdata recording; pgcollect makes one");
   rest_.skip(magic.size());
   if (const uint64_t found = rest_.little_endian(4); found != format_version) {
-    throw Error("format version {} is unknown to this release, which reads version {}; upgrade profgrind", found,
-                format_version);
+    throw Error("format version {} is unknown to this release, which reads version {}; upgrade profgrind",
+                found, format_version);
   }
   ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, window_log);
 }

@@ -94,7 +94,8 @@ class SectionReader {
   void read_thread(ByteReader& in) {
     pid_ += in.signed_varint();
     const uint64_t tid = pid_ + in.signed_varint();
-    profile_.threads.add({static_cast<uint32_t>(pid_), static_cast<uint32_t>(tid), std::string(in.counted_bytes())});
+    profile_.threads.add(
+        {static_cast<uint32_t>(pid_), static_cast<uint32_t>(tid), std::string(in.counted_bytes())});
   }
 
   void read_samples(ByteReader& in) {
@@ -109,11 +110,12 @@ class SectionReader {
       period_ += columns[pgdata::sample_period].signed_varint();
       // With the sum in range, no report can overflow.
       if (__builtin_add_overflow(period_sum_, period_, &period_sum_)) throw Error("a period is out of range");
-      profile_.add_recorded_sample({.time = tick_ * pgdata::time_unit,
-                                    .stack = stacks_.decode(columns),
-                                    .thread = pgdata::read_id(columns[pgdata::sample_thread], profile_.threads),
-                                    .end = read_enum<StackEnd>(columns[pgdata::sample_end], stack_end_count)},
-                                   static_cast<int64_t>(period_));
+      profile_.add_recorded_sample(
+          {.time = tick_ * pgdata::time_unit,
+           .stack = stacks_.decode(columns),
+           .thread = pgdata::read_id(columns[pgdata::sample_thread], profile_.threads),
+           .end = read_enum<StackEnd>(columns[pgdata::sample_end], stack_end_count)},
+          static_cast<int64_t>(period_));
     }
   }
 
@@ -153,7 +155,8 @@ PgdataContents parse_pgdata(std::string_view bytes) {
   }
   if (!contents.damage.empty()) {
     if (contents.profile.samples.empty()) throw Error("{}, with no samples before that", contents.damage);
-    contents.damage += fmt::format("; kept the {} before that", format_count(contents.profile.samples.size(), "sample"));
+    contents.damage +=
+        fmt::format("; kept the {} before that", format_count(contents.profile.samples.size(), "sample"));
   }
   return contents;
 }

@@ -48,7 +48,8 @@ void StackEncoder::encode_callee(LocationId caller, SymbolId symbol_id, ColumnWr
 
   const Symbol& symbol = profile_.symbols[symbol_id];
   columns[symbol_module].varint(index_of(symbol.module));
-  columns[symbol_start].signed_varint(symbol.start - std::exchange(last_symbol_starts_[symbol.module], symbol.start));
+  columns[symbol_start].signed_varint(symbol.start -
+                                      std::exchange(last_symbol_starts_[symbol.module], symbol.start));
   columns[symbol_owner].signed_varint((symbol.owner - symbol.start) << 1 | (symbol.is_part ? 1 : 0));
   columns[symbol_name].c_string(symbol.name);
 }
@@ -77,7 +78,8 @@ StackId StackDecoder::decode(ColumnReaders& columns) {
 }
 
 SymbolId StackDecoder::decode_callee(StackId parent, ColumnReaders& columns) {
-  std::vector<SymbolId>& callees = parent == no_id<StackId> ? roots_ : callees_[profile_.stacks[parent].location];
+  std::vector<SymbolId>& callees =
+      parent == no_id<StackId> ? roots_ : callees_[profile_.stacks[parent].location];
   const uint64_t code = columns[node_callee].varint();
   if (code >= first_repeated_callee) return ranked(callees, code - first_repeated_callee);
   return callees.emplace_back(code == new_symbol ? decode_symbol(columns)

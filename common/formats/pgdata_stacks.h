@@ -1,5 +1,6 @@
 // The coding of stacks in .pgdata. A stack node, location or symbol is defined where a sample first needs
-// it, and is predicted from its caller: a call site nearly always reaches the function that it reached before.
+// it, and is predicted from its caller: a call site nearly always reaches the function that it reached
+// before.
 #pragma once
 
 #include <array>

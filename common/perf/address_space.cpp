@@ -4,7 +4,8 @@ namespace profgrind {
 
 void AddressSpace::map(const Mapping& mapping) {
   if (mapping.end <= mapping.start) return;
-  for (auto old = by_end_.upper_bound(mapping.start); old != by_end_.end() && old->second.start < mapping.end;) {
+  for (auto old = by_end_.upper_bound(mapping.start);
+       old != by_end_.end() && old->second.start < mapping.end;) {
     Mapping& overlapped = old->second;
     if (overlapped.start < mapping.start) {
       by_end_[mapping.start] = {overlapped.start, mapping.start, overlapped.offset, overlapped.module};

@@ -55,7 +55,8 @@ std::vector<JitFunction> JitFile::read_more(uint64_t time, bool is_last_read) {
   return found;
 }
 
-size_t JitFile::parse_perf_map(std::string_view text, JitFunction bounds, std::vector<JitFunction>& found) const {
+size_t JitFile::parse_perf_map(std::string_view text, JitFunction bounds,
+                               std::vector<JitFunction>& found) const {
   const size_t complete = text.rfind('\n') + 1;
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   text = text.substr(0, complete);
@@ -73,7 +74,8 @@ size_t JitFile::parse_perf_map(std::string_view text, JitFunction bounds, std::v
   return complete;
 }
 
-size_t JitFile::parse_jitdump(std::string_view bytes, const JitFunction& bounds, std::vector<JitFunction>& found) {
+size_t JitFile::parse_jitdump(std::string_view bytes, const JitFunction& bounds,
+                              std::vector<JitFunction>& found) {
   ByteReader in(bytes);
   if (parsed_size_ == 0) {
     if (in.size() < sizeof(JitdumpHeader)) return 0;

@@ -40,7 +40,8 @@ std::optional<uint64_t> process_start_time(uint32_t pid) {
   for (int i = 0; i < fields_before_start_time; ++i) take_word(fields);
   const std::optional<uint64_t> ticks = parse_number(take_word(fields));
   if (!ticks) return std::nullopt;
-  return now(CLOCK_REALTIME) - now(CLOCK_BOOTTIME) + *ticks * (second / static_cast<uint64_t>(sysconf(_SC_CLK_TCK)));
+  return now(CLOCK_REALTIME) - now(CLOCK_BOOTTIME) +
+         *ticks * (second / static_cast<uint64_t>(sysconf(_SC_CLK_TCK)));
 }
 
 }  // namespace profgrind

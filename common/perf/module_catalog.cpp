@@ -25,8 +25,9 @@ ModuleCatalog::ModuleCatalog(Profile& profile) : profile_(profile) {
 
 ModuleId ModuleCatalog::module_of_file(const MappingRecord& mapping) {
   const ElfFile* file = mapping.file.get();
-  const auto [found, is_new] = files_.try_emplace(file != nullptr ? std::tuple(file, std::string(), std::string())
-                                                                  : std::tuple(file, mapping.path, mapping.build_id));
+  const auto [found, is_new] =
+      files_.try_emplace(file != nullptr ? std::tuple(file, std::string(), std::string())
+                                         : std::tuple(file, mapping.path, mapping.build_id));
   if (!is_new) return found->second;
 
   Module module = named_module(mapping.path == vdso_name ? ModuleKind::vdso : ModuleKind::file, mapping.path);
@@ -58,7 +59,8 @@ ModuleId ModuleCatalog::add_module(Module module, std::shared_ptr<const ElfFile>
 LocationId ModuleCatalog::add_location(ModuleId module, FileOffset offset, bool is_call) {
   if (profile_.modules[module].kind == ModuleKind::anonymous) open_[module].hits.insert(offset);
   const Symbol symbol = find_symbol(module, offset);
-  const SymbolId id = find_or_make(symbols_, {module, symbol.start.value}, [&] { return profile_.symbols.add(symbol); });
+  const SymbolId id =
+      find_or_make(symbols_, {module, symbol.start.value}, [&] { return profile_.symbols.add(symbol); });
   return profile_.locations.add({id, offset, is_call});
 }
 
@@ -70,7 +72,8 @@ Symbol ModuleCatalog::find_symbol(ModuleId module, FileOffset offset) {
 
   CodeSymbol found = open.functions->find(*address);
   const FileOffset start = to_file_offset(segments, found.start).value_or(offset);
-  return {module, start, to_file_offset(segments, found.owner).value_or(start), std::move(found.name), found.is_part};
+  return {module, start, to_file_offset(segments, found.owner).value_or(start), std::move(found.name),
+          found.is_part};
 }
 
 }  // namespace profgrind

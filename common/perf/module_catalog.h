@@ -30,7 +30,8 @@ class ModuleCatalog {
   }
 
   LocationId location(ModuleId module, FileOffset offset, bool is_call) {
-    return find_or_make(locations_, {module, offset.value, is_call}, [&] { return add_location(module, offset, is_call); });
+    return find_or_make(locations_, {module, offset.value, is_call},
+                        [&] { return add_location(module, offset, is_call); });
   }
   LocationId truncated() const { return truncated_; }
   LocationId unknown() const { return unknown_; }

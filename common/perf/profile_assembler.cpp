@@ -10,8 +10,10 @@ namespace {
 // Anonymous memory goes by many names. [vdso] and [vsyscall] are the kernel's.
 bool holds_generated_code(const MappingRecord& mapping) {
   if (mapping.file != nullptr || mapping.path.starts_with("[v")) return false;
-  constexpr std::array<std::string_view, 6> prefixes{"[", "//anon", "/dev/zero", "/anon_hugepage", "/SYSV", "/memfd:"};
-  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return mapping.path.starts_with(prefix); });
+  constexpr std::array<std::string_view, 6> prefixes{"[",     "//anon", "/dev/zero", "/anon_hugepage",
+                                                     "/SYSV", "/memfd:"};
+  return std::ranges::any_of(prefixes,
+                             [&](std::string_view prefix) { return mapping.path.starts_with(prefix); });
 }
 
 class SampledProcess : public ProcessCode {
@@ -88,8 +90,9 @@ void ProfileAssembler::add_sample(const Record& record, const SampleRecord& samp
   if (thread.event_on_cpu.try_emplace(sample.cpu, sample.event_id).first->second != sample.event_id) return;
 
   SampledProcess process(record.tid, processes_[record.pid].address_space, catalog_);
-  StackEnd end = unwind({sample.architecture, sample.registers, sample.stack, sample.stack_fills_window, sample.callchain},
-                        process, frames_);
+  StackEnd end = unwind(
+      {sample.architecture, sample.registers, sample.stack, sample.stack_fills_window, sample.callchain},
+      process, frames_);
   if (end == StackEnd::unreadable_stack) close_stack_gap(record.tid, sample);
   if (end == StackEnd::stack_window && relies_on_callchains_) end = StackEnd::no_frame_pointer;
 
@@ -112,7 +115,8 @@ void ProfileAssembler::close_stack_gap(uint32_t tid, const SampleRecord& sample)
 
 void ProfileAssembler::add_mapping(const Record& record, const MappingRecord& mapping) {
   ++profile_.totals.mmap_events;
-  if (JitWatcher::is_jitdump(mapping.path)) return jit_.add_jitdump(generated_code(record), record.tid, mapping.path);
+  if (JitWatcher::is_jitdump(mapping.path))
+    return jit_.add_jitdump(generated_code(record), record.tid, mapping.path);
 
   Mapping placed{mapping.start, mapping.start + mapping.size, mapping.offset};
   if (holds_generated_code(mapping)) {

@@ -11,9 +11,9 @@
 namespace profgrind {
 
 // The sample layout that the decoder reads. Other records end with the sample's thread, time, id and CPU.
-inline constexpr uint64_t sample_fields = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
-                                          PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN |
-                                          PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+inline constexpr uint64_t sample_fields =
+    PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_CPU |
+    PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 // All but the flags and the segment registers.
 inline constexpr uint64_t sampled_registers = 0xff01ff;
 

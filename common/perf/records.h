@@ -59,7 +59,8 @@ struct Record {
   uint64_t time = 0;
   uint32_t pid = 0;
   uint32_t tid = 0;
-  std::variant<SampleRecord, MappingRecord, ForkRecord, ExitRecord, NameRecord, LostRecord, ThrottleRecord> body;
+  std::variant<SampleRecord, MappingRecord, ForkRecord, ExitRecord, NameRecord, LostRecord, ThrottleRecord>
+      body;
 };
 
 }  // namespace profgrind

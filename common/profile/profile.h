@@ -98,7 +98,7 @@ struct Function {
   ModuleId module{};
   SourceFileId file = no_id<SourceFileId>;
   uint32_t line = 0;
-  ElfAddress entry;  // 0 where unknown
+  ElfAddress entry;                 // 0 where unknown
   std::string type_arguments = {};  // as in the source; Rust's older mangling has only a hash of them
 };
 

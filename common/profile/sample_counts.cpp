@@ -27,18 +27,20 @@ std::string explain_empty(const Profile& profile) {
   const std::string duration = format_duration(totals.duration);
   const std::string cpu_time = format_duration(totals.cpu_time);
   if (totals.duration > 50 * millisecond && totals.cpu_time < totals.duration / 10) {
-    return fmt::format("no samples: the program slept or waited, and used only {} of CPU time in {}", cpu_time,
-                       duration);
+    return fmt::format("no samples: the program slept or waited, and used only {} of CPU time in {}",
+                       cpu_time, duration);
   }
   if (totals.cpu_time < 10 * interval) {
-    return fmt::format("no samples: the program ran for only {}, with a sample due every {}; "
-                       "give it more work or raise -F",
-                       cpu_time, format_duration(interval));
+    return fmt::format(
+        "no samples: the program ran for only {}, with a sample due every {}; "
+        "give it more work or raise -F",
+        cpu_time, format_duration(interval));
   }
   if (totals.cpu_time < 2 * interval * profile.threads.size()) {
-    return fmt::format("no samples: the program's threads and processes ended before their first sample was "
-                       "due, after {}; raise -F",
-                       format_duration(interval));
+    return fmt::format(
+        "no samples: the program's threads and processes ended before their first sample was "
+        "due, after {}; raise -F",
+        format_duration(interval));
   }
   return fmt::format("no samples: the program spent its {} of CPU time in the kernel, which is not sampled",
                      cpu_time);
@@ -47,16 +49,18 @@ std::string explain_empty(const Profile& profile) {
 std::vector<std::string> describe_losses(const Totals& totals) {
   std::vector<std::string> lines;
   if (totals.lost_samples != 0) {
-    lines.push_back(fmt::format("{} lost, as the collector fell behind; lower -F or --stack-size, or raise "
-                                "'ulimit -l'",
-                                format_count(totals.lost_samples, "sample")));
+    lines.push_back(
+        fmt::format("{} lost, as the collector fell behind; lower -F or --stack-size, or raise "
+                    "'ulimit -l'",
+                    format_count(totals.lost_samples, "sample")));
   }
   if (totals.lost_events != 0) {
     lines.push_back(fmt::format("{} lost, so some code may be unknown or misnamed; raise 'ulimit -l'",
                                 format_count(totals.lost_events, "mapping or process event")));
   }
   if (totals.throttles != 0) {
-    lines.push_back(fmt::format("the kernel paused sampling {}; lower -F", format_count(totals.throttles, "time")));
+    lines.push_back(
+        fmt::format("the kernel paused sampling {}; lower -F", format_count(totals.throttles, "time")));
   }
   return lines;
 }

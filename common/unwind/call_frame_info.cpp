@@ -24,7 +24,8 @@ class SavedAt {
 
   std::optional<uint64_t> offset_from_cfa() const {
     const Operations found(operations_, count_);
-    const bool is_offset = count_ == 2 && found[0].atom == DW_OP_call_frame_cfa && found[1].atom == DW_OP_plus_uconst;
+    const bool is_offset =
+        count_ == 2 && found[0].atom == DW_OP_call_frame_cfa && found[1].atom == DW_OP_plus_uconst;
     return is_offset ? std::optional(found[1].number) : std::nullopt;
   }
 
@@ -38,7 +39,8 @@ class SavedAt {
 
 Expression to_expression(Operations operations) {
   Expression expression;
-  for (const Dwarf_Op& operation : operations) expression.push_back({operation.atom, operation.number, operation.number2});
+  for (const Dwarf_Op& operation : operations)
+    expression.push_back({operation.atom, operation.number, operation.number2});
   return expression;
 }
 
@@ -63,7 +65,8 @@ std::optional<Rule> simple_rule(Dwarf_Frame* frame, Operations cfa, const Archit
                             saved.operations()[1].atom == DW_OP_stack_value;
     if (saved.is_unchanged() || is_the_cfa) continue;
     const std::optional<uint64_t> slot = saved.offset_from_cfa();
-    if (!slot || number == architecture.sp || !rule.add_saved(number, *slot, architecture)) return std::nullopt;
+    if (!slot || number == architecture.sp || !rule.add_saved(number, *slot, architecture))
+      return std::nullopt;
   }
   return rule;
 }
@@ -74,7 +77,8 @@ CallFrameInfo::CallFrameInfo(const ElfFile& file, const Architecture& architectu
     : file_(file),
       architecture_(architecture),
       eh_frame_(dwarf_getcfi_elf(file.handle())),
-      debug_frame_is_unread_(file.section(".debug_frame") != nullptr || file.section(".zdebug_frame") != nullptr) {}
+      debug_frame_is_unread_(file.section(".debug_frame") != nullptr ||
+                             file.section(".zdebug_frame") != nullptr) {}
 
 Rule CallFrameInfo::rule_at(ElfAddress address) {
   Dwarf_Frame* frame = nullptr;
@@ -87,7 +91,8 @@ Rule CallFrameInfo::rule_at(ElfAddress address) {
 
 // Opening it reads all debug sections, so that waits until .eh_frame has failed.
 Dwarf_CFI* CallFrameInfo::debug_frame() {
-  if (std::exchange(debug_frame_is_unread_, false)) dwarf_.reset(dwarf_begin_elf(file_.handle(), DWARF_C_READ, nullptr));
+  if (std::exchange(debug_frame_is_unread_, false))
+    dwarf_.reset(dwarf_begin_elf(file_.handle(), DWARF_C_READ, nullptr));
   return dwarf_getcfi(dwarf_.get());
 }
 

@@ -61,8 +61,8 @@ std::optional<uint64_t> operand(const Operation& operation, const Registers& reg
 
 }  // namespace
 
-std::optional<uint64_t> evaluate(const Expression& expression, const Registers& registers, const StackCopy& stack,
-                                 uint64_t cfa) {
+std::optional<uint64_t> evaluate(const Expression& expression, const Registers& registers,
+                                 const StackCopy& stack, uint64_t cfa) {
   std::array<uint64_t, 16> values{};
   size_t depth = 0;
   for (const Operation& operation : expression) {

@@ -1,5 +1,7 @@
 #include "unwind/return_path.h"
 
+#include <dwarf.h>
+
 #include <algorithm>
 #include <deque>
 
@@ -13,18 +15,29 @@ using Kind = Instruction::Kind;
 
 constexpr size_t instruction_budget = 4096;
 constexpr size_t read_size = 1024;
+constexpr std::string_view push_slot_opcode = "\xff\x35";
+constexpr size_t push_slot_size = 6;
 
-// A value in terms of the state where the search began: a register plus an offset, or the word found there.
+// A value in terms of the state where the search began: a register plus an offset, or else the word found
+// there plus an addend.
 struct Value {
   uint8_t base = no_register;
   bool is_loaded = false;
   uint64_t offset = 0;
+  uint64_t addend = 0;
 
   bool operator==(const Value&) const = default;
   bool is_address() const { return base != no_register && !is_loaded; }
   Value plus(uint64_t amount) const {
-    if (amount == 0) return *this;
-    return is_address() ? Value{base, false, offset + amount} : Value();
+    if (base == no_register) return {};
+    return is_loaded ? Value{base, true, offset, addend + amount} : Value{base, false, offset + amount};
+  }
+  // An unknown value becomes 0, with which no caller's frame will be found.
+  Expression expression() const {
+    if (base == no_register) return {{DW_OP_lit0}};
+    Expression result{{DW_OP_bregx, base, offset}};
+    if (is_loaded) result.insert(result.end(), {{DW_OP_deref}, {DW_OP_plus_uconst, addend}});
+    return result;
   }
 };
 
@@ -49,20 +62,28 @@ struct Path {
 
 class Search {
  public:
-  Search(const CodeSource& code, const Architecture& architecture) : code_(code), architecture_(architecture) {}
+  Search(const CodeSource& code, const Architecture& architecture)
+      : code_(code), architecture_(architecture) {}
 
   ReturnPaths run(uint64_t start, bool after_call) {
-    Path first{.address = start, .registers = {}, .stores = {}, .passed_call = after_call,
+    Path first{.address = start,
+               .registers = {},
+               .stores = {},
+               .passed_call = after_call,
                .previous = after_call ? Kind::call : Kind::other};
     for (uint8_t number = 0; number < architecture_.ip; ++number) first.registers[number].base = number;
+    if (code_(start - push_slot_size, 2) == push_slot_opcode) {
+      first.previous = Kind::push;
+      first.previous_used_slot = true;
+    }
     paths_.push_back(first);
-    ReturnPaths result{explore(), {}};
-    if (result.sure.kind != Rule::Kind::none) return result;
+    result_.sure = explore();
+    if (result_.sure.kind != Rule::Kind::none) return std::move(result_);
 
     for (const Path& path : std::exchange(computed_jumps_, {})) {
       finish(path, 0);
       if (rule_.kind != Rule::Kind::none) {
-        result.possible.push_back(std::exchange(rule_, {}));
+        result_.possible.push_back(std::exchange(rule_, {}));
       }
       paths_.push_back(path);
     }
@@ -70,8 +91,8 @@ class Search {
       paths_.assign(computed_jumps_.begin(), computed_jumps_.end());
       computed_jumps_.clear();
     }
-    if (rule_.kind != Rule::Kind::none) result.possible.push_back(rule_);
-    return result;
+    if (rule_.kind != Rule::Kind::none) result_.possible.push_back(rule_);
+    return std::move(result_);
   }
 
  private:
@@ -100,9 +121,9 @@ class Search {
         return false;
       case Kind::jump:
         if (instruction->slot) {
- finish_tail_call(path);
- return false;
- }
+          finish_tail_call(path);
+          return false;
+        }
         if (!instruction->target) {
           computed_jumps_.push_back(path);
           return false;
@@ -124,7 +145,7 @@ class Search {
       default:
         execute(path, *instruction);
     }
-    path.previous = instruction->kind;
+    if (instruction->kind != Kind::padding) path.previous = instruction->kind;
     path.previous_used_slot = instruction->slot.has_value();
     return true;
   }
@@ -142,7 +163,9 @@ class Search {
 
   void execute(Path& path, const Instruction& instruction) const {
     Value& sp = path.registers[architecture_.sp];
-    const auto value_of = [&](uint8_t number) { return number == no_register ? Value() : path.registers[number]; };
+    const auto value_of = [&](uint8_t number) {
+      return number == no_register ? Value() : path.registers[number];
+    };
     const auto pop_into = [&](uint8_t number) {
       const Value popped = path.load(sp);
       sp = sp.plus(architecture_.word_size);
@@ -187,18 +210,26 @@ class Search {
 
   void finish(const Path& path, uint64_t words_to_drop) {
     const Value slot = path.registers[architecture_.sp].plus(words_to_drop * architecture_.word_size);
-    const uint64_t cfa = slot.offset + architecture_.word_size;
-    if (!slot.is_address() || path.load(slot) != Value{slot.base, true, slot.offset} ||
-        !std::in_range<int32_t>(static_cast<int64_t>(cfa))) {
-      return;
-    }
-    rule_ = Rule::simple(slot.base, static_cast<int32_t>(cfa));
+    const bool is_overwritten = slot.is_address() && path.load(slot) != Value{slot.base, true, slot.offset};
+    if (slot.base == no_register || is_overwritten) return;
+
+    const Value cfa = slot.plus(architecture_.word_size);
+    GeneralRule general{cfa.expression(), {{architecture_.ip, slot.expression()}}};
+    general.registers.front().second.push_back({DW_OP_deref});
+    bool is_simple = cfa.is_address() && std::in_range<int32_t>(static_cast<int64_t>(cfa.offset));
+    rule_ = Rule::simple(cfa.base, static_cast<int32_t>(cfa.offset));
     for (uint8_t number = 0; number < architecture_.ip; ++number) {
       const Value value = path.registers[number];
-      if ((architecture_.callee_saved >> number & 1) != 0 && value.is_loaded && value.base == slot.base) {
-        rule_.add_saved(number, value.offset - cfa, architecture_);
-      }
+      if ((architecture_.callee_saved >> number & 1) == 0 || number == architecture_.sp ||
+          value == Value{number})
+        continue;
+      general.registers.emplace_back(number, value.expression());
+      is_simple &= value == Value{cfa.base, true, value.offset} &&
+                   rule_.add_saved(number, value.offset - cfa.offset, architecture_);
     }
+    if (is_simple) return;
+    rule_ = {.kind = Rule::Kind::general,
+             .general = result_.storage.emplace_back(std::make_shared<GeneralRule>(general)).get()};
   }
 
   std::optional<Instruction> decode(uint64_t address) {
@@ -217,12 +248,14 @@ class Search {
   FlatMap<uint64_t, bool> visited_;
   uint64_t window_start_ = 0;
   std::string window_;
-  Rule rule_;
+  Rule rule_;  // of the path that has just returned
+  ReturnPaths result_;
 };
 
 }  // namespace
 
-ReturnPaths follow_to_return(uint64_t start, bool after_call, const CodeSource& code, const Architecture& architecture) {
+ReturnPaths follow_to_return(uint64_t start, bool after_call, const CodeSource& code,
+                             const Architecture& architecture) {
   return Search(code, architecture).run(start, after_call);
 }
 

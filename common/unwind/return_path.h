@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -18,9 +19,11 @@ struct ReturnPaths {
   Rule sure;  // of kind `none` if no path is sure to lead to a return
   // Where all paths end in computed jumps: what holds if one is a tail call, and if it stays in the function.
   std::vector<Rule> possible;
+  std::vector<std::shared_ptr<const GeneralRule>> storage;  // what those rules point to
 };
 
 // `start` is the next instruction to run.
-ReturnPaths follow_to_return(uint64_t start, bool after_call, const CodeSource& code, const Architecture& architecture);
+ReturnPaths follow_to_return(uint64_t start, bool after_call, const CodeSource& code,
+                             const Architecture& architecture);
 
 }  // namespace profgrind

@@ -39,15 +39,27 @@ bool Rule::add_saved(uint8_t number, uint64_t offset, const Architecture& archit
 }
 
 bool Rule::keeps_frame_pointer(const Architecture& architecture) const {
-  return kind == Kind::simple && cfa_register == architecture.fp && cfa_offset == 2 * architecture.word_size &&
+  return kind == Kind::simple && cfa_register == architecture.fp &&
+         cfa_offset == 2 * architecture.word_size &&
          std::any_of(saved.begin(), saved.begin() + saved_count,
                      [&](Saved slot) { return slot.number == architecture.fp && slot.words_below_cfa == 2; });
+}
+
+bool Rule::may_outlast_frame_pointer(const Architecture& architecture) const {
+  return kind == Kind::general && general->cfa.size() == 1 &&
+         std::ranges::any_of(general->registers, [&](const auto& entry) {
+           const auto uses_fp = [&](const Operation& operation) {
+             return operation.code == DW_OP_breg0 + architecture.fp;
+           };
+           return entry.first == architecture.fp && std::ranges::any_of(entry.second, uses_fp);
+         });
 }
 
 std::optional<uint64_t> Rule::red_zone_offset(const Architecture& architecture) const {
   if (kind != Kind::general || general->cfa.size() < 2) return std::nullopt;
   const Operation& place = general->cfa[0];
-  const bool is_below_sp = place.code == DW_OP_breg0 + architecture.sp && static_cast<int64_t>(place.first) < 0;
+  const bool is_below_sp =
+      place.code == DW_OP_breg0 + architecture.sp && static_cast<int64_t>(place.first) < 0;
   return is_below_sp && general->cfa[1].code == DW_OP_deref ? std::optional(place.first) : std::nullopt;
 }
 

@@ -46,6 +46,9 @@ struct Rule {
   // False if a simple rule cannot express it. `offset` is from the CFA, in two's complement.
   bool add_saved(uint8_t number, uint64_t offset, const Architecture& architecture);
   bool keeps_frame_pointer(const Architecture& architecture) const;
+  // In a function that realigns its stack, gcc saves registers relative to the frame pointer, and goes on
+  // saying so after the epilogue has restored it. That would skip the caller.
+  bool may_outlast_frame_pointer(const Architecture& architecture) const;
   // If the CFA comes from a word below the stack pointer: that word's offset, in two's complement.
   std::optional<uint64_t> red_zone_offset(const Architecture& architecture) const;
 

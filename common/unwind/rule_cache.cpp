@@ -5,7 +5,9 @@
 namespace profgrind {
 
 RuleCache::RuleCache(const ElfFile& file)
-    : file_(file), architecture_(file.word_size() == 8 ? x86_64 : x86_32), call_frame_info_(file, architecture_) {}
+    : file_(file),
+      architecture_(file.word_size() == 8 ? x86_64 : x86_32),
+      call_frame_info_(file, architecture_) {}
 
 Site RuleCache::derive(FileOffset offset, bool is_return_address) {
   // A call that does not return can be a segment's last instruction.
@@ -25,7 +27,11 @@ Site RuleCache::derive(FileOffset offset, bool is_return_address) {
     }
   }
   if (site.rule.kind == Rule::Kind::none) {
-    site.rule = is_entry_code(*address) ? Rule{.kind = Rule::Kind::outermost} : return_paths(offset, is_return_address).sure;
+    site.rule = is_entry_code(*address) ? Rule{.kind = Rule::Kind::outermost}
+                                        : return_paths(offset, is_return_address).sure;
+  } else if (!is_return_address && site.rule.may_outlast_frame_pointer(architecture_)) {
+    const Rule& by_code = return_paths(offset, false).sure;
+    if (by_code.kind == Rule::Kind::simple && by_code.saved_count == 0) site.rule = by_code;
   }
   return site;
 }
@@ -45,14 +51,15 @@ bool RuleCache::is_entry_code(ElfAddress address) {
   if (file_.entry().value == 0 || address - file_.entry() >= longest_entry) return false;
   const std::string code = file_.read_code(file_.entry(), longest_entry + max_instruction_size);
   for (size_t at = 0;;) {
-    const std::optional<Instruction> instruction =
-        decode_instruction(std::string_view(code).substr(at), file_.entry().value + at, architecture_.word_size);
+    const std::optional<Instruction> instruction = decode_instruction(
+        std::string_view(code).substr(at), file_.entry().value + at, architecture_.word_size);
     if (!instruction || instruction->kind == Instruction::Kind::ret) return false;
     // Old linkers give a library an entry point too: whatever comes first in .text. That code returns.
     if (instruction->kind == Instruction::Kind::branch) return false;
     at += instruction->size;
     if (address < file_.entry() + at) return true;
-    if (instruction->kind == Instruction::Kind::jump || instruction->kind == Instruction::Kind::trap) return false;
+    if (instruction->kind == Instruction::Kind::jump || instruction->kind == Instruction::Kind::trap)
+      return false;
   }
 }
 
@@ -60,7 +67,9 @@ bool RuleCache::is_entry_code(ElfAddress address) {
 bool RuleCache::starts_context(ElfAddress address) const {
   constexpr std::string_view landing = "\xf3\x0f\x1e\xfa";
   const std::string code = file_.read_code(address, max_instruction_size);
-  return std::string_view(code).substr(code.starts_with(landing) ? landing.size() : 0).starts_with("\x48\x89\xdc");
+  return std::string_view(code)
+      .substr(code.starts_with(landing) ? landing.size() : 0)
+      .starts_with("\x48\x89\xdc");
 }
 
 }  // namespace profgrind

@@ -27,7 +27,8 @@ class RuleCache {
 
   // `offset` is that of a return address as found on the stack, or else of the next instruction to run.
   Site site_at(FileOffset offset, bool is_return_address) {
-    return find_or_make(sites_, {offset.value, is_return_address}, [&] { return derive(offset, is_return_address); });
+    return find_or_make(sites_, {offset.value, is_return_address},
+                        [&] { return derive(offset, is_return_address); });
   }
 
   // By the instructions alone, for where the unwind information leads nowhere.

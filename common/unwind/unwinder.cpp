@@ -41,7 +41,8 @@ class Walk {
   std::optional<StackEnd> step() {
     const Rule rule = here_.site.rule;
     if (rule.kind == Rule::Kind::none) return step_without_rule();
-    if (const std::optional<uint64_t> offset = rule.red_zone_offset(architecture_)) return step_by_red_zone(rule, *offset);
+    if (const std::optional<uint64_t> offset = rule.red_zone_offset(architecture_))
+      return step_by_red_zone(rule, *offset);
     const std::optional<StackEnd> end = step_by(rule);
     if (!end) return end;
     if (*end != StackEnd::bad_return_address) return follow_callchain(rule, *end);
@@ -84,7 +85,8 @@ class Walk {
   }
 
   // OpenSSL's AVX2 SHA-2 keeps the stack pointer that it was entered with below the present one, where the
-  // kernel copies nothing. The frame holds the original of that word: the first that points at a return address.
+  // kernel copies nothing. The frame holds the original of that word: the first that points at a return
+  // address.
   std::optional<StackEnd> step_by_red_zone(const Rule& rule, uint64_t offset) {
     constexpr uint64_t largest_frame = 4096;
     const uint64_t sp = registers_[architecture_.sp];
@@ -149,8 +151,9 @@ class Walk {
     std::optional<ProcessCode::Place> place = code_.find(address - step_back);
     if (!place) return std::nullopt;
     place->offset = place->offset + step_back;
-    const Site site = place->rules != nullptr ? place->rules->site_at(place->offset, is_return_address)
-                                              : Site{{}, is_return_address ? Arrival::after_call : Arrival::exact};
+    const Site site = place->rules != nullptr
+                          ? place->rules->site_at(place->offset, is_return_address)
+                          : Site{{}, is_return_address ? Arrival::after_call : Arrival::exact};
     if (is_return_address && site.arrival == Arrival::impossible) return std::nullopt;
     return Position{address, is_return_address, *place, site};
   }

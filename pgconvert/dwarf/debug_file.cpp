@@ -16,8 +16,9 @@ constexpr uint32_t compressed_by_zstd = 2;  // ELFCOMPRESS_ZSTD, which older hea
 constexpr uint64_t best_compression = 1 << 15;
 
 bool is_needed(std::string_view name) {
-  constexpr std::array<std::string_view, 7> unneeded{".debug_loc",      ".debug_mac",   ".debug_frame", ".debug_pub",
-                                                     ".debug_gnu_pub", ".debug_names", ".debug_gdb"};
+  constexpr std::array<std::string_view, 7> unneeded{".debug_loc", ".debug_mac",     ".debug_frame",
+                                                     ".debug_pub", ".debug_gnu_pub", ".debug_names",
+                                                     ".debug_gdb"};
   return std::ranges::none_of(unneeded, [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
@@ -28,9 +29,11 @@ const ElfSection* debug_section(const ElfFile& file, std::string_view name) {
 
 bool decompress(uint32_t method, std::string_view input, void* output, size_t size) {
   if (method == compressed_by_zstd) return ZSTD_decompress(output, size, input.data(), input.size()) == size;
-  const Owner<libdeflate_decompressor, libdeflate_free_decompressor> inflater(libdeflate_alloc_decompressor());
+  const Owner<libdeflate_decompressor, libdeflate_free_decompressor> inflater(
+      libdeflate_alloc_decompressor());
   return method == ELFCOMPRESS_ZLIB &&
-         libdeflate_zlib_decompress(inflater.get(), input.data(), input.size(), output, size, nullptr) == LIBDEFLATE_SUCCESS;
+         libdeflate_zlib_decompress(inflater.get(), input.data(), input.size(), output, size, nullptr) ==
+             LIBDEFLATE_SUCCESS;
 }
 
 // DWARF 5's form of the link: a version, a flag, a path and a checksum.
@@ -68,7 +71,8 @@ void check_libdw(bool succeeded) {
 DebugFile::DebugFile(const ElfFile& file) : file_(file) {
   if (!file.is_little_endian()) throw Error("big-endian files are not supported");
   for (const ElfSection& section : file.sections()) {
-    if ((section.header.sh_flags & SHF_COMPRESSED) != 0 && section.name.starts_with(".debug_")) inflate(section);
+    if ((section.header.sh_flags & SHF_COMPRESSED) != 0 && section.name.starts_with(".debug_"))
+      inflate(section);
   }
   dwarf_.reset(dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr));
   check_libdw(dwarf_ != nullptr);
@@ -81,10 +85,12 @@ void DebugFile::inflate(const ElfSection& section) {
   header.sh_flags &= ~GElf_Xword{SHF_COMPRESSED};
   if (is_needed(section.name)) {
     GElf_Chdr compression{};
-    if (gelf_getchdr(section.handle, &compression) == nullptr || compression.ch_size / best_compression > header.sh_size) {
+    if (gelf_getchdr(section.handle, &compression) == nullptr ||
+        compression.ch_size / best_compression > header.sh_size) {
       throw Error("{} has a bad compression header", section.name);
     }
-    const std::string_view input = section.bytes().substr(gelf_fsize(file_.handle(), ELF_T_CHDR, 1, EV_CURRENT));
+    const std::string_view input =
+        section.bytes().substr(gelf_fsize(file_.handle(), ELF_T_CHDR, 1, EV_CURRENT));
     void* plain = inflated_.emplace_back(std::malloc(compression.ch_size)).get();
     if (plain == nullptr || !decompress(compression.ch_type, input, plain, compression.ch_size)) {
       throw Error("cannot decompress {}", section.name);

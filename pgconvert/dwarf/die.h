@@ -8,12 +8,31 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "pgconvert/dwarf/debug_file.h"
 
 namespace profgrind {
 
-// These take the result of dwarf_attr or dwarf_attr_integrate, which may be null.
+// The entry, the one that it refers to by one of the attributes, and so on.
+std::vector<Dwarf_Die> reference_chain(Dwarf_Die die, std::initializer_list<unsigned> attributes);
+
+// The attributes of an entry, together with those of its origin and its declaration.
+class Description {
+ public:
+  explicit Description(Dwarf_Die die)
+      : chain_(reference_chain(die, {DW_AT_abstract_origin, DW_AT_specification, DW_AT_signature})) {}
+
+  // Null if there is none. Valid until the next call.
+  Dwarf_Attribute* operator[](unsigned name);
+  Dwarf_Die& declaration() { return chain_.back(); }
+
+ private:
+  std::vector<Dwarf_Die> chain_;
+  Dwarf_Attribute attribute_{};
+};
+
+// The attribute may be null.
 inline std::optional<uint64_t> number_in(Dwarf_Attribute* attribute) {
   Dwarf_Word number = 0;
   return dwarf_formudata(attribute, &number) == 0 ? std::optional(number) : std::nullopt;
@@ -36,7 +55,8 @@ template <class Visit>
 void for_each_range(Dwarf_Die& die, const ElfFile& file, Visit visit) {
   Dwarf_Addr base = 0;
   ElfRange range;
-  for (ptrdiff_t next = 0; (next = dwarf_ranges(&die, next, &base, &range.start.value, &range.end.value)) > 0;) {
+  for (ptrdiff_t next = 0;
+       (next = dwarf_ranges(&die, next, &base, &range.start.value, &range.end.value)) > 0;) {
     if (range.start < range.end && file.code_section_at(range.start) != nullptr) visit(range);
   }
 }

@@ -101,7 +101,8 @@ std::vector<LineProgram::Entry> LineProgram::read_entries(ByteReader& header) co
       std::string_view text;
       uint64_t number = 0;
       if (form == DW_FORM_line_strp || form == DW_FORM_strp) {
-        text = string_at(form == DW_FORM_strp ? file_.section("str") : line_strings_, header.little_endian(offset_size_));
+        text = string_at(form == DW_FORM_strp ? file_.section("str") : line_strings_,
+                         header.little_endian(offset_size_));
       } else if (form == DW_FORM_string) {
         text = header.c_string();
       } else if (form == DW_FORM_udata) {
@@ -166,7 +167,8 @@ std::vector<LineRow> LineProgram::find(std::span<const ElfAddress> addresses) co
     } else if (opcode == DW_LNS_fixed_advance_pc) {
       address = address + in.little_endian(2);
     } else {
-      for (auto operands = static_cast<uint8_t>(operand_counts_[opcode - 1]); operands > 0; --operands) in.varint();
+      for (auto operands = static_cast<uint8_t>(operand_counts_[opcode - 1]); operands > 0; --operands)
+        in.varint();
     }
   }
   return matcher.take_rows();

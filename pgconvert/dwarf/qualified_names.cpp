@@ -9,31 +9,16 @@ constexpr int max_nesting = 64;
 
 }  // namespace
 
-Dwarf_Die follow_references(Dwarf_Die die, std::initializer_list<unsigned> attributes) {
-  for (int steps = 0; steps < max_nesting; ++steps) {
-    Dwarf_Attribute reference;
-    Dwarf_Die target;
-    if (std::ranges::none_of(attributes, [&](unsigned name) {
-          return dwarf_formref_die(dwarf_attr(&die, name, &reference), &target) != nullptr;
-        })) {
-      break;
-    }
-    die = target;
-  }
-  return die;
-}
-
 std::string QualifiedNames::name_of(Dwarf_Die die, std::string_view member, int depth) {
-  Dwarf_Die declaration = follow_references(die, {DW_AT_abstract_origin, DW_AT_specification, DW_AT_signature});
-  Dwarf_Attribute attribute;
-  std::string name(text_in(dwarf_attr_integrate(&die, DW_AT_name, &attribute)));
-  if (name.empty()) name = text_in(dwarf_attr(&declaration, DW_AT_name, &attribute));
+  Description description(die);
+  std::string name(text_in(description[DW_AT_name]));
   if (name.empty() && dwarf_tag(&die) == DW_TAG_namespace) name = "(anonymous namespace)";
   if (name.empty()) name = member.starts_with("operator()") ? "{lambda}" : "{unnamed}";
 
-  std::vector<Dwarf_Die> scopes = ancestors(declaration);
+  std::vector<Dwarf_Die> scopes = ancestors(description.declaration());
   while (!scopes.empty() && dwarf_tag(&scopes.back()) == DW_TAG_lexical_block) scopes.pop_back();
-  return scopes.empty() || depth == max_nesting ? name : name_of(scopes.back(), name, depth + 1) + "::" + name;
+  return scopes.empty() || depth == max_nesting ? name
+                                                : name_of(scopes.back(), name, depth + 1) + "::" + name;
 }
 
 // Outermost first, without the unit itself.
@@ -41,7 +26,8 @@ std::vector<Dwarf_Die> QualifiedNames::ancestors(Dwarf_Die& die) {
   std::vector<Dwarf_Die> found;
   Dwarf_Die parent;
   if (dwarf_diecu(&die, &parent, nullptr, nullptr) == nullptr) return found;
-  if (const int language = dwarf_srclang(&parent); language == DW_LANG_C11 || language == DW_LANG_C99) return found;
+  if (const int language = dwarf_srclang(&parent); language == DW_LANG_C11 || language == DW_LANG_C99)
+    return found;
   for (;;) {
     const std::vector<Dwarf_Die>& children = find_or_make(children_, parent.addr, [&] {
       std::vector<Dwarf_Die> listed;

@@ -11,9 +11,6 @@
 
 namespace profgrind {
 
-// Follows an attribute that refers to another entry, for as long as there is one.
-Dwarf_Die follow_references(Dwarf_Die die, std::initializer_list<unsigned> attributes);
-
 class QualifiedNames {
  public:
   std::string name_of(Dwarf_Die function) { return name_of(function, "", 0); }

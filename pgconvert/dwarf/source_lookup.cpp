@@ -19,7 +19,8 @@ uint32_t small_number_in(Dwarf_Attribute* attribute) {
 
 class SourceReader {
  public:
-  SourceReader(const ElfFile& file, const ElfFile* supplement, SourceAnswers& answers) : file_(file), answers_(answers) {
+  SourceReader(const ElfFile& file, const ElfFile* supplement, SourceAnswers& answers)
+      : file_(file), answers_(answers) {
     if (supplement != nullptr) dwarf_setalt(file_.dwarf(), supplement_.emplace(*supplement).dwarf());
   }
 
@@ -33,15 +34,18 @@ class SourceReader {
         answers_.problem = error.what();
       }
     }
-    for (const auto& [origin, function] : functions_) answers_.functions[function].code = code_by_origin_[origin];
+    for (const auto& [origin, function] : functions_)
+      answers_.functions[function].code = code_by_origin_[origin];
   }
 
  private:
   void read_unit(Dwarf_Die root, std::span<const ElfAddress> addresses, const std::vector<size_t>& indexes) {
     const LineProgram* lines = line_program(root.cu);
-    const std::vector<LineRow> rows = lines != nullptr ? lines->find(addresses) : std::vector<LineRow>(addresses.size());
+    const std::vector<LineRow> rows =
+        lines != nullptr ? lines->find(addresses) : std::vector<LineRow>(addresses.size());
     ScopeTree tree = find_scopes(with_entries(root), file_.elf(), addresses);
-    for (const OutOfLineCopy& copy : tree.copies) code_by_origin_.try_emplace(origin_of(copy.die).addr, copy.start);
+    for (const OutOfLineCopy& copy : tree.copies)
+      code_by_origin_.try_emplace(origin_of(copy.die).addr, copy.start);
 
     // For each scope: its function, and where its host calls it.
     Table<ScopeId, SourceFrame> calls;
@@ -67,28 +71,38 @@ class SourceReader {
     Dwarf_Die split{};
     check_libdw(dwarf_cu_info(root.cu, nullptr, &type, nullptr, &split, nullptr, nullptr, nullptr) == 0);
     if (type != DW_UT_skeleton) return root;
-    if (split.addr != nullptr) return split;
+    if (split.addr != nullptr) {
+      skeletons_[split.cu] = root.cu;
+      return split;
+    }
     Dwarf_Attribute attribute;
     const bool is_standard = dwarf_attr(&root, DW_AT_dwo_name, &attribute) != nullptr;
-    answers_.problem = fmt::format("{} is missing or from another build",
-                                   text_in(is_standard ? &attribute : dwarf_attr(&root, DW_AT_GNU_dwo_name, &attribute)));
+    answers_.problem =
+        fmt::format("{} is missing or from another build",
+                    text_in(is_standard ? &attribute : dwarf_attr(&root, DW_AT_GNU_dwo_name, &attribute)));
     return root;
   }
 
-  static Dwarf_Die origin_of(Dwarf_Die die) { return follow_references(die, {DW_AT_abstract_origin}); }
+  // The variants of a constructor or destructor can share an origin, and then have their own linkage names.
+  static Dwarf_Die origin_of(Dwarf_Die die) {
+    return dwarf_hasattr(&die, DW_AT_linkage_name) != 0
+               ? die
+               : reference_chain(die, {DW_AT_abstract_origin}).back();
+  }
 
   SourceFunctionId function_of(Dwarf_Die die) {
     return find_or_make(functions_, origin_of(die).addr, [&] {
-      Dwarf_Attribute storage;
-      const auto attribute = [&](unsigned name) { return dwarf_attr_integrate(&die, name, &storage); };
+      Description description(die);
       SourceFunction function;
-      function.linkage_name = text_in(attribute(DW_AT_linkage_name));
-      if (function.linkage_name.empty()) function.linkage_name = text_in(attribute(DW_AT_MIPS_linkage_name));
-      function.name = is_mangled(function.linkage_name) ? std::string(text_in(attribute(DW_AT_name))) : names_.name_of(die);
-      function.file = path_in(attribute(DW_AT_decl_file));
-      function.line = small_number_in(attribute(DW_AT_decl_line));
-      function.column = small_number_in(attribute(DW_AT_decl_column));
-      function.is_external = attribute(DW_AT_external) != nullptr;
+      function.linkage_name = text_in(description[DW_AT_linkage_name]);
+      if (function.linkage_name.empty())
+        function.linkage_name = text_in(description[DW_AT_MIPS_linkage_name]);
+      function.name = is_mangled(function.linkage_name) ? std::string(text_in(description[DW_AT_name]))
+                                                        : names_.name_of(die);
+      function.file = path_in(description[DW_AT_decl_file]);
+      function.line = small_number_in(description[DW_AT_decl_line]);
+      function.column = small_number_in(description[DW_AT_decl_column]);
+      function.is_external = description[DW_AT_external] != nullptr;
       return answers_.functions.add(std::move(function));
     });
   }
@@ -103,25 +117,23 @@ class SourceReader {
     return find_or_make(paths_, {unit, index}, [&] {
       const LineProgram* lines = line_program(unit);
       const std::string text = lines != nullptr ? lines->file_path(index) : "";
-      return text.empty() ? no_id<PathId> : find_or_make(path_ids_, text, [&] { return answers_.paths.add(text); });
+      return text.empty() ? no_id<PathId>
+                          : find_or_make(path_ids_, text, [&] { return answers_.paths.add(text); });
     });
   }
 
   // Null if the unit has none.
   const LineProgram* line_program(Dwarf_CU* unit) {
+    if (const auto skeleton = skeletons_.find(unit); skeleton != skeletons_.end()) unit = skeleton->second;
     if (const auto known = line_programs_.find(unit); known != line_programs_.end()) return &known->second;
     uint8_t type = 0;
     Dwarf_Die root{};
-    Dwarf_Die skeleton{};
     check_libdw(dwarf_cu_info(unit, nullptr, &type, &root, nullptr, nullptr, nullptr, nullptr) == 0);
-    if (type == DW_UT_split_compile) {
-      dwarf_cu_info(unit, nullptr, nullptr, nullptr, &skeleton, nullptr, nullptr, nullptr);
-      return skeleton.addr != nullptr ? line_program(skeleton.cu) : nullptr;
-    }
     Dwarf_Attribute attribute;
     const std::optional<uint64_t> offset = number_in(dwarf_attr(&root, DW_AT_stmt_list, &attribute));
     if (!offset || type == DW_UT_split_type) return nullptr;
-    const DebugFile& file = supplement_ && dwarf_cu_getdwarf(unit) == supplement_->dwarf() ? *supplement_ : file_;
+    const DebugFile& file =
+        supplement_ && dwarf_cu_getdwarf(unit) == supplement_->dwarf() ? *supplement_ : file_;
     const std::string_view directory = text_in(dwarf_attr(&root, DW_AT_comp_dir, &attribute));
     return &line_programs_.try_emplace(unit, file, *offset, directory).first->second;
   }
@@ -130,6 +142,7 @@ class SourceReader {
   DebugFile file_;
   SourceAnswers& answers_;
   QualifiedNames names_;
+  FlatMap<Dwarf_CU*, Dwarf_CU*> skeletons_;
   std::map<Dwarf_CU*, LineProgram> line_programs_;
   FlatMap<std::pair<Dwarf_CU*, uint64_t>, PathId> paths_;
   FlatMap<std::string, PathId> path_ids_;
@@ -139,7 +152,8 @@ class SourceReader {
 
 }  // namespace
 
-SourceAnswers look_up_sources(const ElfFile& file, const ElfFile* supplement, std::span<const ElfAddress> addresses) {
+SourceAnswers look_up_sources(const ElfFile& file, const ElfFile* supplement,
+                              std::span<const ElfAddress> addresses) {
   SourceAnswers answers;
   answers.chains.resize(addresses.size());
   try {

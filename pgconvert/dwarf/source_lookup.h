@@ -38,6 +38,7 @@ struct SourceAnswers {
 };
 
 // `addresses` is sorted. `supplement` is null unless the file has a supplement link.
-SourceAnswers look_up_sources(const ElfFile& file, const ElfFile* supplement, std::span<const ElfAddress> addresses);
+SourceAnswers look_up_sources(const ElfFile& file, const ElfFile* supplement,
+                              std::span<const ElfAddress> addresses);
 
 }  // namespace profgrind

@@ -73,7 +73,8 @@ class UnitSearch {
 
 }  // namespace
 
-AddressesByUnit find_units(const DebugFile& file, std::span<const ElfAddress> addresses, std::string& problem) {
+AddressesByUnit find_units(const DebugFile& file, std::span<const ElfAddress> addresses,
+                           std::string& problem) {
   UnitSearch search(file, addresses);
   for (const auto step : {&UnitSearch::read_aranges, &UnitSearch::read_unlisted_units}) {
     try {
@@ -90,7 +91,8 @@ Dwarf_Die unit_root(const DebugFile& file, Dwarf_Off unit) {
   size_t header_size = 0;
   Dwarf_Die root;
   check_libdw(dwarf_nextcu(file.dwarf(), unit, &next, &header_size, nullptr, nullptr, nullptr) == 0 &&
-              dwarf_offdie(file.dwarf(), unit + header_size, &root) != nullptr && dwarf_tag(&root) != DW_TAG_invalid);
+              dwarf_offdie(file.dwarf(), unit + header_size, &root) != nullptr &&
+              dwarf_tag(&root) != DW_TAG_invalid);
   return root;
 }
 

@@ -13,7 +13,8 @@ namespace profgrind {
 using AddressesByUnit = std::map<Dwarf_Off, std::vector<size_t>>;
 
 // Sets `problem` if damage hides some of the units.
-AddressesByUnit find_units(const DebugFile& file, std::span<const ElfAddress> addresses, std::string& problem);
+AddressesByUnit find_units(const DebugFile& file, std::span<const ElfAddress> addresses,
+                           std::string& problem);
 
 // Throws Error on damage.
 Dwarf_Die unit_root(const DebugFile& file, Dwarf_Off unit);

@@ -38,7 +38,10 @@ std::vector<uint32_t> first_ranks(uint32_t vertex_count, std::span<const Edge> e
 class GrowingOrder {
  public:
   explicit GrowingOrder(std::vector<uint32_t> ranks)
-      : ranks_(std::move(ranks)), successors_(ranks_.size()), predecessors_(ranks_.size()), visits_(ranks_.size()) {}
+      : ranks_(std::move(ranks)),
+        successors_(ranks_.size()),
+        predecessors_(ranks_.size()),
+        visits_(ranks_.size()) {}
 
   bool try_add(Edge edge) {
     if (ranks_[edge.from] >= ranks_[edge.to]) {

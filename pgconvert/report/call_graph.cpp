@@ -53,13 +53,14 @@ class GraphBuilder {
     for (const FrameId id : profile_.frames.ids()) frames[index_of(id)] = id;
     std::ranges::sort(frames, {}, [&](FrameId id) {
       const Frame& frame = profile_.frames[id];
-      return std::tuple(frame.function, frame.file != profile_.functions[frame.function].file, frame.file, frame.line,
-                        frame.instruction.value);
+      return std::tuple(frame.function, frame.file != profile_.functions[frame.function].file, frame.file,
+                        frame.line, frame.instruction.value);
     });
     Table<FrameId, uint32_t> ranks(frames.size());
     for (uint32_t i = 0; i < frames.size(); ++i) ranks[frames[i]] = i;
     std::ranges::sort(graph_.rows, {}, [&](const Row& row) {
-      return std::tuple(row.vertex, row.place == no_id<FrameId> ? 0 : ranks[row.place], index_of(row.callee) + 1);
+      return std::tuple(row.vertex, row.place == no_id<FrameId> ? 0 : ranks[row.place],
+                        index_of(row.callee) + 1);
     });
   }
 
@@ -99,7 +100,9 @@ class GraphBuilder {
     FlatMap<uint32_t, uint32_t> counts;
     for (size_t i = 0; i < edges.size(); ++i) {
       const auto [from, to] = edges[i];
-      if (!kept[i]) callers[{VertexId{from}, VertexId{to}}] = graph_.vertices.add({FunctionId{from}, Role::caller, ++counts[from]});
+      if (!kept[i])
+        callers[{VertexId{from}, VertexId{to}}] =
+            graph_.vertices.add({FunctionId{from}, Role::caller, ++counts[from]});
     }
     return callers;
   }

@@ -18,13 +18,16 @@ using Role = CallGraph::Vertex::Role;
 
 void append_number(std::string& out, uint64_t number, int base = 10) {
   std::array<char, 20> digits;
-  out.append(digits.data(), static_cast<size_t>(std::to_chars(digits.begin(), digits.end(), number, base).ptr - digits.data()));
+  out.append(
+      digits.data(),
+      static_cast<size_t>(std::to_chars(digits.begin(), digits.end(), number, base).ptr - digits.data()));
 }
 
 std::string event_name(const ValueType& type) {
   if (type.name == "samples") return "Samples";
   std::string name = type.name;
-  std::ranges::replace_if(name, [](unsigned char character) { return std::isalnum(character) == 0; }, '_');
+  std::ranges::replace_if(
+      name, [](unsigned char character) { return std::isalnum(character) == 0; }, '_');
   return name;
 }
 
@@ -88,10 +91,11 @@ class CallgrindWriter {
  private:
   void write_header() {
     const Recording& recording = profile_.recording;
-    out_ += fmt::format("# callgrind format\nversion: 1\ncreator: profgrind {}\npid: {}\ncmd: {}\n", version, recording.pid,
-                        printable(shell_words(recording.command)));
+    out_ += fmt::format("# callgrind format\nversion: 1\ncreator: profgrind {}\npid: {}\ncmd: {}\n", version,
+                        recording.pid, printable(shell_words(recording.command)));
     out_ += fmt::format("desc: Sampled: {} at {} Hz\n", printable(recording.event), recording.frequency);
-    if (profile_.totals.lost_samples != 0) out_ += fmt::format("desc: Lost samples: {}\n", profile_.totals.lost_samples);
+    if (profile_.totals.lost_samples != 0)
+      out_ += fmt::format("desc: Lost samples: {}\n", profile_.totals.lost_samples);
     out_ += report_.settings.instructions ? "positions: instr line\n" : "positions: line\n";
     std::string names;
     for (const size_t event : events_) {
@@ -119,13 +123,16 @@ class CallgrindWriter {
   }
 
   void write_file(std::string_view key, SourceFileId file) {
-    files_.write(out_, key, file, [&] { return file == no_id<SourceFileId> ? "???" : printable(profile_.source_files[file]); });
+    files_.write(out_, key, file, [&] {
+      return file == no_id<SourceFileId> ? "???" : printable(profile_.source_files[file]);
+    });
   }
 
   // KCachegrind binds a function to the object and file that are in force, so all three are always written.
   void write_function(VertexId vertex, bool is_callee) {
     const Function& function = function_of(vertex);
-    const bool has_object = function.module != no_id<ModuleId> && !profile_.modules[function.module].path.empty();
+    const bool has_object =
+        function.module != no_id<ModuleId> && !profile_.modules[function.module].path.empty();
     objects_.write(out_, is_callee ? "cob" : "ob", has_object ? function.module : no_id<ModuleId>,
                    [&] { return has_object ? printable(profile_.modules[function.module].path) : "???"; });
     write_file(is_callee ? "cfi" : "fl", function.file);
@@ -158,9 +165,9 @@ class CallgrindWriter {
 
   void write_position(ElfAddress instruction, uint32_t line) {
     if (report_.settings.instructions) {
- append_number(out_.append("0x"), instruction.value, 16);
- out_ += ' ';
- }
+      append_number(out_.append("0x"), instruction.value, 16);
+      out_ += ' ';
+    }
     append_number(out_, line);
   }
 

@@ -56,7 +56,8 @@ std::string as_folded(const Report& report) {
     if (id != root) stack.append(stack.empty() ? "" : ";").append(names[path.function]);
     if (path.was_sampled) out.append(stack).append(" ").append(std::to_string(path.value)).append("\n");
 
-    std::ranges::sort(path.children, std::greater(), [&](StackPathId child) -> const std::string& { return names[paths[child].function]; });
+    std::ranges::sort(path.children, std::greater(),
+                      [&](StackPathId child) -> const std::string& { return names[paths[child].function]; });
     for (const StackPathId child : path.children) pending.emplace_back(child, stack.size());
   }
   return out;

@@ -19,7 +19,8 @@ Table<StackId, NodeId> add_nodes(const Profile& profile, TreeShape shape, Nodes&
       // it comes from that part itself.
       const Location& caller = profile.locations[profile.stacks[stack.parent].location];
       const bool enters_part = location.in_part && (!caller.in_part || caller.frames.size() > 1);
-      if ((enters_part || shape.merges_self_calls) && nodes[node].function == profile.frames[location.frames.back()].function) {
+      if ((enters_part || shape.merges_self_calls) &&
+          nodes[node].function == profile.frames[location.frames.back()].function) {
         node = nodes[node].parent;
       }
     }
@@ -37,7 +38,8 @@ void count_appearances(Nodes& nodes, size_t function_count) {
   Table<NodeId, NodeId> next_sibling(nodes.size(), no_id<NodeId>);
   NodeId node = no_id<NodeId>;
   for (const NodeId id : nodes.ids()) {
-    next_sibling[id] = std::exchange(nodes[id].parent == no_id<NodeId> ? node : first_child[nodes[id].parent], id);
+    next_sibling[id] =
+        std::exchange(nodes[id].parent == no_id<NodeId> ? node : first_child[nodes[id].parent], id);
   }
   Table<FunctionId, uint32_t> on_stack(function_count);
   while (node != no_id<NodeId>) {
@@ -64,7 +66,8 @@ FrameTree::FrameTree(const Profile& profile, TreeShape shape)
   count_appearances(nodes, profile.functions.size());
 
   self.resize(nodes.size());
-  for (size_t i = 0; i < profile.samples.size(); ++i) self.add(node_of[profile.samples[i].stack], profile.values_of(i));
+  for (size_t i = 0; i < profile.samples.size(); ++i)
+    self.add(node_of[profile.samples[i].stack], profile.values_of(i));
   inclusive = self;
   for (uint32_t index = nodes.size(); index-- > 0;) {
     const NodeId id{index};

@@ -9,7 +9,7 @@ namespace profgrind {
 enum class NodeId : uint32_t {};
 
 struct TreeShape {
-  bool is_flat = false;           // only the sampled frames, each one a root
+  bool is_flat = false;            // only the sampled frames, each one a root
   bool merges_self_calls = false;  // for objects: a call within one is no recursion
 };
 

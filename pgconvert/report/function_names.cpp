@@ -22,22 +22,20 @@ std::string_view last_components(std::string_view path, int count) {
   return path.substr(start + 1);
 }
 
-// The variants that the C++ ABI makes of a destructor or constructor, which all demangle alike.
+// A virtual destructor has a second symbol that also frees the object, and demangles alike.
 std::string abi_variant(const Function& function) {
-  const std::string& name = function.linkage_name;
-  if (!name.starts_with("_ZN")) return "";
-  if (name.ends_with("D0Ev")) return "deleting";
-  if (name.ends_with("D1Ev")) return "complete";
-  return name.ends_with("D2Ev") ? "base" : "";
+  return function.linkage_name.ends_with("D0Ev") ? "deleting" : "";
 }
 
 class Namer {
  public:
-  Namer(const Profile& profile, const FrameTree& tree) : profile_(profile), tree_(tree), names_(profile.functions.size()) {}
+  Namer(const Profile& profile, const FrameTree& tree)
+      : profile_(profile), tree_(tree), names_(profile.functions.size()) {}
 
   FunctionNames run() {
     for (const FunctionId id : profile_.functions.ids()) {
-      if (sample_count(tree_.function_inclusive[id]) != 0) names_[id] = printable(profile_.functions[id].name);
+      if (sample_count(tree_.function_inclusive[id]) != 0)
+        names_[id] = printable(profile_.functions[id].name);
     }
     for (const Group& group : namesakes()) tell_apart(group);
     // Whatever is left, including a clash with a name that was just made.
@@ -68,7 +66,8 @@ class Namer {
   void tell_apart(const Group& group) {
     std::map<ModuleId, Group> by_module;
     for (const FunctionId id : group) by_module[profile_.functions[id].module].push_back(id);
-    const FunctionId costliest = *std::ranges::max_element(group, {}, [&](FunctionId id) { return tree_.function_inclusive[id][0]; });
+    const FunctionId costliest =
+        *std::ranges::max_element(group, {}, [&](FunctionId id) { return tree_.function_inclusive[id][0]; });
     for (const auto& [module, members] : by_module) {
       if (members.size() > 1) tell_apart_within_module(members);
       if (module == profile_.functions[costliest].module) continue;
@@ -87,13 +86,18 @@ class Namer {
         abi_variant,
         [&](const Function& function) { return file(function, 1); },
         [&](const Function& function) { return file(function, 2); },
-        [&](const Function& function) { return function.line == 0 ? "" : fmt::format("{}:{}", file(function, 1), function.line); },
+        [&](const Function& function) {
+          return function.line == 0 ? "" : fmt::format("{}:{}", file(function, 1), function.line);
+        },
         [&](const Function& function) { return function.type_arguments; },
-        [&](const Function& function) { return function.entry.value == 0 ? "" : fmt::format("{:#x}", function.entry.value); },
+        [&](const Function& function) {
+          return function.entry.value == 0 ? "" : fmt::format("{:#x}", function.entry.value);
+        },
     };
     for (const auto& kind : kinds) {
       std::set<std::string> seen;
-      if (std::ranges::all_of(group, [&](FunctionId id) { return seen.insert(kind(profile_.functions[id])).second; })) {
+      if (std::ranges::all_of(
+              group, [&](FunctionId id) { return seen.insert(kind(profile_.functions[id])).second; })) {
         for (const FunctionId id : group) remark(id, kind(profile_.functions[id]));
         return;
       }

@@ -11,7 +11,8 @@ namespace profgrind {
 using FunctionNames = Table<FunctionId, std::string>;
 
 // Names are printable. Functions without cost get none. Namesakes within an object each get a remark in
-// brackets, such as their source file; across objects, those outside the costliest one get their object's name.
+// brackets, such as their source file; across objects, those outside the costliest one get their object's
+// name.
 FunctionNames name_functions(const Profile& profile, const FrameTree& tree);
 
 }  // namespace profgrind

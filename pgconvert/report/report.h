@@ -17,7 +17,10 @@ struct ReportSettings {
 
 struct Report {
   Report(const Profile& symbolized, const ReportSettings& chosen)
-      : profile(symbolized), settings(chosen), tree(profile, settings.shape), names(name_functions(profile, tree)) {}
+      : profile(symbolized),
+        settings(chosen),
+        tree(profile, settings.shape),
+        names(name_functions(profile, tree)) {}
 
   const Profile& profile;
   ReportSettings settings;

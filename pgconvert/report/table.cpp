@@ -27,7 +27,8 @@ std::vector<FunctionId> by_cost(const Report& report) {
   }
   const size_t value = report.settings.value;
   std::ranges::sort(functions, {}, [&](FunctionId id) {
-    return std::tuple(-tree.function_self[id][value], -tree.function_inclusive[id][value], std::string_view(report.names[id]));
+    return std::tuple(-tree.function_self[id][value], -tree.function_inclusive[id][value],
+                      std::string_view(report.names[id]));
   });
   return functions;
 }
@@ -47,7 +48,8 @@ std::string as_table(const Report& report) {
                      printable(profile.recording.event), printable(type.name), total);
 
   std::vector<FunctionId> functions = by_cost(report);
-  const size_t hidden = report.settings.top == 0 ? 0 : functions.size() - std::min(report.settings.top, functions.size());
+  const size_t hidden =
+      report.settings.top == 0 ? 0 : functions.size() - std::min(report.settings.top, functions.size());
   functions.resize(functions.size() - hidden);
   const auto object_of = [&](FunctionId id) {
     const std::string& path = profile.modules[profile.functions[id].module].path;
@@ -57,15 +59,19 @@ std::string as_table(const Report& report) {
   for (const FunctionId id : functions) object_width = std::max(object_width, object_of(id).size());
   const size_t width = std::max(total.size(), std::string_view("inclusive").size());
 
-  const auto cell = [&](std::string_view cost, std::string_view share) { return fmt::format("{:>{}} {:>7}  ", cost, width, share); };
+  const auto cell = [&](std::string_view cost, std::string_view share) {
+    return fmt::format("{:>{}} {:>7}  ", cost, width, share);
+  };
   const auto cost_cell = [&](Costs costs) {
     return cell(format_value(costs[value], type),
                 format_share(static_cast<uint64_t>(costs[value]), static_cast<uint64_t>(tree.total[value])));
   };
-  out += fmt::format("{}{}{:<{}}  function\n", cell("self", "%"), tree.is_flat ? "" : cell("inclusive", "%"), "object", object_width);
+  out += fmt::format("{}{}{:<{}}  function\n", cell("self", "%"), tree.is_flat ? "" : cell("inclusive", "%"),
+                     "object", object_width);
   for (const FunctionId id : functions) {
     out += fmt::format("{}{}{:<{}}  {}\n", cost_cell(tree.function_self[id]),
-                       tree.is_flat ? "" : cost_cell(tree.function_inclusive[id]), object_of(id), object_width, report.names[id]);
+                       tree.is_flat ? "" : cost_cell(tree.function_inclusive[id]), object_of(id),
+                       object_width, report.names[id]);
   }
   if (hidden != 0) out += fmt::format("({} more; --top 0 shows all)\n", format_count(hidden));
   return out;

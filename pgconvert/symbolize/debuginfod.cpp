@@ -40,9 +40,11 @@ struct Download {
     }
     if (time - last_report >= second) {
       last_report = time;
-      console.note(received == 0 ? fmt::format("debuginfod: waiting for {}", label)
-                                 : fmt::format("debuginfod: {}: {} of {}", label, format_bytes(static_cast<uint64_t>(received)),
-                                               format_bytes(static_cast<uint64_t>(std::max(total, received)))));
+      console.note(received == 0
+                       ? fmt::format("debuginfod: waiting for {}", label)
+                       : fmt::format("debuginfod: {}: {} of {}", label,
+                                     format_bytes(static_cast<uint64_t>(received)),
+                                     format_bytes(static_cast<uint64_t>(std::max(total, received)))));
     }
     timed_out = patience != 0 && time - last_progress > patience;
     return !timed_out;
@@ -63,7 +65,8 @@ void Debuginfod::give_up(const std::string& reason) {
   if (is_usable_.exchange(false)) console_.warn("going on without debuginfod: " + reason);
 }
 
-std::optional<std::string> Debuginfod::fetch(Artifact artifact, const std::string& build_id, std::string_view label) {
+std::optional<std::string> Debuginfod::fetch(Artifact artifact, const std::string& build_id,
+                                             std::string_view label) {
   if (!is_usable_ || build_id.empty()) return std::nullopt;
   std::call_once(loaded_, [&] { library_ = dlopen("libdebuginfod.so.1", RTLD_LAZY); });
   if (library_ == nullptr) {
@@ -72,15 +75,19 @@ std::optional<std::string> Debuginfod::fetch(Artifact artifact, const std::strin
   }
   const auto begin = reinterpret_cast<decltype(&debuginfod_begin)>(dlsym(library_, "debuginfod_begin"));
   const auto end = reinterpret_cast<decltype(&debuginfod_end)>(dlsym(library_, "debuginfod_end"));
-  const auto watch = reinterpret_cast<decltype(&debuginfod_set_progressfn)>(dlsym(library_, "debuginfod_set_progressfn"));
+  const auto watch =
+      reinterpret_cast<decltype(&debuginfod_set_progressfn)>(dlsym(library_, "debuginfod_set_progressfn"));
   const auto find = reinterpret_cast<decltype(&debuginfod_find_debuginfo)>(
-      dlsym(library_, artifact == Artifact::debuginfo ? "debuginfod_find_debuginfo" : "debuginfod_find_executable"));
+      dlsym(library_,
+            artifact == Artifact::debuginfo ? "debuginfod_find_debuginfo" : "debuginfod_find_executable"));
 
   const std::unique_ptr<debuginfod_client, decltype(end)> client(begin(), end);
   if (!client) return std::nullopt;
   Download download{console_, label, patience_};
   current_download = &download;
-  watch(client.get(), [](debuginfod_client*, long bytes, long total) { return current_download->update(bytes, total) ? 0 : 1; });
+  watch(client.get(), [](debuginfod_client*, long bytes, long total) {
+    return current_download->update(bytes, total) ? 0 : 1;
+  });
   char* path = nullptr;
   const int result = find(client.get(), reinterpret_cast<const unsigned char*>(build_id.data()),
                           static_cast<int>(build_id.size()), &path);

@@ -3,6 +3,7 @@
 #define HAVE_DECL_BASENAME 1  // or libiberty declares it again, differently
 #include <libiberty/demangle.h>
 
+#include <algorithm>
 #include <cctype>
 
 #include "base/error.h"
@@ -40,8 +41,8 @@ size_t bracketed_length(std::string_view text) {
 
 // The length of a word at the start whose brackets belong to the name, or 0.
 size_t protected_length(std::string_view text) {
-  for (const std::string_view word : {"(anonymous namespace)", "::<impl ", "operator()", "operator<=>", "operator<<",
-                                      "operator<"}) {
+  for (const std::string_view word :
+       {"(anonymous namespace)", "::<impl ", "operator()", "operator<=>", "operator<<", "operator<"}) {
     if (text.starts_with(word)) return word.size();
   }
   return 0;
@@ -60,13 +61,28 @@ std::string demangle(std::string_view linkage_name, NameStyle style) {
     for (const auto demangler : {rust_demangle_callback, cplus_demangle_v3_callback}) {
       const int limit = demangler == rust_demangle_callback ? 0 : DMGL_NO_RECURSE_LIMIT;
       std::string name;
-      if (demangler(mangled.c_str(), DMGL_ANSI | DMGL_RET_DROP | parameters | limit, append_piece, &name) == 0) continue;
+      if (demangler(mangled.c_str(), DMGL_ANSI | DMGL_RET_DROP | parameters | limit, append_piece, &name) ==
+          0)
+        continue;
       return (style == NameStyle::full ? name : shorten(name)).append(linkage_name.substr(mangled.size()));
     }
   } catch (const Error&) {
     // The mangled name is the shorter one.
   }
   return std::string(linkage_name);
+}
+
+std::string source_identity(const std::string& linkage_name) {
+  const auto may_be_variant = [](char letter, char digit) {
+    return (letter == 'C' || letter == 'D') && digit >= '1' && digit <= '4';
+  };
+  if (!linkage_name.starts_with("_Z") ||
+      std::ranges::adjacent_find(linkage_name, may_be_variant) == linkage_name.end()) {
+    return linkage_name;
+  }
+  const bool is_variant = is_gnu_v3_mangled_ctor(linkage_name.c_str()) != 0 ||
+                          is_gnu_v3_mangled_dtor(linkage_name.c_str()) > gnu_v3_deleting_dtor;
+  return is_variant ? demangle(linkage_name, NameStyle::full) : linkage_name;
 }
 
 std::string shorten(std::string_view name) {
@@ -87,8 +103,9 @@ std::string shorten(std::string_view name) {
     }
     if (name.starts_with("::<")) name.remove_prefix(2);
     // At the start of a Rust path, `<Type as Trait>` is the name itself.
-    const bool follows_name = !result.empty() && (is_word_character(result.back()) ||
-                                                  std::string_view("]}=+-*/>!").find(result.back()) != std::string::npos);
+    const bool follows_name =
+        !result.empty() && (is_word_character(result.back()) ||
+                            std::string_view("]}=+-*/>!").find(result.back()) != std::string::npos);
     if (follows_name && (name.front() == '<' || name.front() == '(')) {
       name.remove_prefix(bracketed_length(name));
       if (name.starts_with(" const::")) name.remove_prefix(std::string_view(" const").size());

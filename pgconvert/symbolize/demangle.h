@@ -11,6 +11,10 @@ namespace profgrind {
 // A name that is not mangled stays as it is. A trailing @plt is kept.
 std::string demangle(std::string_view linkage_name, NameStyle style);
 
+// The same text for all linkage names of one source function. A constructor or destructor has several, and
+// gcc gives its inlined copies yet another. A deleting destructor, which calls the ordinary one, stays apart.
+std::string source_identity(const std::string& linkage_name);
+
 // Drops template arguments and parameters.
 std::string shorten(std::string_view name);
 

@@ -26,7 +26,9 @@ class Selection {
   Selection(Module module, Wanted wanted) : module_(std::move(module)), wanted_(wanted) {}
 
   bool lacks_code() const { return wanted_.code && !files.code; }
-  bool lacks_debug_file() const { return (wanted_.symbols && !files.symbols && !files.dwarf) || (wanted_.dwarf && !files.dwarf); }
+  bool lacks_debug_file() const {
+    return (wanted_.symbols && !files.symbols && !files.dwarf) || (wanted_.dwarf && !files.dwarf);
+  }
   bool is_complete() const { return !lacks_code() && !lacks_debug_file(); }
   const DebugLink& debug_link() const { return module_.identity.debug_link; }
 
@@ -48,7 +50,8 @@ class Selection {
     for (const std::string& path : paths) {
       if (is_complete()) break;
       FileDescriptor file = open_regular_file(path);
-      if (file && !offer(ElfFile::open(std::move(file), path, ElfFile::Access::mapped)) && rejected.empty()) rejected = path;
+      if (file && !offer(ElfFile::open(std::move(file), path, ElfFile::Access::mapped)) && rejected.empty())
+        rejected = path;
     }
     return rejected;
   }
@@ -66,7 +69,8 @@ bool is_same_build(const ElfFile& file, const Module& module) {
   const BuildIdentity& identity = module.identity;
   if (!identity.build_id.empty()) return file.build_id() == identity.build_id;
   if (module.segments.empty() || !file.build_id().empty()) return false;
-  if (has_code(file)) return file.code_segments() == module.segments && file.code_checksum() == identity.code_checksum;
+  if (has_code(file))
+    return file.code_segments() == module.segments && file.code_checksum() == identity.code_checksum;
   return !identity.debug_link.name.empty() && file.file_checksum() == identity.debug_link.checksum;
 }
 
@@ -84,14 +88,17 @@ ModuleFiles FileSearch::find(const Module& module, Wanted wanted) {
   if (module.kind == ModuleKind::vdso) {
     selection.offer(open_own_vdso());
   } else {
-    if (!paths_.sysroot.empty()) files.was_replaced = !selection.offer({paths_.sysroot + module.path}).empty();
+    if (!paths_.sysroot.empty())
+      files.was_replaced = !selection.offer({paths_.sysroot + module.path}).empty();
     if (!files.code) files.was_replaced |= !selection.offer(std::vector{module.path}).empty();
   }
 
   files.rejected = selection.offer(by_build_id(build_id));
   const std::string link = selection.debug_link().name;
-  for (const std::string& binary : {files.code ? files.code->path() : paths_.sysroot + module.path, module.path}) {
-    if (std::string rejected = selection.offer(by_debug_link(link, binary)); files.rejected.empty()) files.rejected = rejected;
+  for (const std::string& binary :
+       {files.code ? files.code->path() : paths_.sysroot + module.path, module.path}) {
+    if (std::string rejected = selection.offer(by_debug_link(link, binary)); files.rejected.empty())
+      files.rejected = rejected;
   }
   for (const std::string_view name : {base_name(module.path), std::string_view(link)}) {
     if (!selection.is_complete()) selection.offer(in_debug_directories(build_id, name));
@@ -123,7 +130,8 @@ std::unique_ptr<ElfFile> FileSearch::find_supplement(const ElfFile& file) {
   const fs::path directory = fs::canonical(file.path(), ignored).parent_path();
   if (is_among({directory / link->path, paths_.sysroot + link->path, directory / base_name(link->path)}) ||
       is_among(by_build_id(link->id)) || is_among(in_debug_directories(link->id, base_name(link->path))) ||
-      is_among({debuginfod_.fetch(Debuginfod::Artifact::debuginfo, link->id, base_name(link->path)).value_or("")})) {
+      is_among({debuginfod_.fetch(Debuginfod::Artifact::debuginfo, link->id, base_name(link->path))
+                    .value_or("")})) {
     return found;
   }
   throw Error("its dwz file {} is missing or from another build", link->path);
@@ -151,11 +159,13 @@ std::vector<std::string> FileSearch::by_debug_link(const std::string& name, cons
 }
 
 // A --debug-dir may have any layout. It is searched whole, once, when the usual places have failed.
-std::vector<std::string> FileSearch::in_debug_directories(const std::string& build_id, std::string_view name) {
+std::vector<std::string> FileSearch::in_debug_directories(const std::string& build_id,
+                                                          std::string_view name) {
   std::call_once(indexed_, [&] {
     for (const std::string& root : paths_.debug_directories) {
       std::error_code error;
-      for (fs::recursive_directory_iterator entry(root, fs::directory_options::skip_permission_denied, error), end;
+      for (fs::recursive_directory_iterator entry(root, fs::directory_options::skip_permission_denied, error),
+           end;
            entry != end; entry.increment(error)) {
         const fs::path& path = entry->path();
         const std::unique_ptr<ElfFile> file = path.extension() == ".o" ? nullptr : ElfFile::open(path);

@@ -38,7 +38,8 @@ void FunctionTable::add_sources(const SourceAnswers& answers,
   }
   for (const SourceFunctionId id : answers.functions.ids()) {
     const std::optional<CodeSymbol>& symbol = symbols[id];
-    const FunctionId function = add_source(answers.functions[id], symbol ? &*symbol : shared_symbols[declaration(id)]);
+    const FunctionId function =
+        add_source(answers.functions[id], symbol ? &*symbol : shared_symbols[declaration(id)]);
     functions_by_source_.add(function);
     if (symbol) by_symbol_.try_emplace({symbol->name, symbol->owner.value}, function);
   }
@@ -51,20 +52,24 @@ FunctionId FunctionTable::add_source(const SourceFunction& source, const CodeSym
                                                                     : source.name;
   const ElfAddress entry = symbol != nullptr ? symbol->owner : source.code;
   const SourceFileId declared_in = file(source.file);
-  std::tuple key(linkage_name, declared_in, declared_in != no_id<SourceFileId> ? position_of(source) : entry.value);
-  if (source.is_external && (symbol != nullptr || is_mangled(linkage_name))) key = {linkage_name, no_id<SourceFileId>, 0};
+  const bool name_is_enough = source.is_external && (symbol != nullptr || is_mangled(linkage_name));
+  const uint64_t position = declared_in != no_id<SourceFileId> ? position_of(source) : entry.value;
+  const std::tuple key(source_identity(linkage_name), name_is_enough ? no_id<SourceFileId> : declared_in,
+                       name_is_enough ? 0 : position);
 
   const FunctionId id = find_or_make(by_declaration_, key, [&] {
     const bool shortens = settings_.names == NameStyle::short_form && !is_mangled(linkage_name);
-    const size_t arguments_start = settings_.names == NameStyle::full ? source.name.find('<') : std::string::npos;
-    const std::string_view type_arguments = std::string_view(source.name).substr(std::min(arguments_start, source.name.size()));
+    const size_t arguments_start =
+        settings_.names == NameStyle::full ? source.name.find('<') : std::string::npos;
+    const std::string_view type_arguments =
+        std::string_view(source.name).substr(std::min(arguments_start, source.name.size()));
     return functions.add({.name = shortens ? shorten(linkage_name) : demangle(linkage_name, settings_.names),
                           .linkage_name = linkage_name,
                           .module = module_,
                           .file = declared_in,
                           .line = source.line,
                           .entry = entry,
- .type_arguments = std::string(type_arguments)});
+                          .type_arguments = std::string(type_arguments)});
   });
   if (functions[id].entry.value == 0) functions[id].entry = entry;
   return id;
@@ -74,7 +79,8 @@ FunctionId FunctionTable::function(const CodeSymbol& symbol) {
   return find_or_make(by_symbol_, {symbol.name, symbol.owner.value}, [&] {
     std::string name = demangle(symbol.name, settings_.names);
     if (name.empty()) name = fmt::format("{}+{:#x}", module_name_, symbol.owner.value);
-    return functions.add({.name = std::move(name), .linkage_name = symbol.name, .module = module_, .entry = symbol.owner});
+    return functions.add(
+        {.name = std::move(name), .linkage_name = symbol.name, .module = module_, .entry = symbol.owner});
   });
 }
 

@@ -20,9 +20,12 @@ class FunctionTable {
       : module_(module), module_name_(module_name), settings_(settings) {}
 
   // `symbols` has, for each of the answers' functions, the symbol of its out-of-line copy, if there is one.
-  void add_sources(const SourceAnswers& answers, const Table<SourceFunctionId, std::optional<CodeSymbol>>& symbols);
+  void add_sources(const SourceAnswers& answers,
+                   const Table<SourceFunctionId, std::optional<CodeSymbol>>& symbols);
 
-  SourceFileId file(PathId path) const { return path == no_id<PathId> ? no_id<SourceFileId> : files_by_path_[path]; }
+  SourceFileId file(PathId path) const {
+    return path == no_id<PathId> ? no_id<SourceFileId> : files_by_path_[path];
+  }
   FunctionId function(SourceFunctionId source) const { return functions_by_source_[source]; }
   // Call it after `add_sources`, so that code without debug information joins its function.
   FunctionId function(const CodeSymbol& symbol);

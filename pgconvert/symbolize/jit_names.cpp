@@ -11,7 +11,8 @@ namespace {
 using Candidates = std::vector<const JitFunction*>;  // in the order of announcement
 
 bool have_one_name(std::span<const JitFunction* const> functions) {
-  return std::ranges::all_of(functions, [&](const JitFunction* other) { return other->name == functions.front()->name; });
+  return std::ranges::all_of(
+      functions, [&](const JitFunction* other) { return other->name == functions.front()->name; });
 }
 
 // The last function that was surely there by then, provided that none with another name may have been.
@@ -42,7 +43,8 @@ class JitNamer {
     }
     std::ranges::sort(profile_.jit_functions, {}, &JitFunction::sequence);
     for (const JitFunction& function : profile_.jit_functions) {
-      const auto end = locations.lower_bound({function.module, std::max(function.start, function.start + function.size)});
+      const auto end =
+          locations.lower_bound({function.module, std::max(function.start, function.start + function.size)});
       for (auto at = locations.lower_bound({function.module, function.start}); at != end; ++at) {
         for (const LocationId id : at->second) candidates_[id].push_back(&function);
       }
@@ -50,7 +52,8 @@ class JitNamer {
     std::erase_if(candidates_, [&](const auto& entry) {
       const auto& [id, candidates] = entry;
       const bool is_timeless = have_one_name(candidates);
-      profile_.locations[id].symbol = symbol(is_timeless && !candidates.empty() ? candidates.front()->name : "");
+      profile_.locations[id].symbol =
+          symbol(is_timeless && !candidates.empty() ? candidates.front()->name : "");
       return is_timeless;
     });
     if (!candidates_.empty()) restack_samples();
@@ -65,7 +68,8 @@ class JitNamer {
   void restack_samples() {
     Table<StackId, uint8_t> depends_on_time;
     for (const StackNode& node : profile_.stacks) {
-      depends_on_time.add(candidates_.contains(node.location) || (node.parent != no_id<StackId> && depends_on_time[node.parent] != 0));
+      depends_on_time.add(candidates_.contains(node.location) ||
+                          (node.parent != no_id<StackId> && depends_on_time[node.parent] != 0));
     }
     std::vector<LocationId> frames;
     for (Sample& sample : profile_.samples) {
@@ -73,7 +77,8 @@ class JitNamer {
       for (; stack != no_id<StackId> && depends_on_time[stack] != 0; stack = profile_.stacks[stack].parent) {
         frames.push_back(profile_.stacks[stack].location);
       }
-      for (; !frames.empty(); frames.pop_back()) stack = stacks_.push(stack, location_at(frames.back(), sample.time));
+      for (; !frames.empty(); frames.pop_back())
+        stack = stacks_.push(stack, location_at(frames.back(), sample.time));
       sample.stack = stack;
     }
   }
@@ -83,7 +88,8 @@ class JitNamer {
     if (found == candidates_.end()) return id;
     Location location = profile_.locations[id];
     location.symbol = symbol(name_at(found->second, time));
-    return find_or_make(timed_locations_, {id, location.symbol}, [&] { return profile_.locations.add(location); });
+    return find_or_make(timed_locations_, {id, location.symbol},
+                        [&] { return profile_.locations.add(location); });
   }
 
   Profile& profile_;

@@ -16,7 +16,8 @@ using Lack = SymbolizedModule::Lack;
 
 class ModuleSymbolizer {
  public:
-  ModuleSymbolizer(const Profile& profile, ModuleId module, const SymbolizeSettings& settings, FileSearch& search)
+  ModuleSymbolizer(const Profile& profile, ModuleId module, const SymbolizeSettings& settings,
+                   FileSearch& search)
       : profile_(profile),
         module_(profile.modules[module]),
         settings_(settings),
@@ -28,14 +29,16 @@ class ModuleSymbolizer {
     if (has_file() && settings_.detail != Detail::object) open_files();
     std::vector<size_t> order(locations.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](size_t i) { return address_of(profile_.locations[locations[i]].offset); });
+    std::ranges::stable_sort(order, {},
+                             [&](size_t i) { return address_of(profile_.locations[locations[i]].offset); });
 
     std::vector<ElfAddress> addresses;
     for (const size_t i : order) addresses.push_back(address_of(profile_.locations[locations[i]].offset));
     const SourceAnswers answers = read_sources(addresses);
     result_.places.resize(locations.size());
     for (size_t i = 0; i < order.size(); ++i) {
-      result_.places[order[i]] = place(profile_.locations[locations[order[i]]], addresses[i], answers.chains[i]);
+      result_.places[order[i]] =
+          place(profile_.locations[locations[order[i]]], addresses[i], answers.chains[i]);
     }
     result_.functions = std::move(table_.functions);
     result_.files = std::move(table_.files);
@@ -58,7 +61,8 @@ class ModuleSymbolizer {
       if (was_unreadable) segments_ = files_.code->code_segments();
       if (was_unreadable) finder_.emplace(*files_.code);
       if (settings_.instructions) call_starts_.emplace(*files_.code);
-      if (module_.kind == ModuleKind::file) result_.binary_path = std::filesystem::absolute(files_.code->path()).lexically_normal();
+      if (module_.kind == ModuleKind::file)
+        result_.binary_path = std::filesystem::absolute(files_.code->path()).lexically_normal();
     }
 
     if (module_.kind != ModuleKind::file) return;
@@ -70,7 +74,9 @@ class ModuleSymbolizer {
     }
   }
 
-  ElfAddress address_of(FileOffset offset) const { return to_elf_address(segments_, offset).value_or(ElfAddress{offset.value}); }
+  ElfAddress address_of(FileOffset offset) const {
+    return to_elf_address(segments_, offset).value_or(ElfAddress{offset.value});
+  }
 
   SourceAnswers read_sources(std::span<const ElfAddress> addresses) {
     SourceAnswers answers;
@@ -85,7 +91,8 @@ class ModuleSymbolizer {
 
     Table<SourceFunctionId, std::optional<CodeSymbol>> symbols;
     for (const SourceFunction& function : answers.functions) {
-      const std::optional<CodeSymbol> symbol = symbols_ ? symbols_->find(function.code) : std::nullopt;
+      const std::optional<CodeSymbol> symbol =
+          symbols_ ? symbols_->find(function.code, function.name) : std::nullopt;
       symbols.add(symbol && symbol->start == function.code ? symbol : std::nullopt);
     }
     table_.add_sources(answers, symbols);
@@ -96,16 +103,21 @@ class ModuleSymbolizer {
   CodeSymbol symbol_of(const Location& location, ElfAddress address) {
     const Symbol& stored = profile_.symbols[location.symbol];
     CodeSymbol symbol{address_of(stored.start), address_of(stored.owner), stored.name, stored.is_part};
-    if (settings_.detail == Detail::object && module_.kind != ModuleKind::invented) return {{}, {}, std::string(base_name(module_.path))};
+    if (settings_.detail == Detail::object && module_.kind != ModuleKind::invented)
+      return {{}, {}, std::string(base_name(module_.path))};
     if (module_.kind == ModuleKind::anonymous && symbol.name.empty()) symbol.name = module_.path;
     if (!has_file()) return {{}, {}, symbol.name};
 
-    if (module_.segments.empty()) symbol = finder_ ? finder_->find(address) : CodeSymbol{{}, {}, fmt::format("[{}]", base_name(module_.path))};
-    const std::optional<CodeSymbol> better = symbols_ && !module_.had_symtab ? symbols_->find(address) : std::nullopt;
+    if (module_.segments.empty())
+      symbol =
+          finder_ ? finder_->find(address) : CodeSymbol{{}, {}, fmt::format("[{}]", base_name(module_.path))};
+    const std::optional<CodeSymbol> better =
+        symbols_ && !module_.had_symtab ? symbols_->find(address) : std::nullopt;
     return better && (better->has_size || better->start >= symbol.start) ? *better : symbol;
   }
 
-  SymbolizedModule::Place place(const Location& location, ElfAddress address, std::span<const SourceFrame> chain) {
+  SymbolizedModule::Place place(const Location& location, ElfAddress address,
+                                std::span<const SourceFrame> chain) {
     const CodeSymbol symbol = symbol_of(location, address);
     ElfAddress instruction;
     if (call_starts_) instruction = location.is_call ? call_starts_->find(symbol.start, address) : address;
@@ -120,7 +132,8 @@ class ModuleSymbolizer {
       const FunctionId id = is_described ? table_.function(source.function) : table_.function(symbol);
       result.frames.push_back({id, table_.file(source.file), source.line, instruction});
       // Assembly, and code built with line tables only, does not say where a function is declared.
-      if (Function& function = table_.functions[id]; function.file == no_id<SourceFileId>) function.file = table_.file(source.file);
+      if (Function& function = table_.functions[id]; function.file == no_id<SourceFileId>)
+        function.file = table_.file(source.file);
     }
     return result;
   }
@@ -140,8 +153,9 @@ class ModuleSymbolizer {
 
 }  // namespace
 
-SymbolizedModule symbolize_module(const Profile& profile, ModuleId module, std::span<const LocationId> locations,
-                                  const SymbolizeSettings& settings, FileSearch& search) {
+SymbolizedModule symbolize_module(const Profile& profile, ModuleId module,
+                                  std::span<const LocationId> locations, const SymbolizeSettings& settings,
+                                  FileSearch& search) {
   return ModuleSymbolizer(profile, module, settings, search).run(locations);
 }
 

@@ -27,7 +27,8 @@ struct SymbolizedModule {
   std::string problem;  // with debug information that was found
 };
 
-SymbolizedModule symbolize_module(const Profile& profile, ModuleId module, std::span<const LocationId> locations,
-                                  const SymbolizeSettings& settings, FileSearch& search);
+SymbolizedModule symbolize_module(const Profile& profile, ModuleId module,
+                                  std::span<const LocationId> locations, const SymbolizeSettings& settings,
+                                  FileSearch& search);
 
 }  // namespace profgrind

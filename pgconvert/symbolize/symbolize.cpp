@@ -7,8 +7,8 @@
 #include <future>
 #include <thread>
 
-#include "base/text.h"
 #include "base/flat_map.h"
+#include "base/text.h"
 #include "pgconvert/symbolize/jit_names.h"
 #include "pgconvert/symbolize/module_symbolizer.h"
 
@@ -19,8 +19,8 @@ using Lack = SymbolizedModule::Lack;
 using LocationsByModule = Table<ModuleId, std::vector<LocationId>>;
 using Results = Table<ModuleId, SymbolizedModule>;
 
-Results symbolize_modules(const Profile& profile, const LocationsByModule& locations, const SymbolizeSettings& settings,
-                          const Console& console) {
+Results symbolize_modules(const Profile& profile, const LocationsByModule& locations,
+                          const SymbolizeSettings& settings, const Console& console) {
   std::vector<ModuleId> jobs;
   for (const ModuleId module : profile.modules.ids()) {
     if (!locations[module].empty()) jobs.push_back(module);
@@ -54,10 +54,13 @@ void merge(Profile& profile, const LocationsByModule& locations, Results& result
   for (const ModuleId module : profile.modules.ids()) {
     SymbolizedModule& result = results[module];
     if (!result.binary_path.empty()) profile.modules[module].path = result.binary_path;
-    for (const std::string& path : result.files) find_or_make(file_ids, path, [&] { return profile.source_files.add(path); });
+    for (const std::string& path : result.files)
+      find_or_make(file_ids, path, [&] { return profile.source_files.add(path); });
     Table<SourceFileId, SourceFileId> files;
     for (const std::string& path : result.files) files.add(file_ids[path]);
-    const auto renumber = [&](SourceFileId& file) { file = file == no_id<SourceFileId> ? file : files[file]; };
+    const auto renumber = [&](SourceFileId& file) {
+      file = file == no_id<SourceFileId> ? file : files[file];
+    };
 
     const uint32_t first_function = profile.functions.size();
     for (Function& function : result.functions) {
@@ -71,8 +74,9 @@ void merge(Profile& profile, const LocationsByModule& locations, Results& result
       for (Frame frame : result.places[i].frames) {
         frame.function = FunctionId{first_function + index_of(frame.function)};
         renumber(frame.file);
-        location.frames.push_back(find_or_make(frame_ids, {frame.function, frame.file, frame.line, frame.instruction.value},
-                                               [&] { return profile.frames.add(frame); }));
+        location.frames.push_back(
+            find_or_make(frame_ids, {frame.function, frame.file, frame.line, frame.instruction.value},
+                         [&] { return profile.frames.add(frame); }));
       }
     }
   }
@@ -80,17 +84,20 @@ void merge(Profile& profile, const LocationsByModule& locations, Results& result
 
 ModuleId busiest_module(const Profile& profile) {
   Table<ModuleId, uint64_t> samples(profile.modules.size());
-  for (const Sample& sample : profile.samples) ++samples[profile.module_of(profile.stacks[sample.stack].location)];
+  for (const Sample& sample : profile.samples)
+    ++samples[profile.module_of(profile.stacks[sample.stack].location)];
   return ModuleId{static_cast<uint32_t>(std::max_element(samples.begin(), samples.end()) - samples.begin())};
 }
 
-void report_gaps(const Profile& profile, const Results& results, const SymbolizeSettings& settings, const Console& console) {
+void report_gaps(const Profile& profile, const Results& results, const SymbolizeSettings& settings,
+                 const Console& console) {
   constexpr size_t most_listed = 5;
   std::vector<std::string> missing;
   for (const ModuleId id : profile.modules.ids()) {
     const SymbolizedModule& result = results[id];
     const std::string& path = profile.modules[id].path;
-    if (!result.problem.empty()) console.warn(fmt::format("{}: some debug information is unusable: {}", path, result.problem));
+    if (!result.problem.empty())
+      console.warn(fmt::format("{}: some debug information is unusable: {}", path, result.problem));
     if (result.lack == Lack::file) missing.push_back(path + " (not found)");
     if (result.lack == Lack::same_build) missing.push_back(path + " (rebuilt or replaced)");
   }
@@ -99,14 +106,18 @@ void report_gaps(const Profile& profile, const Results& results, const Symbolize
     missing.resize(most_listed + 1);
   }
   if (!missing.empty()) {
-    console.warn(fmt::format("{} are missing for {}; using the names in the recording. Point --binary, --debug-dir or "
-                             "--sysroot at the recorded build, or record again",
-                             settings.detail != Detail::source ? "functions" : settings.instructions ? "source lines or instructions" : "source lines",
-                             join(missing, ", ")));
+    console.warn(
+        fmt::format("{} are missing for {}; using the names in the recording. Point --binary, --debug-dir or "
+                    "--sysroot at the recorded build, or record again",
+                    settings.detail != Detail::source ? "functions"
+                    : settings.instructions           ? "source lines or instructions"
+                                                      : "source lines",
+                    join(missing, ", ")));
   } else if (settings.detail == Detail::source && !profile.samples.empty()) {
     if (const ModuleId busiest = busiest_module(profile); results[busiest].lack == Lack::debug_information) {
-      console.note(fmt::format("{} has no source lines: build it with -g, install its debug package, or set DEBUGINFOD_URLS",
-                               profile.modules[busiest].path));
+      console.note(fmt::format(
+          "{} has no source lines: build it with -g, install its debug package, or set DEBUGINFOD_URLS",
+          profile.modules[busiest].path));
     }
   }
 }
@@ -126,7 +137,8 @@ void report_unused_binaries(const Profile& profile, const SearchPaths& paths, co
 void symbolize(Profile& profile, const SymbolizeSettings& settings, const Console& console) {
   name_generated_code(profile);
   LocationsByModule locations(profile.modules.size());
-  for (const LocationId location : profile.locations.ids()) locations[profile.module_of(location)].push_back(location);
+  for (const LocationId location : profile.locations.ids())
+    locations[profile.module_of(location)].push_back(location);
 
   Results results = symbolize_modules(profile, locations, settings, console);
   report_unused_binaries(profile, settings.search, console);

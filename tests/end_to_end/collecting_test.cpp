@@ -1,0 +1,161 @@
+// pgcollect as a command: statuses, signals, attaching, permissions and failures.
+#include "tests/support/fixtures.h"
+
+namespace profgrind::testing {
+namespace {
+
+class Collecting : public LiveTest {
+ protected:
+  void build_work() const { check("gcc -O2 -g \"$PROGRAMS/named_work.c\" -o work"); }
+  static std::string wait_for(const std::string& condition) {
+    return " until " + condition + "; do sleep 0.01; done; ";
+  }
+};
+
+TEST_F(Collecting, LeavesTheProgramsOutputAloneAndSaysWhatToRunNext) {
+  build_work();
+  const Outcome outcome = run("echo in | pgcollect -s r.pgdata -F 500 sh -c './work; cat; echo $0' -F");
+  EXPECT_EQ(outcome.out, "in\n-F\n");
+  EXPECT_THAT(outcome.err,
+              AllOf(HasSubstr("samples of cpu-clock at 500 Hz"), HasSubstr("whole stacks, 0 lost"),
+                    HasSubstr("next: pgconvert r.pgdata r.grind && kcachegrind r.grind")));
+  EXPECT_EQ(count("total"), count("samples") * 2'000'000);
+  EXPECT_EQ(run("pgcollect r.pgdata -q ./work").err, "");
+}
+
+TEST_F(Collecting, ExitsAsAShellWould) {
+  write("data", "not a program");
+  EXPECT_EQ(run("pgcollect r.pgdata sh -c 'exit 7'").status, 7);
+  EXPECT_EQ(run("pgcollect r.pgdata sh -c 'kill -TERM $$'").status, 143);
+  EXPECT_EQ(run("pgcollect r.pgdata ./data").status, 126);
+  EXPECT_EQ(run("pgcollect r.pgdata no-such-command").status, 127);
+  EXPECT_EQ(run("pgcollect no/such/directory true").status, 125);
+  EXPECT_EQ(run("pgcollect r.pgdata -p 2147483647").status, 125);
+}
+
+TEST_F(Collecting, ACommandThatCannotRunCostsNoEarlierRecording) {
+  write("old.pgdata", "precious");
+  EXPECT_EQ(run("pgcollect old.pgdata no-such-command").err,
+            "pgcollect: no-such-command: command not found\n");
+  EXPECT_EQ(read("old.pgdata"), "precious");
+  EXPECT_EQ(run("pgcollect new.pgdata no-such-command; test -e new.pgdata").status, 1);
+}
+
+TEST_F(Collecting, AFailedWriteIsReportedAndTheCommandRunsToItsEnd) {
+  const Outcome outcome = run("pgcollect /dev/full sh -c 'sleep 0.2; echo done'");
+  EXPECT_EQ(outcome.status, 125);
+  EXPECT_EQ(outcome.out, "done\n");
+  EXPECT_EQ(outcome.err, "pgcollect: /dev/full: cannot write: No space left on device\n");
+}
+
+TEST_F(Collecting, AnEmptyProfileIsExplained) {
+  const Outcome outcome = run("pgcollect r.pgdata -F 1 sleep 0.5");
+  EXPECT_THAT(outcome.err, HasSubstr("no samples: the program slept"));
+  EXPECT_THAT(check("pgconvert r.pgdata -f text"), HasSubstr("no samples: the program slept"));
+  EXPECT_THAT(run("pgconvert r.pgdata").err, HasSubstr("no samples"));
+}
+
+TEST_F(Collecting, PassesOnASignalAndFinishesTheFile) {
+  const Outcome outcome = run("pgcollect r.pgdata sh -c 'touch ready; while :; do :; done' &" +
+                              wait_for("test -e ready") + "kill $!; wait $!");
+  EXPECT_EQ(outcome.status, 143);
+  EXPECT_THAT(run("pginfo r.pgdata").err, Not(HasSubstr("unfinished")));
+}
+
+TEST_F(Collecting, AKilledCollectorLeavesWhatItHadFlushed) {
+  run("pgcollect r.pgdata sh -c 'while test ! -e stop; do i=0; while [ $i -lt 9999 ]; do i=$((i+1)); done; "
+      "done' &" +
+      wait_for("pginfo r.pgdata >/dev/null") + "kill -KILL $!; touch stop; sleep 0.3");
+  EXPECT_THAT(run("pginfo r.pgdata").err, HasSubstr("unfinished"));
+  EXPECT_GT(stacks().total(), 0);
+}
+
+TEST_F(Collecting, AttachesToAllThreadsAndFollowsChildren) {
+  check("gcc -O2 -pthread \"$PROGRAMS/family.c\" -o family");
+  check("./family ready & program=$!;" + wait_for("test -e ready") +
+        "pgcollect r.pgdata -p $program 2>log &" + wait_for("grep -q recording log") + "touch go; wait $!");
+  for (const char* frames : {"thread_main;in_thread", "main;in_child", "main;in_main"})
+    EXPECT_GT(stacks().through(frames), 5) << frames;
+  EXPECT_THAT(check("pginfo r.pgdata"), HasSubstr("./family ready"));
+  EXPECT_EQ(count("unmapped_samples"), 0);
+}
+
+TEST_F(Collecting, InterruptingAnAttachmentLeavesTheProcessRunning) {
+  EXPECT_EQ(run("sleep 60 & program=$!; pgcollect r.pgdata -p $program 2>log &" +
+                wait_for("grep -q recording log") + "kill -INT $!; wait $! && kill $program")
+                .status,
+            0);
+  EXPECT_EQ(count("processes"), 1);
+}
+
+TEST_F(Collecting, WorksForAnOrdinaryUserEvenWithoutLockedMemory) {
+  build_work();
+  const std::string user = as_ordinary_user();
+  for (const std::string limit : {"", "ulimit -l 0; "}) {
+    check(limit + user + "pgcollect r.pgdata ./work");
+    EXPECT_GT(stacks().through("main;work"), 5) << limit;
+  }
+}
+
+TEST_F(Collecting, EverySampleIsCountedWhenTheRingsOverflow) {
+  // With the collector stopped, a ring holds 128 samples at most.
+  write("script", "kill -STOP $PPID; ./work; ./work; ./work; ./work; ./work; ./work; kill -CONT $PPID");
+  build_work();
+  const Outcome outcome = run("pgcollect r.pgdata -s -F 2000 sh script");
+  EXPECT_THAT(outcome.err, HasSubstr("samples lost"));
+  EXPECT_GT(count("lost_samples"), 0);
+  EXPECT_EQ(count("lost_events"), 0);
+  const double due = static_cast<double>(count("cpu_time_ns")) / 500'000;
+  EXPECT_NEAR(static_cast<double>(count("samples") + count("lost_samples")), due, due * 0.3);
+}
+
+TEST_F(Collecting, AProgramThatIsDeletedWhileItRunsIsNamed) {
+  build_work();
+  const std::string user = as_ordinary_user();
+  check(user + "pgcollect r.pgdata sh -c 'exec 3<work; rm work; exec /proc/self/fd/3'");
+  EXPECT_GT(stacks().through("main;work"), 10);
+}
+
+TEST_F(Collecting, ALibraryThatIsDeletedOnLoadingIsReadFromMemory) {
+  check(
+      "gcc -O2 -shared -fPIC \"$PROGRAMS/named_work.c\" -o gone.so && gcc -O2 \"$PROGRAMS/plugin_host.c\" -o "
+      "host");
+  const std::string user = as_ordinary_user();
+  check(user + "pgcollect r.pgdata sh -c 'exec 3<gone.so; rm gone.so; exec 4<&3; ./host /proc/self/fd/4'");
+  EXPECT_GT(stacks().through("main;main [gone.so];work"), 10);
+}
+
+TEST_F(Collecting, AProgramInAContainerIsNamedFromItsOwnFile) {
+  const std::string container = "unshare --user --map-root-user --mount --pid --fork ";
+  if (run(container + "true").status != 0) SKIP_BECAUSE("user namespaces are denied");
+  check(
+      "mkdir app && gcc -O2 -DWORK=outside \"$PROGRAMS/named_work.c\" -o app/work &&"
+      "gcc -O2 -DWORK=inside \"$PROGRAMS/named_work.c\" -o image");
+  record(container + "sh -c 'mount -t tmpfs none app && cp image app/work && app/work'");
+  EXPECT_GT(stacks("").through("main;inside"), 10);
+  EXPECT_EQ(stacks("").through("outside"), 0);
+}
+
+using Denied = CommandTest;
+
+TEST_F(Denied, TheRemedyIsGivenAndTheCommandIsNotRun) {
+  check("gcc \"$PROGRAMS/deny_perf.c\" -o deny");
+  const Outcome outcome = run("./deny pgcollect r.pgdata echo ran");
+  EXPECT_EQ(outcome.status, 125);
+  EXPECT_EQ(outcome.out, "");
+  EXPECT_THAT(lines_of(outcome.err), ElementsAre(HasSubstr("--cap-add PERFMON")));
+}
+
+TEST_F(Denied, TheDemoConvertsItsBundledRecording) {
+  check(
+      "gcc \"$PROGRAMS/deny_perf.c\" -o deny && mkdir demo && ln -s \"$(dirname \"$(command -v "
+      "pgcollect)\")\" bin");
+  const Outcome outcome = run("./deny \"$SOURCE/scripts/demo\" .");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("--cap-add PERFMON"));
+  EXPECT_THAT(outcome.out, HasSubstr("count_words"));
+  EXPECT_GT(CallgrindFile(read("demo/words.grind")).inclusive_costs().at("main"), 0);
+}
+
+}  // namespace
+}  // namespace profgrind::testing

@@ -1,0 +1,79 @@
+// Frames that are hard to unwind, recorded for real.
+#include "tests/support/fixtures.h"
+
+namespace profgrind::testing {
+namespace {
+
+class Unwinding : public LiveTest {
+ protected:
+  Stacks record_kind(const std::string& kind, const std::string& compiler = "gcc",
+                     const std::string& options = "") {
+    check(compiler + " -O2 -fno-builtin \"$PROGRAMS/awkward_frames.c\" \"$PROGRAMS/assembly.S\" -o frames");
+    record(options + " -F 2000 ./frames " + kind);
+    return stacks();
+  }
+};
+
+TEST_F(Unwinding, GetsThroughTheVdsoAndNamesIt) {
+  const Stacks found = record_kind("through_vdso");
+  EXPECT_GT(found.through("__vdso_clock_gettime"), 10);
+  EXPECT_EQ(found.through("main;through_vdso;clock_gettime;__vdso_clock_gettime"),
+            found.through("__vdso_clock_gettime"));
+}
+
+TEST_F(Unwinding, GetsThroughSignalFrames) {
+  const Stacks found = record_kind("signals");
+  EXPECT_GT(found.through("handler;leaf"), 10);
+  EXPECT_EQ(found.through("main;signals;interrupted"), found.through("interrupted"));
+  EXPECT_THAT(found.from("interrupted"), Contains(::testing::MatchesRegex("interrupted;[^;]+;handler;leaf")));
+}
+
+TEST_F(Unwinding, GetsThroughHandWrittenAssembly) {
+  const Stacks found = record_kind("assembly");
+  for (const std::string frames :
+       {"without_cfi", "without_cfi;leaf", "computed_jump", "cfa_in_red_zone", "wrong_cfi"}) {
+    EXPECT_GT(found.through(frames), 10) << frames;
+    EXPECT_EQ(found.through("main;assembly;" + frames), found.through(frames)) << frames;
+  }
+}
+
+TEST_F(Unwinding, GetsThroughOpenSsl) {
+  record("openssl speed -seconds 1 -bytes 4096 sha512");
+  EXPECT_GT(count("whole_stacks"), count("samples") * 98 / 100);
+}
+
+TEST_F(Unwinding, GetsPastStackPagesThatWereNeverTouched) {
+  const Stacks found = record_kind("unused_buffer");
+  EXPECT_GT(found.through("main;unused_buffer;leaf"), found.total() / 2);
+}
+
+TEST_F(Unwinding, ACoroutineIsAWholeStack) {
+  EXPECT_GT(record_kind("coroutine").through("coroutine_body;leaf"), 10);
+  EXPECT_LE(count("truncated_stacks"), 2);
+}
+
+TEST_F(Unwinding, AStackDeeperThanTheWindowHangsUnderTruncated) {
+  const Stacks found = record_kind("deep");
+  EXPECT_GT(found.through("descend;leaf"), 10);
+  EXPECT_GE(found.through("[truncated];descend"), found.through("descend;leaf"));
+  EXPECT_EQ(found.through("[truncated]"), count("truncated_stacks"));
+  EXPECT_GE(count("stack_window"), found.through("descend;leaf"));
+}
+
+TEST_F(Unwinding, FramePointersCarryOnPastTheWindow) {
+  std::string expected = "main;deep;";
+  for (int i = 0; i <= 50; ++i) expected += "descend;";
+  const Stacks found = record_kind("deep", "gcc -fno-omit-frame-pointer");
+  EXPECT_GT(found.through("leaf"), 10);
+  EXPECT_EQ(found.through(expected + "leaf"), found.through("leaf"));
+}
+
+TEST_F(Unwinding, FramePointerModeInventsNoCallInCodeWithoutThem) {
+  const Stacks found = record_kind("deep", "gcc", "--unwind fp");
+  EXPECT_GT(found.through("leaf"), 10);
+  EXPECT_EQ(found.through("[truncated];descend;leaf"), found.through("leaf"));
+  EXPECT_GE(count("no_frame_pointer"), found.through("leaf"));
+}
+
+}  // namespace
+}  // namespace profgrind::testing

@@ -1,0 +1,150 @@
+// Writing and reading .pgdata, whole and damaged.
+#include <fmt/core.h>
+
+#include <random>
+
+#include "formats/pgdata_reader.h"
+#include "formats/pgdata_writer.h"
+#include "pgconvert/report/report.h"
+#include "pgconvert/symbolize/symbolize.h"
+#include "profile/stack_interner.h"
+#include "tests/support/fixtures.h"
+#include "tests/support/replay.h"
+
+namespace profgrind::testing {
+namespace {
+
+// Everything that a sample refers to, spelled out.
+std::vector<std::string> spell_samples(const Profile& profile) {
+  std::vector<std::string> texts;
+  for (size_t i = 0; i < profile.samples.size(); ++i) {
+    const Sample& sample = profile.samples[i];
+    const Thread& thread = profile.threads[sample.thread];
+    std::string text = fmt::format("{} {} {} {}/{} {}", sample.time, static_cast<int>(sample.end),
+                                   profile.values_of(i)[0], thread.pid, thread.tid, thread.name);
+    for (StackId stack = sample.stack; stack != no_id<StackId>; stack = profile.stacks[stack].parent) {
+      const Location& location = profile.locations[profile.stacks[stack].location];
+      const Symbol& symbol = profile.symbols[location.symbol];
+      text += fmt::format(" <{} {} {} {} {} {} {}", location.offset.value, location.is_call, symbol.name,
+                          symbol.start.value, symbol.owner.value, symbol.is_part,
+                          profile.modules[symbol.module].path);
+    }
+    texts.push_back(text);
+  }
+  return texts;
+}
+
+struct Example {
+  std::string file;
+  std::vector<std::string> samples;
+};
+
+Example random_recording(uint32_t seed) {
+  std::mt19937_64 random(seed);
+  const auto below = [&](uint64_t limit) { return static_cast<uint32_t>(random() % limit); };
+  Profile profile = empty_recording();
+  PgdataWriter writer(profile);
+  StackInterner stacks(profile.stacks);
+  Example example;
+  for (int chunk = 0; chunk < 3; ++chunk) {
+    Module module;
+    module.path = "/no/such/module" + std::to_string(chunk);
+    profile.modules.add(module);
+    profile.threads.add({below(1 << 22), below(1 << 22), "thread"});
+    for (int i = 0; i < 6; ++i) {
+      const FileOffset start{random() >> (2 + below(60))};
+      const SymbolId symbol =
+          profile.symbols.add({ModuleId{below(profile.modules.size())}, start, start - below(3),
+                               i == 0 ? "" : "f" + std::to_string(random()), below(2) == 0});
+      for (int j = 0; j < 3; ++j) profile.locations.add({symbol, start + below(300), below(2) == 0});
+    }
+    for (int i = 0; i < 20; ++i) {
+      StackId stack = no_id<StackId>;
+      for (uint32_t depth = 1 + below(6); depth > 0; --depth)
+        stack = stacks.push(stack, LocationId{below(1 + below(profile.locations.size()))});
+      profile.add_recorded_sample(
+          {below(1 << 20) * pgdata::time_unit, stack, ThreadId{below(profile.threads.size())},
+           static_cast<StackEnd>(below(stack_end_count))},
+          below(1U << 31));
+    }
+    for (const std::string& text : spell_samples(profile)) example.samples.push_back(text);
+    example.file += chunk == 2 ? writer.take_last_chunk() : writer.take_chunk();
+  }
+  return example;
+}
+
+std::string uncompressed(const std::string& file) {
+  pgdata::ChunkReader reader(file);
+  std::string contents;
+  while (const std::optional<std::string> chunk = reader.next()) contents += *chunk;
+  return contents;
+}
+
+std::string compressed(const std::string& contents) {
+  pgdata::ChunkWriter writer;
+  writer.add(contents);
+  return pgdata::file_header() + writer.finish_chunk();
+}
+
+TEST(Pgdata, RandomRecordingsComeBackAsTheyWere) {
+  for (uint32_t seed = 0; seed < 50; ++seed) {
+    const Example example = random_recording(seed);
+    const PgdataContents contents = parse_pgdata(example.file);
+    ASSERT_EQ(spell_samples(contents.profile), example.samples) << "seed " << seed;
+    ASSERT_EQ(contents.damage, "");
+  }
+}
+
+TEST(Pgdata, ACutOrAFlippedBitIsReportedAndKeepsTheChunksBeforeIt) {
+  const Example example = random_recording(0);
+  std::set<size_t> kept_counts;
+  for (size_t at = 0; at < example.file.size(); ++at) {
+    std::string flipped = example.file;
+    flipped[at] = static_cast<char>(flipped[at] ^ 0x10);
+    for (const std::string& file : {example.file.substr(0, at), flipped}) {
+      try {
+        const PgdataContents contents = parse_pgdata(file);
+        const std::vector<std::string> kept = spell_samples(contents.profile);
+        ASSERT_TRUE(std::equal(kept.begin(), kept.end(), example.samples.begin())) << at;
+        ASSERT_THAT(contents.damage, HasSubstr("kept the " + std::to_string(kept.size())));
+        kept_counts.insert(kept.size());
+      } catch (const Error&) {
+        kept_counts.insert(0);
+      }
+    }
+  }
+  EXPECT_THAT(kept_counts, ElementsAre(0, 20, 40));
+}
+
+TEST(Pgdata, UnknownSectionsAreSkipped) {
+  const Example example = random_recording(1);
+  const PgdataContents contents = parse_pgdata(compressed("\x63\x03new" + uncompressed(example.file)));
+  EXPECT_EQ(spell_samples(contents.profile), example.samples);
+}
+
+TEST(Pgdata, NonsenseBehindAGoodChecksumIsRefusedOrConverts) {
+  const std::string original = uncompressed(random_recording(2).file);
+  std::mt19937 random(2);
+  int converted = 0;
+  for (int round = 0; round < 1500; ++round) {
+    std::string contents = original;
+    for (int i = 0; i <= round % 3; ++i)
+      contents[random() % contents.size()] = static_cast<char>(random() >> (round % 2 * 29));
+    Profile profile;
+    try {
+      profile = parse_pgdata(compressed(contents)).profile;
+    } catch (const Error&) {
+      continue;
+    }
+    SymbolizeSettings settings;
+    settings.detail = Detail::object;
+    symbolize(profile, settings, Console("test", true));
+    const Report report(profile, {.shape = {}, .value = 1});
+    ASSERT_EQ(Stacks(as_folded(report)).total(), profile.samples.size()) << round;
+    ++converted;
+  }
+  EXPECT_GT(converted, 300);
+}
+
+}  // namespace
+}  // namespace profgrind::testing

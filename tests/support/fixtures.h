@@ -1,0 +1,63 @@
+// Test fixtures for running the programs as a user would.
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <string>
+
+#include "tests/support/callgrind_file.h"
+#include "tests/support/stacks.h"
+#include "tests/support/workspace.h"
+
+// Under CI, nothing may be skipped.
+#define SKIP_BECAUSE(reason)                                            \
+  do {                                                                  \
+    if (profgrind::testing::is_ci()) FAIL() << "skipped: " << (reason); \
+    GTEST_SKIP() << (reason);                                           \
+  } while (false)
+
+namespace profgrind::testing {
+
+using ::testing::AllOf;
+using ::testing::AnyOf;
+using ::testing::Contains;
+using ::testing::Each;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::IsSubsetOf;
+using ::testing::IsSupersetOf;
+using ::testing::Not;
+using ::testing::SizeIs;
+using ::testing::UnorderedElementsAre;
+
+bool is_ci();
+
+// The recording is always `r.pgdata`.
+class CommandTest : public ::testing::Test, protected Workspace {
+ protected:
+  // Sample counts, with these options for pgconvert.
+  Stacks stacks(const std::string& options = "-d symbol") const;
+  CallgrindFile callgrind(const std::string& options = "") const;
+  // A number from `pginfo --json`.
+  int64_t count(const std::string& key) const;
+  // Makes a recording without perf events: one sample at each instruction whose objdump line passes the
+  // shell filter.
+  void sample_instructions(const std::string& binary, const std::string& objdump_options,
+                           const std::string& filter = "cat") const;
+};
+
+// Skipped, with the remedy, where perf events are denied.
+class LiveTest : public CommandTest {
+ protected:
+  void SetUp() override;
+  void record(const std::string& arguments) const { check("pgcollect r.pgdata " + arguments); }
+  // A prefix that runs a command without privileges, with a copy of pgcollect in the workspace.
+  std::string as_ordinary_user() const;
+};
+
+// For parameterized tests: the parameter, with only letters and digits.
+std::string test_name(const ::testing::TestParamInfo<std::string>& info);
+
+}  // namespace profgrind::testing

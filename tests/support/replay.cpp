@@ -1,0 +1,47 @@
+#include "tests/support/replay.h"
+
+#include "base/error.h"
+#include "formats/pgdata_writer.h"
+#include "perf/profile_assembler.h"
+
+namespace profgrind::testing {
+
+Profile empty_recording() {
+  Profile profile;
+  profile.set_recorded_event({"cpu", "nanoseconds"});
+  profile.recording = {{"replay"}, 1, "cpu-clock", 1000, "dwarf", 0, 0};
+  return profile;
+}
+
+MappingRecord mapping_of(const std::string& binary, uint64_t bias) {
+  MappingRecord mapping;
+  mapping.path = binary;
+  mapping.file = ElfFile::open(binary, ElfFile::Access::copied);
+  if (!mapping.file) throw Error("{} is no ELF file", binary);
+  const Segment& code = mapping.file->code_segments().at(0);
+  mapping.start = {code.address.value + bias};
+  mapping.size = code.size;
+  mapping.offset = code.offset;
+  return mapping;
+}
+
+SampleRecord sample_at(uint64_t address) {
+  SampleRecord sample;
+  sample.period = 1;
+  sample.registers[x86_64.ip] = address;
+  return sample;
+}
+
+Profile sample_addresses(const std::string& binary, std::span<const ElfAddress> addresses) {
+  Profile profile = empty_recording();
+  ProfileAssembler assembler(profile, 0);
+  assembler.add({0, 0, 0, mapping_of(binary, 0)});
+  for (const ElfAddress address : addresses) assembler.add({0, 0, 0, sample_at(address.value)});
+  return profile;
+}
+
+std::string to_pgdata(Profile profile) {
+  return PgdataWriter(profile).take_last_chunk();
+}
+
+}  // namespace profgrind::testing

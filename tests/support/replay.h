@@ -1,0 +1,24 @@
+// Makes recordings of chosen addresses by feeding records to the assembler: no perf events, no chance.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "perf/records.h"
+#include "profile/profile.h"
+
+namespace profgrind::testing {
+
+Profile empty_recording();
+
+// Maps the binary's first code segment with this bias.
+MappingRecord mapping_of(const std::string& binary, uint64_t bias);
+SampleRecord sample_at(uint64_t address);
+
+// One sample at each address, in order. The stacks are `[truncated]` and that address.
+Profile sample_addresses(const std::string& binary, std::span<const ElfAddress> addresses);
+
+std::string to_pgdata(Profile profile);
+
+}  // namespace profgrind::testing

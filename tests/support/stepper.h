@@ -1,0 +1,21 @@
+// Runs a program one instruction at a time, and holds the unwinder, at each one, to the calls that were
+// really made. Sampling would hardly ever land on some of these instructions.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace profgrind::testing {
+
+struct Stepping {
+  size_t steps = 0;
+  // By file and offset: how often a caller was wrong, and how often the stack did not reach its entry point.
+  std::map<std::string, size_t> wrong;
+  std::map<std::string, size_t> truncated;
+};
+
+// Starts at the program's first instruction, or else where it gets SIGTRAP. For x86-64 programs.
+Stepping step_through(std::vector<std::string> command, bool from_start, size_t most_steps);
+
+}  // namespace profgrind::testing

@@ -1,7 +1,5 @@
 #include "pgcollect/recorder.h"
 
-#include <malloc.h>
-
 #include "base/clock.h"
 #include "formats/pgdata_writer.h"
 #include "perf/profile_assembler.h"
@@ -45,8 +43,6 @@ SampleCounts record(RecordQueue& queue, Profile& profile, OutputFile& output, ui
 }  // namespace
 
 Recorder::Recorder(Profile& profile, OutputFile& output, uint64_t start_time) : queue_(queue_capacity) {
-  // Stack copies come and go in batches. Giving their memory back each time would cost a page fault a sample.
-  mallopt(M_TRIM_THRESHOLD, 32 << 20);
   result_ = std::async(std::launch::async, record, std::ref(queue_), std::ref(profile), std::ref(output),
                        start_time);
 }

@@ -1,14 +1,12 @@
 // pgconvert: read -> symbolize -> report -> write.
 #include "base/file.h"
 #include "formats/pgdata_reader.h"
-#include "pgconvert/heap.h"
 #include "pgconvert/options.h"
 #include "pgconvert/symbolize/symbolize.h"
 #include "profile/sample_counts.h"
 
 int main(int argc, char** argv) {
   using namespace profgrind;
-  prepare_heap();
   return run_program(pgconvert_program(), argc, argv, [](const Arguments& arguments, const Console& console) {
     const ConvertOptions options = parse_convert_options(arguments);
     Profile profile = read_pgdata(options.input, console);

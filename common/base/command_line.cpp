@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/heap.h"
 #include "base/text.h"
 
 namespace profgrind {
@@ -96,6 +97,7 @@ void Arguments::reject_choice(const std::string& option, const std::vector<std::
 
 int run_program(const Program& program, int argc, char** argv,
                 int (*body)(const Arguments&, const Console&)) {
+  keep_freed_memory();
   const Console console(program.name);
   try {
     const Arguments arguments(program, {argv + 1, argv + argc});

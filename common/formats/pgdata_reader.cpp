@@ -143,6 +143,11 @@ class SectionReader {
 PgdataContents parse_pgdata(std::string_view bytes) {
   PgdataContents contents;
   pgdata::ChunkReader chunks(bytes);
+  // Room that is not used costs nothing, and growing a vector costs its page faults twice.
+  const size_t plenty = std::min<size_t>(2 * bytes.size(), 1 << 22);
+  contents.profile.samples.reserve(plenty);
+  contents.profile.values.reserve(2 * plenty);
+  contents.profile.stacks.reserve(plenty);
   SectionReader sections(contents.profile);
   size_t position = chunks.position();
   try {

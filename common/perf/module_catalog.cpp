@@ -52,7 +52,7 @@ void ModuleCatalog::load(OpenModule& open) {
 }
 
 ModuleId ModuleCatalog::add_module(Module module, std::shared_ptr<const ElfFile> file) {
-  open_.add({std::move(file), nullptr, nullptr, {}});
+  open_.add({std::move(file), nullptr, nullptr, {}, {}});
   return profile_.modules.add(std::move(module));
 }
 

@@ -30,7 +30,7 @@ class ModuleCatalog {
   }
 
   LocationId location(ModuleId module, FileOffset offset, bool is_call) {
-    return find_or_make(locations_, {module, offset.value, is_call},
+    return find_or_make(open_[module].locations, offset.value << 1 | (is_call ? 1 : 0),
                         [&] { return add_location(module, offset, is_call); });
   }
   LocationId truncated() const { return truncated_; }
@@ -44,6 +44,7 @@ class ModuleCatalog {
     std::shared_ptr<const ElfFile> file;
     std::unique_ptr<RuleCache> rules;
     std::unique_ptr<FunctionFinder> functions;
+    FlatMap<uint64_t, LocationId> locations;
     std::set<FileOffset> hits;
   };
 
@@ -56,7 +57,6 @@ class ModuleCatalog {
   Table<ModuleId, OpenModule> open_;
   std::map<std::tuple<const ElfFile*, std::string, std::string>, ModuleId> files_;  // file, path, build id
   FlatMap<std::pair<ModuleId, uint64_t>, SymbolId> symbols_;
-  FlatMap<std::tuple<ModuleId, uint64_t, bool>, LocationId> locations_;
   LocationId truncated_{};
   LocationId unknown_{};
 };

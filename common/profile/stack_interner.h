@@ -14,12 +14,20 @@ class StackInterner {
   explicit StackInterner(Table<StackId, StackNode>& stacks) : stacks_(stacks) {}
 
   StackId push(StackId parent, LocationId location) {
-    return find_or_make(children_, {parent, location}, [&] { return stacks_.add({parent, location}); });
+    const auto add = [&] { return stacks_.add({parent, location}); };
+    if (parent != no_id<StackId>) {
+      if (index_of(parent) >= first_child_.size()) first_child_.resize(stacks_.size(), no_id<StackId>);
+      if (first_child_[parent] == no_id<StackId>) return first_child_[parent] = add();
+      if (stacks_[first_child_[parent]].location == location) return first_child_[parent];
+    }
+    return find_or_make(other_children_, {parent, location}, add);
   }
 
  private:
   Table<StackId, StackNode>& stacks_;
-  FlatMap<std::pair<StackId, LocationId>, StackId> children_;
+  // Most nodes have one child, made right after them, which is far cheaper to find than by hashing.
+  Table<StackId, StackId> first_child_;
+  FlatMap<std::pair<StackId, LocationId>, StackId> other_children_;
 };
 
 }  // namespace profgrind

@@ -2,6 +2,8 @@
 // so that the answer outlives fork and address randomization.
 #pragma once
 
+#include <deque>
+
 #include "base/flat_map.h"
 #include "elf/elf_file.h"
 #include "unwind/call_frame_info.h"
@@ -26,9 +28,9 @@ class RuleCache {
   explicit RuleCache(const ElfFile& file);
 
   // `offset` is that of a return address as found on the stack, or else of the next instruction to run.
-  Site site_at(FileOffset offset, bool is_return_address) {
-    return find_or_make(sites_, {offset.value, is_return_address},
-                        [&] { return derive(offset, is_return_address); });
+  const Site& site_at(FileOffset offset, bool is_return_address) {
+    return *find_or_make(sites_, offset.value << 1 | (is_return_address ? 1 : 0),
+                         [&] { return &storage_.emplace_back(derive(offset, is_return_address)); });
   }
 
   // By the instructions alone, for where the unwind information leads nowhere.
@@ -42,7 +44,8 @@ class RuleCache {
   const ElfFile& file_;
   Architecture architecture_;
   CallFrameInfo call_frame_info_;
-  FlatMap<std::pair<uint64_t, bool>, Site> sites_;
+  std::deque<Site> storage_;
+  FlatMap<uint64_t, const Site*> sites_;
   FlatMap<std::pair<uint64_t, bool>, ReturnPaths> return_paths_;
 };
 

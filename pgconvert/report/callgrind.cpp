@@ -143,12 +143,25 @@ class CallgrindWriter {
     out_ += '\n';
     write_function(vertex, false);
     current_file_ = function_of(vertex).file;
+    listed_line_ = 0;
   }
 
   void write_row(const CallGraph::Row& row) {
     const Frame place = row.place == no_id<FrameId> ? Frame() : profile_.frames[row.place];
-    const SourceFileId file = place.file == no_id<SourceFileId> ? function_of(row.vertex).file : place.file;
-    if (std::exchange(current_file_, file) != file) write_file("fi", file);
+    const Function& function = function_of(row.vertex);
+    const SourceFileId file =
+        place.file == no_id<SourceFileId> || place.line == 0 ? function.file : place.file;
+    if (std::exchange(current_file_, file) != file) {
+      write_file("fi", file);
+      listed_line_ = 0;
+    }
+    // callgrind_annotate shows only what is near a line with a self cost, and warns of a file without one.
+    const uint32_t line = place.line != 0 ? place.line : function.line;
+    const bool lists_line = row.callee == no_id<VertexId> && place.line != 0;
+    if (line != 0 && std::exchange(listed_line_, line) != line && !lists_line) {
+      write_position(place.instruction, line);
+      write_costs(no_costs_);
+    }
 
     const Costs costs = graph_.costs[row.charge];
     if (row.callee != no_id<VertexId>) {
@@ -187,7 +200,9 @@ class CallgrindWriter {
   NameNumbers files_;
   NameNumbers functions_;
   std::vector<size_t> events_;
+  std::vector<int64_t> no_costs_ = std::vector<int64_t>(profile_.value_types.size());
   SourceFileId current_file_{};
+  uint32_t listed_line_ = 0;
   std::string out_;
 };
 

@@ -120,7 +120,11 @@ TEST_F(Recording, SameNamedFunctionsStayApart) {
 }
 
 TEST_F(Recording, ViewersReadTheFileWithoutComplaint) {
-  check("cp \"$PROGRAMS/call_tree.c\" \"$PROGRAMS/spin.h\" . && gcc -O2 -g call_tree.c -o tree");
+  // The wrapper's file has a call, but no cost of its own.
+  write("wrapper.c", "int tree(void);\nint main(void) { return tree() + 1; }\n");
+  check(
+      "cp \"$PROGRAMS/call_tree.c\" \"$PROGRAMS/spin.h\" . && gcc -O2 -g -Dmain=tree -c call_tree.c && gcc "
+      "-O2 -g wrapper.c call_tree.o -o tree");
   record("./tree");
   check("pgconvert r.pgdata --value samples r.grind");
   const Outcome annotated =

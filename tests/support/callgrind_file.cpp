@@ -61,7 +61,7 @@ class BodyParser {
     row_.line = numbers[positions_ - 1];
     row_.cost = static_cast<int64_t>(numbers[positions_]);
     for (size_t i = 0; calls_ == 0 && i < sums_.size(); ++i) sums_[i] += numbers[positions_ + i];
-    file_.rows.push_back(row_);
+    if (calls_ != 0 || numbers.back() != 0) file_.rows.push_back(row_);
     row_.callee.clear();
     calls_ = 0;
   }

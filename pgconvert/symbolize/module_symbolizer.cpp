@@ -33,6 +33,7 @@ class ModuleSymbolizer {
                              [&](size_t i) { return address_of(profile_.locations[locations[i]].offset); });
 
     std::vector<ElfAddress> addresses;
+    addresses.reserve(order.size());
     for (const size_t i : order) addresses.push_back(address_of(profile_.locations[locations[i]].offset));
     const SourceAnswers answers = read_sources(addresses);
     result_.places.resize(locations.size());

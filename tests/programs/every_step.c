@@ -29,7 +29,8 @@ KEEP long realigns_stack(long number) {
 }
 
 KEEP int order(const void* a, const void* b) {
-  return (int)realigns_stack(0) * strcmp(*(const char* const*)a, *(const char* const*)b);
+  realigns_stack(0);
+  return strcmp(*(const char* const*)a, *(const char* const*)b);
 }
 
 KEEP long has_variable_frame(long number) {

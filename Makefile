@@ -14,12 +14,15 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion $(if $(WERROR),-Werror)
 COMPILE_FLAGS := -std=c++20 -pthread -Icommon -I. $(WARNINGS) $(FLAGS)
 LINK_FLAGS := -pthread -Wl,--as-needed -Wl,--gc-sections $(FLAGS)
-# Loading these as shared libraries would take a third of a small conversion's time. SHARED=1 does so.
-ARCHIVES := -lboost_program_options -ldw -lelf -lzstd -ldeflate -llzma -lbz2 -lz -liberty
-ifndef SHARED
-ARCHIVES := -static-libstdc++ -static-libgcc -Wl,-Bstatic $(ARCHIVES) -Wl,-Bdynamic
-endif
-LIBRARIES := $(ARCHIVES) -lZydis -lfmt -ldl
+# Loading shared libraries would take a third of a small conversion's time, so archives are preferred.
+# Debian 13's archive of libdw is incomplete, and other systems have none: hence the trial link.
+ELFUTILS := -ldw -lelf -lzstd -llzma -lbz2 -lz
+OTHERS := -lboost_program_options -ldeflate
+if_it_links = $(shell echo 'int main() {}' | $(CXX) -x c++ - -Wl,-u,dwarf_begin_elf -o /dev/null $(1) $(ELFUTILS) 2>/dev/null \
+  && echo $(1))
+prefer_archives = $(or $(if $(SHARED),,$(call if_it_links,-Xlinker -Bstatic $(1) -Xlinker -Bdynamic)),$(1))
+RUNTIME = $(if $(SHARED),,$(call if_it_links,-static-libstdc++ -static-libgcc))
+LIBRARIES = $(RUNTIME) $(call prefer_archives,$(OTHERS)) $(call prefer_archives,$(ELFUTILS)) -liberty -lZydis -lfmt -ldl
 
 TOOLS := pgcollect pgconvert pginfo
 PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%)

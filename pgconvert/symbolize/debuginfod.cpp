@@ -4,6 +4,7 @@
 #include <elfutils/debuginfod.h>
 
 #include <cstdlib>
+#include <future>
 #include <memory>
 
 #include "base/clock.h"
@@ -23,31 +24,27 @@ std::string_view environment(const char* name) {
 }
 
 struct Download {
-  const Console& console;
-  std::string_view label;
   uint64_t patience;
   uint64_t last_progress = now();
-  uint64_t last_report = last_progress;
-  long received = 0;
+  std::atomic<long> received = 0;
+  std::atomic<long> total = 0;
   bool timed_out = false;
 
   // False to cancel.
-  bool update(long bytes, long total) {
-    const uint64_t time = now();
-    if (total > 0 && bytes > received) {
+  bool update(long bytes, long expected) {
+    if (expected > 0 && bytes > received) {
       received = bytes;
-      last_progress = time;
+      total = std::max(expected, bytes);
+      last_progress = now();
     }
-    if (time - last_report >= second) {
-      last_report = time;
-      console.note(received == 0
-                       ? fmt::format("debuginfod: waiting for {}", label)
-                       : fmt::format("debuginfod: {}: {} of {}", label,
-                                     format_bytes(static_cast<uint64_t>(received)),
-                                     format_bytes(static_cast<uint64_t>(std::max(total, received)))));
-    }
-    timed_out = patience != 0 && time - last_progress > patience;
+    timed_out = patience != 0 && now() - last_progress > patience;
     return !timed_out;
+  }
+
+  std::string progress(std::string_view label) const {
+    if (received == 0) return fmt::format("debuginfod: waiting for {}", label);
+    return fmt::format("debuginfod: {}: {} of {}", label, format_bytes(static_cast<uint64_t>(received)),
+                       format_bytes(static_cast<uint64_t>(total)));
   }
 };
 
@@ -59,7 +56,11 @@ thread_local Download* current_download = nullptr;
 Debuginfod::Debuginfod(const Console& console)
     : console_(console),
       is_usable_(!environment("DEBUGINFOD_URLS").empty()),
-      patience_(parse_number(environment("DEBUGINFOD_TIMEOUT")).value_or(default_patience) * second) {}
+      patience_(parse_number(environment("DEBUGINFOD_TIMEOUT")).value_or(default_patience) * second) {
+  // Later releases of the library do not call back while a server is silent, and would wait 3 times 90 s.
+  setenv("DEBUGINFOD_TIMEOUT", std::to_string(default_patience).c_str(), 0);
+  setenv("DEBUGINFOD_RETRY_LIMIT", "0", 0);
+}
 
 void Debuginfod::give_up(const std::string& reason) {
   if (is_usable_.exchange(false)) console_.warn("going on without debuginfod: " + reason);
@@ -83,15 +84,19 @@ std::optional<std::string> Debuginfod::fetch(Artifact artifact, const std::strin
 
   const std::unique_ptr<debuginfod_client, decltype(end)> client(begin(), end);
   if (!client) return std::nullopt;
-  Download download{console_, label, patience_};
-  current_download = &download;
+  Download download{patience_};
   watch(client.get(), [](debuginfod_client*, long bytes, long total) {
     return current_download->update(bytes, total) ? 0 : 1;
   });
   char* path = nullptr;
-  const int result = find(client.get(), reinterpret_cast<const unsigned char*>(build_id.data()),
-                          static_cast<int>(build_id.size()), &path);
-  current_download = nullptr;
+  std::future<int> answer = std::async(std::launch::async, [&] {
+    current_download = &download;
+    return find(client.get(), reinterpret_cast<const unsigned char*>(build_id.data()),
+                static_cast<int>(build_id.size()), &path);
+  });
+  while (answer.wait_for(std::chrono::seconds(1)) == std::future_status::timeout)
+    console_.note(download.progress(label));
+  const int result = answer.get();
   const Owner<char, free> path_owner(path);
   const FileDescriptor file(result);
 

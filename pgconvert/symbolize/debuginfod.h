@@ -15,6 +15,7 @@ class Debuginfod {
  public:
   enum class Artifact { debuginfo, executable };
 
+  // Changes the environment, so create it before any thread.
   explicit Debuginfod(const Console& console);
 
   // The path of the file in the user's download cache. `label` names it in messages.

@@ -2,6 +2,7 @@
 // space in it, so every test also tries that.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>

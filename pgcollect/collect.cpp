@@ -1,9 +1,12 @@
 #include "pgcollect/collect.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <functional>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "pgcollect/command.h"
 #include "pgcollect/recorder.h"
 #include "pgcollect/ring_reader.h"
@@ -65,11 +68,24 @@ int record_command(Collection& collection) {
   }
 }
 
+void mention_children(const std::vector<uint32_t>& pids, const Console& console) {
+  std::vector<std::string> left_out;
+  for (const uint32_t pid : pids) {
+    for (const uint32_t child : children_of(pid)) {
+      if (std::ranges::count(pids, child) == 0 && child != static_cast<uint32_t>(getpid()))
+        left_out.push_back(std::to_string(child));
+    }
+  }
+  if (!left_out.empty())
+    console.note("children that exist already are left out; to include them, add -p " + join(left_out, ","));
+}
+
 int record_processes(Collection& collection) {
   std::vector<uint32_t> pids;
   for (const uint32_t id : collection.options.pids) {
     if (const uint32_t pid = process_of(id); std::ranges::count(pids, pid) == 0) pids.push_back(pid);
   }
+  mention_children(pids, collection.console);
   const uint64_t start_time = now();
   EventSet events(collection.options, pids, collection.console);
   collection.describe(events, command_of(pids.front()), pids.front());

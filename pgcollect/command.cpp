@@ -51,7 +51,8 @@ void Command::start() {
 
 std::optional<int> Command::handle_signals() {
   while (const std::optional<Signals::Received> signal = signals_.take()) {
-    if (!status_ && signal->number != SIGCHLD && !signal->from_terminal) kill(pid_, signal->number);
+    const bool has_it = signal->from_terminal && getpgid(pid_) == getpgrp();
+    if (!status_ && signal->number != SIGCHLD && !has_it) kill(pid_, signal->number);
   }
   if (int status = 0; !status_ && waitpid(pid_, &status, WNOHANG) == pid_) {
     status_ = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);

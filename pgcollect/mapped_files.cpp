@@ -12,6 +12,14 @@
 
 namespace profgrind {
 
+namespace {
+
+constexpr uint64_t fresh_age = 60 * second;
+constexpr size_t largest_copy = 1 << 20;
+constexpr size_t copy_budget = 64 << 20;
+
+}  // namespace
+
 void MappedFiles::attach_file(Record& record) {
   auto* mapping = std::get_if<MappingRecord>(&record.body);
   if (mapping == nullptr) return;
@@ -25,7 +33,7 @@ void MappedFiles::attach_file(Record& record) {
       mapping->file = find(record.tid, *mapping);
   } else {
     File& file = by_build_id_[{mapping->path, mapping->build_id}];
-    if (!file) file = find(record.tid, *mapping);
+    if (!file || file->has_changed()) file = find(record.tid, *mapping);
     mapping->file = file;
   }
 }
@@ -63,7 +71,15 @@ MappedFiles::File MappedFiles::try_path(const std::string& path, const MappingRe
       by_stamp_.try_emplace({status.st_dev, status.st_ino, status.st_size, nanoseconds(status.st_mtim)});
   Known& known = found->second;
   if (is_new) {
-    known.file = ElfFile::open(std::move(descriptor), mapping.path, ElfFile::Access::copied);
+    // A small program that was just built may be overwritten before its samples are unwound.
+    const auto size = static_cast<size_t>(status.st_size);
+    const bool is_fresh = now(CLOCK_REALTIME) - nanoseconds(status.st_ctim) < fresh_age;
+    if (is_fresh && size <= largest_copy && copied_size_ < copy_budget) {
+      copied_size_ += size;
+      known.file = ElfFile::from_image(descriptor.read_at(0, size), mapping.path);
+    } else {
+      known.file = ElfFile::open(std::move(descriptor), mapping.path, ElfFile::Access::copied);
+    }
     if (known.file) known.build_id = known.file->build_id();
   }
   return mapping.build_id.empty() || mapping.build_id == known.build_id ? known.file : nullptr;

@@ -11,7 +11,7 @@
 
 namespace profgrind {
 
-// For the ring reader's thread. It never touches a file again once it has handed it out.
+// For the ring reader's thread. It calls libelf on a file only before handing it out.
 class MappedFiles {
  public:
   // Sets `file`, and cleans `path`, if the record is a mapping.
@@ -30,7 +30,8 @@ class MappedFiles {
 
   std::map<std::pair<std::string, std::string>, File> by_build_id_;      // path, build id
   std::map<std::tuple<dev_t, ino_t, off_t, uint64_t>, Known> by_stamp_;  // device, inode, size, time
-  std::map<bool, File> vdsos_;                                           // by whether it is the 32-bit one
+  size_t copied_size_ = 0;
+  std::map<bool, File> vdsos_;  // by whether it is the 32-bit one
 };
 
 }  // namespace profgrind

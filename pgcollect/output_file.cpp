@@ -1,6 +1,5 @@
 #include "pgcollect/output_file.h"
 
-#include <elf.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -10,8 +9,7 @@ namespace profgrind {
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   // `pgcollect ./program input` forgets FILE.
-  const std::string start = open_regular_file(path_).read_at(0, SELFMAG);
-  if (start == ELFMAG || start.starts_with("#!")) {
+  if (is_program(path_)) {
     throw UsageError("{} is a program; the first argument is the file to write", path_);
   }
   file_ = FileDescriptor(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));

@@ -36,9 +36,23 @@ std::vector<uint32_t> threads_of(uint32_t pid) {
   return tids;
 }
 
+std::vector<uint32_t> children_of(uint32_t pid) {
+  std::vector<uint32_t> children;
+  for (const uint32_t tid : threads_of(pid)) {
+    const std::string list = read_proc(pid, fmt::format("task/{}/children", tid));
+    std::string_view rest = list;
+    while (const std::optional<uint64_t> child = parse_number(take_word(rest)))
+      children.push_back(static_cast<uint32_t>(*child));
+  }
+  return children;
+}
+
 std::vector<std::string> command_of(uint32_t pid) {
   std::vector<std::string> words;
-  const std::string line = read_proc(pid, "cmdline");
+  std::string line;
+  for (const uint32_t tid : threads_of(pid)) {
+    if (line.empty()) line = read_proc(tid, "cmdline");  // a main thread that has ended has none
+  }
   for (std::string_view rest = line; !rest.empty();) words.emplace_back(take_until(rest, '\0'));
   return words;
 }

@@ -12,6 +12,7 @@ namespace profgrind {
 // The process of a process or thread id. Throws Error if there is none.
 uint32_t process_of(uint32_t id);
 std::vector<uint32_t> threads_of(uint32_t pid);
+std::vector<uint32_t> children_of(uint32_t pid);
 std::vector<std::string> command_of(uint32_t pid);
 
 struct ListedMapping {

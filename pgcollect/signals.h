@@ -12,7 +12,7 @@ class Signals {
  public:
   struct Received {
     int number;
-    bool from_terminal;  // which sends it to the command as well
+    bool from_terminal;  // which sends it to the whole process group
   };
 
   Signals();

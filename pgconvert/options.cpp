@@ -102,6 +102,10 @@ ConvertOptions parse_convert_options(const Arguments& arguments) {
       open_regular_file(options.output).read_at(0, pgdata::magic.size()) == pgdata::magic) {
     throw UsageError("{} is a recording, and would be overwritten", options.output);
   }
+  if (options.output != "-" && is_program(options.output)) {
+    throw UsageError("{} is a program, and would be overwritten; programs are found through the recording",
+                     options.output);
+  }
 
   options.format =
       arguments

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 
 namespace profgrind {
 
@@ -18,6 +19,9 @@ struct BuildIdentity {
   // Only for a file without a build id:
   uint32_t code_checksum = 0;
   DebugLink debug_link;
+
+  // Equal for the same build.
+  std::pair<std::string, uint32_t> key() const { return {build_id, code_checksum}; }
 };
 
 }  // namespace profgrind

@@ -1,6 +1,8 @@
 #include "base/command_line.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
@@ -58,6 +60,15 @@ po::parsed_options parse(const po::options_description& description, const std::
       .run();
 }
 
+// A file that got the number of a closed stream would receive its messages. These stay unwritable.
+void reserve_standard_streams() {
+  int descriptor = 0;
+  do {
+    descriptor = open("/dev/null", O_RDONLY | O_CLOEXEC);
+  } while (descriptor >= 0 && descriptor <= STDERR_FILENO);
+  close(descriptor);
+}
+
 }  // namespace
 
 Arguments::Arguments(const Program& program, const std::vector<std::string>& words) {
@@ -97,6 +108,7 @@ void Arguments::reject_choice(const std::string& option, const std::vector<std::
 
 int run_program(const Program& program, int argc, char** argv,
                 int (*body)(const Arguments&, const Console&)) {
+  reserve_standard_streams();
   keep_freed_memory();
   const Console console(program.name);
   try {

@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -99,6 +100,11 @@ void write_file(const std::string& path, std::string_view bytes) {
     unlink(draft.c_str());
     throw;
   }
+}
+
+bool is_program(const std::string& path) {
+  const std::string start = open_regular_file(path).read_at(0, SELFMAG);
+  return start == ELFMAG || start.starts_with("#!");
 }
 
 std::string_view base_name(std::string_view path) {

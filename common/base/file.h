@@ -47,6 +47,9 @@ void write_all(int descriptor, std::string_view bytes, const std::string& name);
 // The path "-" is standard output. If writing fails, a regular file keeps its old contents.
 void write_file(const std::string& path, std::string_view bytes);
 
+// An ELF file or a script: nothing that a slip in the arguments should overwrite.
+bool is_program(const std::string& path);
+
 std::string_view base_name(std::string_view path);
 
 }  // namespace profgrind

@@ -110,7 +110,7 @@ std::pair<FileOffset, size_t> ElfFile::locate(ElfAddress address, size_t count) 
 }
 
 bool ElfFile::has_changed() const {
-  return nanoseconds(file_.status().st_mtim) != modified_;
+  return file_ && nanoseconds(file_.status().st_mtim) != modified_;
 }
 
 std::string ElfFile::build_id() const {

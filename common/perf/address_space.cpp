@@ -19,6 +19,12 @@ void AddressSpace::map(const Mapping& mapping) {
   by_end_[mapping.end] = mapping;
 }
 
+void AddressSpace::replace_module(ModuleId old_module, ModuleId new_module) {
+  for (auto& [end, mapping] : by_end_) {
+    if (mapping.module == old_module) mapping.module = new_module;
+  }
+}
+
 const Mapping* AddressSpace::find(RuntimeAddress address) const {
   const auto found = by_end_.upper_bound(address);
   return found != by_end_.end() && found->second.contains(address) ? &found->second : nullptr;

@@ -21,6 +21,7 @@ struct Mapping {
 class AddressSpace {
  public:
   void map(const Mapping& mapping);
+  void replace_module(ModuleId old_module, ModuleId new_module);
   const Mapping* find(RuntimeAddress address) const;
 
  private:

@@ -14,9 +14,10 @@ class JitFile {
  public:
   enum class Format { perf_map, jitdump };
 
-  // `start_time` is the recording's, by CLOCK_MONOTONIC. Other times are counted from it.
-  JitFile(FileDescriptor file, Format format, uint64_t start_time)
-      : file_(std::move(file)), format_(format), start_time_(start_time) {}
+  // `start_time` is the recording's, by CLOCK_MONOTONIC. Other times are counted from it. Nothing in the file
+  // was written before `absent_until`.
+  JitFile(FileDescriptor file, Format format, uint64_t start_time, uint64_t absent_until = 0)
+      : file_(std::move(file)), format_(format), start_time_(start_time), last_read_time_(absent_until) {}
 
   // What has been appended since the last call. `module` and `sequence` are left to the caller.
   std::vector<JitFunction> read_more(uint64_t time, bool is_last_read);
@@ -28,7 +29,7 @@ class JitFile {
   FileDescriptor file_;
   Format format_;
   uint64_t start_time_;
-  uint64_t last_read_time_ = 0;
+  uint64_t last_read_time_;
   uint64_t parsed_size_ = 0;
   bool has_usable_times_ = false;
   FlatMap<uint64_t, std::string> names_by_index_;

@@ -16,6 +16,7 @@ void JitWatcher::watch(ModuleId module, uint32_t pid, uint32_t tid) {
   const auto open_directory = [](const std::string& path) {
     return FileDescriptor(open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
   };
+  code_[module].sources.push_back({module});
   Compiler& compiler = compilers_[module];
   compiler.directory = open_directory(path_in_process(tid, "/tmp"));
   if (!compiler.directory) compiler.directory = open_directory("/tmp");
@@ -23,6 +24,13 @@ void JitWatcher::watch(ModuleId module, uint32_t pid, uint32_t tid) {
   const std::string pids = process_status(tid, "NStgid").value_or(std::to_string(pid));
   compiler.map_name = fmt::format("perf-{}.map", pids.substr(pids.rfind('\t') + 1));
   compiler.process_start = process_start_time(pid).value_or(now(CLOCK_REALTIME) - (now() - start_time_));
+}
+
+void JitWatcher::inherit(ModuleId module, ModuleId parent, uint64_t time) {
+  std::vector<Source>& sources = code_[module].sources;
+  for (const Source& source : code_[parent].sources) {
+    sources.insert(sources.end() - 1, {source.announcer, std::min(source.until, time - start_time_)});
+  }
 }
 
 void JitWatcher::add_jitdump(ModuleId module, uint32_t tid, const std::string& path) {
@@ -45,33 +53,48 @@ void JitWatcher::finish() {
 }
 
 void JitWatcher::read_files(ModuleId module, Compiler& compiler, bool is_last_read) {
+  const uint64_t time = now() - start_time_;
   if (!compiler.perf_map) {
     // An earlier process with the same number may have left its map behind. File times lag by a tick.
     constexpr uint64_t clock_slack = 20 * millisecond;
     FileDescriptor file =
         open_regular_file(fmt::format("/proc/self/fd/{}/{}", compiler.directory.get(), compiler.map_name));
     if (file && nanoseconds(file.status().st_mtim) + clock_slack >= compiler.process_start) {
-      compiler.perf_map.emplace(std::move(file), JitFile::Format::perf_map, start_time_);
+      compiler.perf_map.emplace(std::move(file), JitFile::Format::perf_map, start_time_,
+                                compiler.map_absent_until);
     }
+    compiler.map_absent_until = time;
   }
   // Where a process writes both, they say the same, and jitdump has the times.
   std::optional<JitFile>& file = compiler.jitdump ? compiler.jitdump : compiler.perf_map;
   if (!file) return;
   for (JitFunction& function : file->read_more(now() - start_time_, is_last_read)) {
-    function.module = module;
-    function.sequence = sequence_++;
-    unused_.push_back(std::move(function));
+    code_[module].announced.push_back(std::move(function));
   }
 }
 
 void JitWatcher::take_used(const ModuleCatalog& catalog, std::vector<JitFunction>& used) {
-  std::erase_if(unused_, [&](const JitFunction& function) {
-    const std::set<FileOffset>& hits = catalog.hits(function.module);
-    const auto hit = hits.lower_bound(function.start);
-    if (hit == hits.end() || *hit - function.start >= function.size) return false;
-    used.push_back(function);
-    return true;
-  });
+  for (auto& [module, code] : code_) {
+    const std::set<FileOffset>& hits = catalog.hits(module);
+    size_t size = hits.size();
+    for (const Source& source : code.sources) size += code_[source.announcer].announced.size();
+    if (hits.empty() || std::exchange(code.size_when_taken, size) == size) continue;
+
+    for (uint64_t generation = 0; generation < code.sources.size(); ++generation) {
+      Source& source = code.sources[generation];
+      const std::vector<JitFunction>& announced = code_[source.announcer].announced;
+      source.was_taken.resize(announced.size());
+      for (size_t i = 0; i < announced.size(); ++i) {
+        if (source.was_taken[i] || announced[i].loaded_after > source.until) continue;
+        const auto hit = hits.lower_bound(announced[i].start);
+        if (hit == hits.end() || *hit - announced[i].start >= announced[i].size) continue;
+        source.was_taken[i] = true;
+        used.push_back(announced[i]);
+        used.back().module = module;
+        used.back().sequence = generation << 32 | i;
+      }
+    }
+  }
 }
 
 }  // namespace profgrind

@@ -19,13 +19,15 @@ class JitWatcher {
 
   // Starts looking for the process's perf map, which may appear at any time.
   void watch(ModuleId module, uint32_t pid, uint32_t tid);
+  // A forked process also has the functions that its parent had announced by then.
+  void inherit(ModuleId module, ModuleId parent, uint64_t time);
   void add_jitdump(ModuleId module, uint32_t tid, const std::string& path);
   void read_files();
   // Reads the files for the last time, and closes them.
   void process_ended(ModuleId module);
   void finish();
 
-  // Moves the functions in which something was hit to `used`. The others may still be hit later.
+  // Appends the functions that have been hit since the last call.
   void take_used(const ModuleCatalog& catalog, std::vector<JitFunction>& used);
 
  private:
@@ -33,16 +35,28 @@ class JitWatcher {
     FileDescriptor directory;  // the process's /tmp, held open since a container's vanishes with it
     std::string map_name;
     uint64_t process_start = 0;
+    uint64_t map_absent_until = 0;
     std::optional<JitFile> perf_map;
     std::optional<JitFile> jitdump;
+  };
+
+  // One process's announcements, as far as they hold for a module.
+  struct Source {
+    ModuleId announcer{};
+    uint64_t until = UINT64_MAX;
+    std::vector<bool> was_taken = {};
+  };
+  struct GeneratedCode {
+    std::vector<JitFunction> announced;
+    std::vector<Source> sources;  // ancestors first, itself last
+    size_t size_when_taken = 0;   // of its hits and announcements together
   };
 
   void read_files(ModuleId module, Compiler& compiler, bool is_last_read);
 
   uint64_t start_time_;
-  uint64_t sequence_ = 0;
   std::map<ModuleId, Compiler> compilers_;
-  std::vector<JitFunction> unused_;
+  std::map<ModuleId, GeneratedCode> code_;
 };
 
 }  // namespace profgrind

@@ -1,5 +1,7 @@
 #include "perf/module_catalog.h"
 
+#include <unistd.h>
+
 #include "elf/vdso.h"
 
 namespace profgrind {
@@ -25,10 +27,7 @@ ModuleCatalog::ModuleCatalog(Profile& profile) : profile_(profile) {
 
 ModuleId ModuleCatalog::module_of_file(const MappingRecord& mapping) {
   const ElfFile* file = mapping.file.get();
-  const auto [found, is_new] =
-      files_.try_emplace(file != nullptr ? std::tuple(file, std::string(), std::string())
-                                         : std::tuple(file, mapping.path, mapping.build_id));
-  if (!is_new) return found->second;
+  if (const auto known = by_file_.find(mapping.file); known != by_file_.end()) return known->second;
 
   Module module = named_module(mapping.path == vdso_name ? ModuleKind::vdso : ModuleKind::file, mapping.path);
   module.identity.build_id = mapping.build_id;
@@ -37,7 +36,18 @@ ModuleId ModuleCatalog::module_of_file(const MappingRecord& mapping) {
     module.segments = file->code_segments();
     module.had_symtab = file->section(".symtab") != nullptr;
   }
-  return found->second = add_module(std::move(module), mapping.file);
+  const auto [found, is_new] = by_build_.try_emplace({module.path, module.identity.key(), file != nullptr});
+  if (is_new) found->second = add_module(std::move(module), nullptr);
+  if (file == nullptr) return found->second;
+
+  // The same build may come again in a new file, when the old one has been overwritten.
+  OpenModule& open = open_[found->second];
+  if (!open.file || open.file->has_changed()) {
+    open.rules = nullptr;
+    open.functions = nullptr;
+    open.file = mapping.file;
+  }
+  return by_file_[mapping.file] = found->second;
 }
 
 ModuleId ModuleCatalog::add_generated_code() {
@@ -45,8 +55,15 @@ ModuleId ModuleCatalog::add_generated_code() {
 }
 
 // On the first hit, since most mapped files never get one.
-void ModuleCatalog::load(OpenModule& open) {
-  if (open.file->has_changed()) return;
+void ModuleCatalog::load(ModuleId module) {
+  OpenModule& open = open_[module];
+  if (open.file->has_changed()) {
+    open.file = ElfFile::open(FileDescriptor(dup(open.file->descriptor().get())), open.file->path(),
+                              ElfFile::Access::copied);
+    if (open.file && open.file->identity().key() != profile_.modules[module].identity.key())
+      open.file = nullptr;
+    if (!open.file) return;
+  }
   open.rules = std::make_unique<RuleCache>(*open.file);
   open.functions = std::make_unique<FunctionFinder>(*open.file);
 }
@@ -68,7 +85,7 @@ Symbol ModuleCatalog::find_symbol(ModuleId module, FileOffset offset) {
   OpenModule& open = open_[module];
   const std::vector<Segment>& segments = profile_.modules[module].segments;
   const std::optional<ElfAddress> address = to_elf_address(segments, offset);
-  if (!address || !open.functions) return {module, offset, offset, ""};
+  if (!address || !open.functions) return {module, {}, {}, ""};
 
   CodeSymbol found = open.functions->find(*address);
   const FileOffset start = to_file_offset(segments, found.start).value_or(offset);

@@ -25,7 +25,7 @@ class ModuleCatalog {
   // Null if the module has no file.
   RuleCache* rules(ModuleId module) {
     OpenModule& open = open_[module];
-    if (!open.rules && open.file) load(open);
+    if (!open.rules && open.file) load(module);
     return open.rules.get();
   }
 
@@ -48,14 +48,16 @@ class ModuleCatalog {
     std::set<FileOffset> hits;
   };
 
-  static void load(OpenModule& open);
+  void load(ModuleId module);
   ModuleId add_module(Module module, std::shared_ptr<const ElfFile> file);
   LocationId add_location(ModuleId module, FileOffset offset, bool is_call);
   Symbol find_symbol(ModuleId module, FileOffset offset);
 
   Profile& profile_;
   Table<ModuleId, OpenModule> open_;
-  std::map<std::tuple<const ElfFile*, std::string, std::string>, ModuleId> files_;  // file, path, build id
+  std::map<std::shared_ptr<const ElfFile>, ModuleId> by_file_;
+  std::map<std::tuple<std::string, std::pair<std::string, uint32_t>, bool>, ModuleId>
+      by_build_;  // path, build, was readable
   FlatMap<std::pair<ModuleId, uint64_t>, SymbolId> symbols_;
   LocationId truncated_{};
   LocationId unknown_{};

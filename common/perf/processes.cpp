@@ -8,10 +8,14 @@ Process::LiveThread& Processes::thread(uint32_t pid, uint32_t tid) {
   return found->second;
 }
 
-void Processes::fork(uint32_t pid, uint32_t tid, const ForkRecord& parent) {
+void Processes::fork(uint32_t pid, uint32_t tid, const ForkRecord& parent, uint64_t time) {
   std::string name = rows_[thread(parent.parent_pid, parent.parent_tid).row].name;
   if (pid != parent.parent_pid) {
-    processes_[pid] = {.address_space = processes_[parent.parent_pid].address_space, .threads = {}};
+    const Process& original = processes_[parent.parent_pid];
+    Process& child = processes_[pid] = {};
+    child.address_space = original.address_space;
+    child.generated_code = original.generated_code;
+    if (child.generated_code != no_id<ModuleId>) child.forked_at = original.forked_at.value_or(time);
   }
   rename(pid, tid, {std::move(name)});
 }

@@ -2,12 +2,15 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <unordered_map>
 
+#include "base/flat_map.h"
 #include "perf/address_space.h"
 #include "perf/records.h"
 #include "profile/profile.h"
+#include "unwind/return_path.h"
 
 namespace profgrind {
 
@@ -19,6 +22,11 @@ struct Process {
 
   AddressSpace address_space;
   ModuleId generated_code = no_id<ModuleId>;
+  // Set while `generated_code` is still the parent's. Most children exec before they need their own.
+  std::optional<uint64_t> forked_at;
+  // Generated code changes, so these are forgotten now and then.
+  FlatMap<std::pair<uint64_t, bool>, ReturnPaths> live_return_paths;
+  uint64_t live_return_paths_since = 0;
   std::unordered_map<uint32_t, LiveThread> threads;
 };
 
@@ -30,7 +38,7 @@ class Processes {
   bool is_alive(uint32_t pid) const { return processes_.contains(pid); }
   Process::LiveThread& thread(uint32_t pid, uint32_t tid);
 
-  void fork(uint32_t pid, uint32_t tid, const ForkRecord& parent);
+  void fork(uint32_t pid, uint32_t tid, const ForkRecord& parent, uint64_t time);
   void rename(uint32_t pid, uint32_t tid, const NameRecord& name);
   void exit(uint32_t pid, uint32_t tid);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/clock.h"
 #include "perf/live_process.h"
 
 namespace profgrind {
@@ -16,10 +17,14 @@ bool holds_generated_code(const MappingRecord& mapping) {
                              [&](std::string_view prefix) { return mapping.path.starts_with(prefix); });
 }
 
+ModuleId own_generated_code(const Process& process) {
+  return process.forked_at ? no_id<ModuleId> : process.generated_code;
+}
+
 class SampledProcess : public ProcessCode {
  public:
-  SampledProcess(uint32_t tid, const AddressSpace& address_space, ModuleCatalog& catalog)
-      : tid_(tid), address_space_(address_space), catalog_(catalog) {}
+  SampledProcess(uint32_t tid, const Architecture& architecture, Process& process, ModuleCatalog& catalog)
+      : tid_(tid), architecture_(architecture), process_(process), catalog_(catalog) {}
 
   std::optional<Place> find(RuntimeAddress address) override {
     const Mapping* found = mapping_at(address);
@@ -27,8 +32,13 @@ class SampledProcess : public ProcessCode {
     return Place{catalog_.rules(found->module), found->offset_of(address)};
   }
 
-  std::string read(RuntimeAddress address, size_t count) override {
-    return read_process_memory(tid_, address, count);
+  const ReturnPaths& live_return_paths(RuntimeAddress address, bool is_return_address) override {
+    return find_or_make(process_.live_return_paths, {address.value, is_return_address}, [&] {
+      const auto code = [&](uint64_t start, size_t count) {
+        return read_process_memory(tid_, {start}, count);
+      };
+      return follow_to_return(address.value, is_return_address, code, architecture_);
+    });
   }
 
   LocationId location_of(const UnwoundFrame& frame) {
@@ -39,12 +49,13 @@ class SampledProcess : public ProcessCode {
 
  private:
   const Mapping* mapping_at(RuntimeAddress address) {
-    if (last_ == nullptr || !last_->contains(address)) last_ = address_space_.find(address);
+    if (last_ == nullptr || !last_->contains(address)) last_ = process_.address_space.find(address);
     return last_;
   }
 
   uint32_t tid_;
-  const AddressSpace& address_space_;
+  const Architecture& architecture_;
+  Process& process_;
   ModuleCatalog& catalog_;
   const Mapping* last_ = nullptr;
 };
@@ -54,7 +65,7 @@ class SampledProcess : public ProcessCode {
 ProfileAssembler::ProfileAssembler(Profile& profile, uint64_t start_time)
     : profile_(profile),
       start_time_(start_time),
-      relies_on_callchains_(profile.recording.unwind == "fp"),
+      trusts_frame_pointers_(profile.recording.unwind == "fp"),
       processes_(profile.threads),
       catalog_(profile),
       stacks_(profile.stacks),
@@ -66,12 +77,12 @@ void ProfileAssembler::add(const Record& record) {
   } else if (const auto* mapping = std::get_if<MappingRecord>(&record.body)) {
     add_mapping(record, *mapping);
   } else if (const auto* fork = std::get_if<ForkRecord>(&record.body)) {
-    processes_.fork(record.pid, record.tid, *fork);
+    processes_.fork(record.pid, record.tid, *fork, record.time);
   } else if (const auto* name = std::get_if<NameRecord>(&record.body)) {
-    if (name->is_exec) jit_.process_ended(processes_[record.pid].generated_code);
+    if (name->is_exec) jit_.process_ended(own_generated_code(processes_[record.pid]));
     processes_.rename(record.pid, record.tid, *name);
   } else if (std::holds_alternative<ExitRecord>(record.body)) {
-    const ModuleId generated = processes_[record.pid].generated_code;
+    const ModuleId generated = own_generated_code(processes_[record.pid]);
     processes_.exit(record.pid, record.tid);
     if (!processes_.is_alive(record.pid)) jit_.process_ended(generated);
   } else if (std::holds_alternative<ThrottleRecord>(record.body)) {
@@ -89,12 +100,17 @@ void ProfileAssembler::add_sample(const Record& record, const SampleRecord& samp
   Process::LiveThread& thread = processes_.thread(record.pid, record.tid);
   if (thread.event_on_cpu.try_emplace(sample.cpu, sample.event_id).first->second != sample.event_id) return;
 
-  SampledProcess process(record.tid, processes_[record.pid].address_space, catalog_);
-  StackEnd end = unwind(
-      {sample.architecture, sample.registers, sample.stack, sample.stack_fills_window, sample.callchain},
-      process, frames_);
+  Process& state = processes_[record.pid];
+  if (state.forked_at) generated_code(record);
+  if (record.time - state.live_return_paths_since > second / 2) {
+    state.live_return_paths.clear();
+    state.live_return_paths_since = record.time;
+  }
+  SampledProcess process(record.tid, *sample.architecture, state, catalog_);
+  const StackEnd end = unwind({sample.architecture, sample.registers, sample.stack, sample.stack_fills_window,
+                               sample.callchain, trusts_frame_pointers_},
+                              process, frames_);
   if (end == StackEnd::unreadable_stack) close_stack_gap(record.tid, sample);
-  if (end == StackEnd::stack_window && relies_on_callchains_) end = StackEnd::no_frame_pointer;
 
   StackId stack = no_id<StackId>;
   if (end != StackEnd::entry_point) stack = stacks_.push(stack, catalog_.truncated());
@@ -129,12 +145,16 @@ void ProfileAssembler::add_mapping(const Record& record, const MappingRecord& ma
 }
 
 ModuleId ProfileAssembler::generated_code(const Record& record) {
-  ModuleId& module = processes_[record.pid].generated_code;
-  if (module == no_id<ModuleId>) {
-    module = catalog_.add_generated_code();
-    jit_.watch(module, record.pid, record.tid);
+  Process& process = processes_[record.pid];
+  if (own_generated_code(process) != no_id<ModuleId>) return process.generated_code;
+
+  const ModuleId module = catalog_.add_generated_code();
+  jit_.watch(module, record.pid, record.tid);
+  if (const std::optional<uint64_t> forked_at = std::exchange(process.forked_at, std::nullopt)) {
+    jit_.inherit(module, process.generated_code, *forked_at);
+    process.address_space.replace_module(process.generated_code, module);
   }
-  return module;
+  return process.generated_code = module;
 }
 
 }  // namespace profgrind

@@ -32,7 +32,7 @@ class ProfileAssembler {
 
   Profile& profile_;
   uint64_t start_time_;
-  bool relies_on_callchains_;
+  bool trusts_frame_pointers_;
   Processes processes_;
   ModuleCatalog catalog_;
   StackInterner stacks_;

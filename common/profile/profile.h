@@ -45,6 +45,9 @@ struct Symbol {
   FileOffset owner;      // the start of the function; differs from `start` for .cold and other pieces
   std::string name;      // as linked; empty where no symbol covers the code
   bool is_part = false;  // a .part piece, which its own function reaches by a call
+
+  // The file could not be read when the code was hit.
+  bool is_unresolved() const { return start.value == 0 && name.empty(); }
 };
 
 struct Location {

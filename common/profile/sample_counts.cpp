@@ -23,6 +23,10 @@ std::string explain_empty(const Profile& profile) {
   if (totals.duration == 0) return "no samples: the recording was cut off at its start";
   if (totals.lost_samples != 0) return "no samples: all of them were lost";
 
+  if (totals.mmap_events == 0) {
+    return "no samples: the kernel lets only root profile a program that is set-user-id or unreadable";
+  }
+
   const uint64_t interval = second / std::max<uint64_t>(profile.recording.frequency, 1);
   const std::string duration = format_duration(totals.duration);
   const std::string cpu_time = format_duration(totals.cpu_time);

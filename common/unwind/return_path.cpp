@@ -46,6 +46,7 @@ struct Path {
   std::array<Value, x86_64.ip> registers;
   std::vector<std::pair<Value, Value>> stores;  // place, value
   bool passed_call = false;
+  uint32_t calls = 0;  // since the start
   Kind previous = Kind::other;
   bool previous_used_slot = false;
 
@@ -125,6 +126,7 @@ class Search {
           return false;
         }
         if (!instruction->target) {
+          note_escape(path);
           computed_jumps_.push_back(path);
           return false;
         }
@@ -139,6 +141,7 @@ class Search {
         // The callee may never return, so paths without calls are surer and go first.
         forget(path, ~architecture_.callee_saved);
         path.passed_call = true;
+        ++path.calls;
         path.previous = Kind::call;
         paths_.push_back(path);
         return false;
@@ -196,6 +199,10 @@ class Search {
     }
   }
 
+  void note_escape(const Path& path) {
+    result_.calls_before_escape = std::min(result_.calls_before_escape, path.calls);
+  }
+
   void forget(Path& path, uint32_t registers) const {
     for (uint8_t number = 0; number < architecture_.ip; ++number) {
       if ((registers >> number & 1) != 0) path.registers[number] = {};
@@ -211,6 +218,7 @@ class Search {
   void finish(const Path& path, uint64_t words_to_drop) {
     const Value slot = path.registers[architecture_.sp].plus(words_to_drop * architecture_.word_size);
     const bool is_overwritten = slot.is_address() && path.load(slot) != Value{slot.base, true, slot.offset};
+    if (slot.base != architecture_.sp && slot.base != architecture_.fp) note_escape(path);
     if (slot.base == no_register || is_overwritten) return;
 
     const Value cfa = slot.plus(architecture_.word_size);

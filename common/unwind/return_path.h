@@ -19,6 +19,8 @@ struct ReturnPaths {
   Rule sure;  // of kind `none` if no path is sure to lead to a return
   // Where all paths end in computed jumps: what holds if one is a tail call, and if it stays in the function.
   std::vector<Rule> possible;
+  // The fewest calls on a path that ends in a computed jump, or returns on another stack.
+  uint32_t calls_before_escape = UINT32_MAX;
   std::vector<std::shared_ptr<const GeneralRule>> storage;  // what those rules point to
 };
 

@@ -55,6 +55,23 @@ bool Rule::may_outlast_frame_pointer(const Architecture& architecture) const {
          });
 }
 
+bool Rule::belongs_to_exception_unwinder(const Architecture& architecture) const {
+  const auto is_saved = [&](uint8_t number) {
+    if (kind != Kind::general)
+      return std::ranges::count(std::span(saved).first(saved_count), number, &Saved::number) != 0;
+    return std::ranges::count(general->registers, number, &std::pair<uint8_t, Expression>::first) != 0;
+  };
+  return !is_signal_frame && is_saved(0) && is_saved(architecture.word_size == 8 ? 1 : 2);
+}
+
+bool Rule::loads_stack_pointer(const Architecture& architecture) const {
+  return kind == Kind::general && !is_signal_frame &&
+         std::ranges::any_of(general->registers, [&](const auto& entry) {
+           return entry.first == architecture.sp && !entry.second.empty() &&
+                  (entry.second.back().code == DW_OP_deref || entry.second.back().code == DW_OP_regx);
+         });
+}
+
 std::optional<uint64_t> Rule::red_zone_offset(const Architecture& architecture) const {
   if (kind != Kind::general || general->cfa.size() < 2) return std::nullopt;
   const Operation& place = general->cfa[0];

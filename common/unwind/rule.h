@@ -49,6 +49,10 @@ struct Rule {
   // In a function that realigns its stack, gcc saves registers relative to the frame pointer, and goes on
   // saying so after the epilogue has restored it. That would skip the caller.
   bool may_outlast_frame_pointer(const Architecture& architecture) const;
+  // Only the functions that resume at an exception handler save its two arguments, ax and dx.
+  bool belongs_to_exception_unwinder(const Architecture& architecture) const;
+  // As the rules of longjmp and setcontext do.
+  bool loads_stack_pointer(const Architecture& architecture) const;
   // If the CFA comes from a word below the stack pointer: that word's offset, in two's complement.
   std::optional<uint64_t> red_zone_offset(const Architecture& architecture) const;
 

@@ -27,8 +27,13 @@ Site RuleCache::derive(FileOffset offset, bool is_return_address) {
     }
   }
   if (site.rule.kind == Rule::Kind::none) {
-    site.rule = is_entry_code(*address) ? Rule{.kind = Rule::Kind::outermost}
-                                        : return_paths(offset, is_return_address).sure;
+    site.may_be_entry = is_entry_code(*address);
+    site.rule = return_paths(offset, is_return_address).sure;
+  } else if (site.rule.loads_stack_pointer(architecture_)) {
+    site.is_switching_stacks = true;
+  } else if (site.rule.belongs_to_exception_unwinder(architecture_)) {
+    // In its last two calls, it overwrites its own saved registers with those of the handler's frame.
+    site.is_switching_stacks = return_paths(offset, is_return_address).calls_before_escape <= 1;
   } else if (!is_return_address && site.rule.may_outlast_frame_pointer(architecture_)) {
     const Rule& by_code = return_paths(offset, false).sure;
     if (by_code.kind == Rule::Kind::simple && by_code.saved_count == 0) site.rule = by_code;
@@ -56,6 +61,10 @@ bool RuleCache::is_entry_code(ElfAddress address) {
     if (!instruction || instruction->kind == Instruction::Kind::ret) return false;
     // Old linkers give a library an entry point too: whatever comes first in .text. That code returns.
     if (instruction->kind == Instruction::Kind::branch) return false;
+    const bool calls_it = instruction->kind == Instruction::Kind::call &&
+                          instruction->target > file_.entry().value + at &&
+                          instruction->target <= address.value;
+    if (calls_it && *instruction->target != file_.entry().value + at + instruction->size) return false;
     at += instruction->size;
     if (address < file_.entry() + at) return true;
     if (instruction->kind == Instruction::Kind::jump || instruction->kind == Instruction::Kind::trap)

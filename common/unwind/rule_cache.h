@@ -20,6 +20,8 @@ struct Site {
 
   Rule rule;
   Arrival arrival = Arrival::impossible;
+  bool may_be_entry = false;         // the stack ends here, unless the instructions lead to a caller
+  bool is_switching_stacks = false;  // the rule leads to where the thread is going, not to its caller
 };
 
 class RuleCache {

@@ -1,7 +1,5 @@
 #include "unwind/unwinder.h"
 
-#include "unwind/return_path.h"
-
 namespace profgrind {
 namespace {
 
@@ -40,6 +38,9 @@ class Walk {
   // Moves to the caller's frame, or says why it cannot.
   std::optional<StackEnd> step() {
     const Rule rule = here_.site.rule;
+    if (here_.site.may_be_entry)
+      return step_by_instructions() ? std::optional(StackEnd::entry_point) : std::nullopt;
+    if (here_.site.is_switching_stacks) return StackEnd::no_unwind_info;
     if (rule.kind == Rule::Kind::none) return step_without_rule();
     if (const std::optional<uint64_t> offset = rule.red_zone_offset(architecture_))
       return step_by_red_zone(rule, *offset);
@@ -47,34 +48,37 @@ class Walk {
     if (!end) return end;
     if (*end != StackEnd::bad_return_address) return follow_callchain(rule, *end);
     // Hand-written unwind information is sometimes wrong.
-    return step_by_instructions() ? std::nullopt : end;
+    return step_by_instructions() ? end : std::nullopt;
+  }
+
+  const ReturnPaths& return_paths() {
+    return here_.place.rules != nullptr
+               ? here_.place.rules->return_paths(here_.place.offset, here_.is_return_address)
+               : code_.live_return_paths(here_.address, here_.is_return_address);
   }
 
   // Where the instructions allow several callers, the stack must rule out all but one.
-  bool step_by_instructions() {
-    const auto live_code = [&](uint64_t start, size_t count) { return code_.read({start}, count); };
-    const ReturnPaths paths =
-        here_.place.rules != nullptr
-            ? here_.place.rules->return_paths(here_.place.offset, here_.is_return_address)
-            : follow_to_return(here_.address.value, here_.is_return_address, live_code, architecture_);
-    if (paths.sure.kind != Rule::Kind::none) return !step_by(paths.sure);
+  std::optional<StackEnd> step_by_instructions() {
+    const ReturnPaths paths = return_paths();  // a copy: looking at callers can move the cached one
+    if (paths.sure.kind != Rule::Kind::none) return step_by(paths.sure);
 
     const Rule* chosen = nullptr;
     uint64_t chosen_sp = 0;
     for (const Rule& rule : paths.possible) {
       Registers caller = registers_;
       if (!rule.apply(caller, stack_, architecture_) || !locate(caller[architecture_.ip], true)) continue;
-      if (chosen != nullptr && chosen_sp != caller[architecture_.sp]) return false;
+      if (chosen != nullptr && chosen_sp != caller[architecture_.sp]) return StackEnd::no_unwind_info;
       if (chosen == nullptr) chosen = &rule;
       chosen_sp = caller[architecture_.sp];
     }
-    return chosen != nullptr && !step_by(*chosen);
+    return chosen != nullptr ? step_by(*chosen) : StackEnd::no_unwind_info;
   }
 
   std::optional<StackEnd> step_by(const Rule& rule) {
     Registers caller = registers_;
     if (!rule.apply(caller, stack_, architecture_)) {
-      return thread_.stack_fills_window ? StackEnd::stack_window : StackEnd::unreadable_stack;
+      if (!thread_.stack_fills_window) return StackEnd::unreadable_stack;
+      return thread_.trusts_frame_pointers ? StackEnd::no_frame_pointer : StackEnd::stack_window;
     }
     // A signal handler may run on another stack, and vfork keeps its return address in a register.
     const uint64_t least_sp = registers_[architecture_.sp] + (here_.is_return_address ? 1 : 0);
@@ -99,34 +103,35 @@ class Walk {
     return StackEnd::unreadable_stack;
   }
 
-  // Generated code, mostly. It usually keeps frame pointers, but a function that was interrupted may be just
-  // setting its frame up or taking it down. Then the top of the stack holds a return address.
+  // Generated code, mostly. V8 keeps frame pointers, but not in every builtin; the JVM by default keeps none.
   std::optional<StackEnd> step_without_rule() {
-    if (!may_be_frameless()) {
+    if (owns_frame_pointer()) {
       const Rule rule = Rule::frame_pointer(architecture_);
       const std::optional<StackEnd> end = step_by(rule);
       if (!end) return end;
-      const size_t count = frames_.size();
-      const StackEnd chain_end = follow_callchain(rule, StackEnd::no_unwind_info);
-      if (frames_.size() != count) return chain_end;
+      if (*end == StackEnd::no_frame_pointer) return follow_callchain(rule, *end);
     }
-    return step_by_instructions() ? std::nullopt : std::optional(StackEnd::no_unwind_info);
+    const std::optional<StackEnd> end = step_by_instructions();
+    return end == StackEnd::bad_return_address ? StackEnd::no_unwind_info : end;
   }
 
-  // Whether the frame pointer could be a caller's: a return address would then lie below where it points.
-  // Compiled code is searched all the way. JIT compilers all keep frame pointers in functions that make
-  // calls, and leave stale return addresses in their frames, so there only the first two words count.
-  bool may_be_frameless() {
+  // If the frame pointer were a caller's, a return address would lie below where it points.
+  bool owns_frame_pointer() {
     const uint64_t sp = registers_[architecture_.sp];
-    uint64_t end = std::min(registers_[architecture_.fp], stack_.end());
-    if (here_.place.rules == nullptr) {
-      if (here_.is_return_address) return false;
-      end = std::min(end, sp + 2 * uint64_t{architecture_.word_size});
-    }
+    const uint64_t fp = registers_[architecture_.fp];
+    uint64_t end = std::min(fp, stack_.end());
+    // Even trusted code may be interrupted while it sets its frame up or takes it down.
+    if (thread_.trusts_frame_pointers)
+      end = std::min(end, sp + (here_.is_return_address ? 0 : 2 * architecture_.word_size));
     for (uint64_t slot = sp; slot < end; slot += architecture_.word_size) {
-      if (locate(stack_.word_at(slot).value_or(0), true)) return true;
+      const uint64_t word = stack_.word_at(slot).value_or(0);
+      // The JVM's adapters leave a copy of a frame's own return address in it. Compiled recursion looks the
+      // same, but shows its return in its instructions.
+      if (word == here_.address.value ? return_paths().sure.kind != Rule::Kind::none
+                                      : locate(word, true).has_value())
+        return false;
     }
-    return false;
+    return fp >= sp;
   }
 
   // Past the stack copy, the kernel's chain holds the callers for as long as each keeps a frame pointer.
@@ -140,7 +145,8 @@ class Walk {
     }
     for (; index < thread_.callchain.size() && enter(thread_.callchain[index], true); ++index) {
       if (here_.site.rule.kind == Rule::Kind::outermost) return StackEnd::entry_point;
-      if (here_.place.rules != nullptr && !here_.site.rule.keeps_frame_pointer(architecture_)) break;
+      const bool is_trusted = thread_.trusts_frame_pointers && here_.site.rule.kind == Rule::Kind::none;
+      if (!is_trusted && !here_.site.rule.keeps_frame_pointer(architecture_)) break;
     }
     return otherwise;
   }

@@ -4,7 +4,7 @@
 
 #include <optional>
 #include <span>
-#include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/address.h"
@@ -23,8 +23,8 @@ class ProcessCode {
 
   virtual ~ProcessCode() = default;
   virtual std::optional<Place> find(RuntimeAddress address) = 0;
-  // From the running process, if it is still there.
-  virtual std::string read(RuntimeAddress address, size_t count) = 0;
+  // For a place without rules: from the code of the running process, if that is still there.
+  virtual const ReturnPaths& live_return_paths(RuntimeAddress address, bool is_return_address) = 0;
 };
 
 struct ThreadState {
@@ -34,6 +34,8 @@ struct ThreadState {
   bool stack_fills_window = false;
   // The kernel's frame-pointer walk, without markers: the sampled address, then return addresses.
   std::span<const uint64_t> callchain;
+  // The user says that code without unwind information keeps frame pointers.
+  bool trusts_frame_pointers = false;
 };
 
 struct UnwoundFrame {

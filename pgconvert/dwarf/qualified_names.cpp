@@ -21,7 +21,6 @@ std::string QualifiedNames::name_of(Dwarf_Die die, std::string_view member, int 
                                                 : name_of(scopes.back(), name, depth + 1) + "::" + name;
 }
 
-// Outermost first, without the unit itself.
 std::vector<Dwarf_Die> QualifiedNames::ancestors(Dwarf_Die& die) {
   std::vector<Dwarf_Die> found;
   Dwarf_Die parent;

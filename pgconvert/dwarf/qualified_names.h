@@ -14,10 +14,11 @@ namespace profgrind {
 class QualifiedNames {
  public:
   std::string name_of(Dwarf_Die function) { return name_of(function, "", 0); }
+  // Outermost first, without the unit itself.
+  std::vector<Dwarf_Die> ancestors(Dwarf_Die& die);
 
  private:
   std::string name_of(Dwarf_Die die, std::string_view member, int depth);
-  std::vector<Dwarf_Die> ancestors(Dwarf_Die& die);
 
   FlatMap<void*, std::vector<Dwarf_Die>> children_;
 };

@@ -1,5 +1,7 @@
 #include "pgconvert/dwarf/source_lookup.h"
 
+#include <elfutils/version.h>
+
 #include <map>
 
 #include "base/flat_map.h"
@@ -80,6 +82,9 @@ class SourceReader {
     answers_.problem =
         fmt::format("{} is missing or from another build",
                     text_in(is_standard ? &attribute : dwarf_attr(&root, DW_AT_GNU_dwo_name, &attribute)));
+    if (open_regular_file(file_.elf().path() + ".dwp") && !_ELFUTILS_PREREQ(0, 191)) {
+      answers_.problem = "reading its .dwp file needs elfutils 0.191";
+    }
     return root;
   }
 
@@ -99,10 +104,17 @@ class SourceReader {
         function.linkage_name = text_in(description[DW_AT_MIPS_linkage_name]);
       function.name = is_mangled(function.linkage_name) ? std::string(text_in(description[DW_AT_name]))
                                                         : names_.name_of(die);
+      function.is_external = description[DW_AT_external] != nullptr;
+      function.declaration = description.declaration().addr;
+      function.declaring_unit = description.declaration().cu;
+      // gcc says where a lambda is only in its closure type.
+      if (description[DW_AT_decl_line] == nullptr && function.name.find("{lambda}") != std::string::npos) {
+        const std::vector<Dwarf_Die> scopes = names_.ancestors(description.declaration());
+        if (!scopes.empty()) description = Description(scopes.back());
+      }
       function.file = path_in(description[DW_AT_decl_file]);
       function.line = small_number_in(description[DW_AT_decl_line]);
       function.column = small_number_in(description[DW_AT_decl_column]);
-      function.is_external = description[DW_AT_external] != nullptr;
       return answers_.functions.add(std::move(function));
     });
   }

@@ -21,6 +21,9 @@ struct SourceFunction {
   uint32_t line = 0;
   uint32_t column = 0;
   bool is_external = false;
+  // Tell apart what the name and place do not. They are never dereferenced.
+  const void* declaration = nullptr;
+  const void* declaring_unit = nullptr;
   ElfAddress code;  // of an out-of-line copy; 0 if none was seen
 };
 

@@ -23,12 +23,28 @@ void FunctionTable::add_sources(const SourceAnswers& answers,
     files_by_path_.add(find_or_make(file_ids, path, [&] { return files.add(path); }));
   }
 
-  // A function without a mangled name is known by its symbol, but only in the units that have a copy of it.
-  // The others take that symbol over, unless the declaration has several: a template's instances.
-  const auto declaration = [&](SourceFunctionId id) {
-    const SourceFunction& source = answers.functions[id];
+  // Without a mangled name, functions are matched across units by name and place. That fails where one unit
+  // declares several alike, such as a template's instances for two lambdas: then each entry is a function.
+  const auto spelling = [&](const SourceFunction& source) {
     return std::tuple(std::string_view(source.name), file(source.file), position_of(source));
   };
+  FlatMap<decltype(spelling({})), bool> is_ambiguous;
+  FlatMap<std::tuple<std::string_view, SourceFileId, uint64_t, const void*>, const void*> first_in_unit;
+  for (const SourceFunction& source : answers.functions) {
+    if (is_mangled(source.linkage_name)) continue;
+    const auto first = first_in_unit.try_emplace(
+        std::tuple_cat(spelling(source), std::tuple(source.declaring_unit)), source.declaration);
+    is_ambiguous[spelling(source)] |= first.first->second != source.declaration;
+  }
+  const auto declaration = [&](SourceFunctionId id) {
+    const SourceFunction& source = answers.functions[id];
+    const bool needs_entry = !is_mangled(source.linkage_name) && is_ambiguous[spelling(source)];
+    return std::tuple_cat(spelling(source),
+                          std::tuple<const void*>(needs_entry ? source.declaration : nullptr));
+  };
+
+  // Such a function is best known by its symbol, but only some units have a copy of it. The others take that
+  // symbol over, unless there are several.
   FlatMap<decltype(declaration({})), const CodeSymbol*> shared_symbols;
   for (const SourceFunctionId id : answers.functions.ids()) {
     const std::optional<CodeSymbol>& symbol = symbols[id];
@@ -39,23 +55,27 @@ void FunctionTable::add_sources(const SourceAnswers& answers,
   for (const SourceFunctionId id : answers.functions.ids()) {
     const std::optional<CodeSymbol>& symbol = symbols[id];
     const FunctionId function =
-        add_source(answers.functions[id], symbol ? &*symbol : shared_symbols[declaration(id)]);
+        add_source(answers.functions[id], symbol ? &*symbol : shared_symbols[declaration(id)],
+                   std::get<const void*>(declaration(id)));
     functions_by_source_.add(function);
     if (symbol) by_symbol_.try_emplace({symbol->name, symbol->owner.value}, function);
   }
 }
 
-FunctionId FunctionTable::add_source(const SourceFunction& source, const CodeSymbol* symbol) {
-  // In C, the symbol has the public name: malloc, where the source says __libc_malloc.
-  const std::string& linkage_name = is_mangled(source.linkage_name) ? source.linkage_name
-                                    : symbol != nullptr             ? symbol->name
-                                                                    : source.name;
+FunctionId FunctionTable::add_source(const SourceFunction& source, const CodeSymbol* symbol,
+                                     const void* declaration) {
+  // In C, the symbol has the public name: malloc, where the source says __libc_malloc. Versions for several
+  // instruction sets, f.avx2 and f.default, are one function.
+  const std::string& own_name = is_mangled(source.linkage_name) ? source.linkage_name : source.name;
+  const bool symbol_is_better =
+      symbol != nullptr && !is_mangled(own_name) && !symbol->name.starts_with(own_name + ".");
+  const std::string& linkage_name = symbol_is_better ? symbol->name : own_name;
   const ElfAddress entry = symbol != nullptr ? symbol->owner : source.code;
   const SourceFileId declared_in = file(source.file);
   const bool name_is_enough = source.is_external && (symbol != nullptr || is_mangled(linkage_name));
   const uint64_t position = declared_in != no_id<SourceFileId> ? position_of(source) : entry.value;
   const std::tuple key(source_identity(linkage_name), name_is_enough ? no_id<SourceFileId> : declared_in,
-                       name_is_enough ? 0 : position);
+                       name_is_enough ? 0 : position, is_mangled(linkage_name) ? nullptr : declaration);
 
   const FunctionId id = find_or_make(by_declaration_, key, [&] {
     const bool shortens = settings_.names == NameStyle::short_form && !is_mangled(linkage_name);

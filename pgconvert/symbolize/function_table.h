@@ -34,14 +34,14 @@ class FunctionTable {
   Table<SourceFileId, std::string> files;
 
  private:
-  FunctionId add_source(const SourceFunction& source, const CodeSymbol* symbol);
+  FunctionId add_source(const SourceFunction& source, const CodeSymbol* symbol, const void* declaration);
 
   ModuleId module_;
   std::string_view module_name_;
   const SymbolizeSettings& settings_;
   Table<PathId, SourceFileId> files_by_path_;
   Table<SourceFunctionId, FunctionId> functions_by_source_;
-  FlatMap<std::tuple<std::string, SourceFileId, uint64_t>, FunctionId> by_declaration_;
+  FlatMap<std::tuple<std::string, SourceFileId, uint64_t, const void*>, FunctionId> by_declaration_;
   FlatMap<std::pair<std::string, uint64_t>, FunctionId> by_symbol_;
 };
 

@@ -26,7 +26,11 @@ class ModuleSymbolizer {
         table_(module, base_name(module_.path), settings) {}
 
   SymbolizedModule run(std::span<const LocationId> locations) {
-    if (has_file() && settings_.detail != Detail::object) open_files();
+    if (has_file() && settings_.detail != Detail::object) {
+      open_files(std::ranges::any_of(locations, [&](LocationId id) {
+        return profile_.symbols[profile_.locations[id].symbol].is_unresolved();
+      }));
+    }
     std::vector<size_t> order(locations.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {},
@@ -49,18 +53,17 @@ class ModuleSymbolizer {
  private:
   bool has_file() const { return module_.kind == ModuleKind::file || module_.kind == ModuleKind::vdso; }
 
-  void open_files() {
-    const bool was_unreadable = segments_.empty();
-    const Wanted wanted{.code = settings_.instructions || was_unreadable,
+  void open_files(bool has_unresolved) {
+    const Wanted wanted{.code = settings_.instructions || has_unresolved,
                         .symbols = !module_.had_symtab,
                         .dwarf = settings_.detail == Detail::source};
     if (!wanted.code && !wanted.symbols && !wanted.dwarf) return;
     files_ = search_.find(module_, wanted);
-    if (was_unreadable && !files_.code) files_.symbols = files_.dwarf = nullptr;
+    if (segments_.empty() && !files_.code) files_.symbols = files_.dwarf = nullptr;
     if (files_.symbols) symbols_.emplace(*files_.symbols);
     if (files_.code) {
-      if (was_unreadable) segments_ = files_.code->code_segments();
-      if (was_unreadable) finder_.emplace(*files_.code);
+      if (segments_.empty()) segments_ = files_.code->code_segments();
+      if (has_unresolved) finder_.emplace(*files_.code);
       if (settings_.instructions) call_starts_.emplace(*files_.code);
       if (module_.kind == ModuleKind::file)
         result_.binary_path = std::filesystem::absolute(files_.code->path()).lexically_normal();
@@ -109,11 +112,11 @@ class ModuleSymbolizer {
     if (module_.kind == ModuleKind::anonymous && symbol.name.empty()) symbol.name = module_.path;
     if (!has_file()) return {{}, {}, symbol.name};
 
-    if (module_.segments.empty())
+    if (stored.is_unresolved())
       symbol =
           finder_ ? finder_->find(address) : CodeSymbol{{}, {}, fmt::format("[{}]", base_name(module_.path))};
     const std::optional<CodeSymbol> better =
-        symbols_ && !module_.had_symtab ? symbols_->find(address) : std::nullopt;
+        symbols_ && (!module_.had_symtab || stored.is_unresolved()) ? symbols_->find(address) : std::nullopt;
     return better && (better->has_size || better->start >= symbol.start) ? *better : symbol;
   }
 

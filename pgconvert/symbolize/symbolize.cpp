@@ -19,6 +19,23 @@ using Lack = SymbolizedModule::Lack;
 using LocationsByModule = Table<ModuleId, std::vector<LocationId>>;
 using Results = Table<ModuleId, SymbolizedModule>;
 
+// A file that was out of reach in one process and readable in another was recorded as two modules.
+void merge_same_builds(Profile& profile) {
+  FlatMap<std::pair<std::string_view, std::string_view>, ModuleId> readable;
+  const auto key = [&](ModuleId id) {
+    return std::pair<std::string_view, std::string_view>(profile.modules[id].path,
+                                                         profile.modules[id].identity.build_id);
+  };
+  for (const ModuleId id : profile.modules.ids()) {
+    if (!profile.modules[id].segments.empty() && !key(id).second.empty()) readable[key(id)] = id;
+  }
+  for (Symbol& symbol : profile.symbols) {
+    if (!symbol.is_unresolved()) continue;
+    if (const auto found = readable.find(key(symbol.module)); found != readable.end())
+      symbol.module = found->second;
+  }
+}
+
 Results symbolize_modules(const Profile& profile, const LocationsByModule& locations,
                           const SymbolizeSettings& settings, const Console& console) {
   std::vector<ModuleId> jobs;
@@ -101,6 +118,8 @@ void report_gaps(const Profile& profile, const Results& results, const Symbolize
     if (result.lack == Lack::file) missing.push_back(path + " (not found)");
     if (result.lack == Lack::same_build) missing.push_back(path + " (rebuilt or replaced)");
   }
+  std::ranges::sort(missing);
+  missing.erase(std::unique(missing.begin(), missing.end()), missing.end());
   if (missing.size() > most_listed + 1) {
     missing[most_listed] = fmt::format("{} more", missing.size() - most_listed);
     missing.resize(most_listed + 1);
@@ -136,6 +155,7 @@ void report_unused_binaries(const Profile& profile, const SearchPaths& paths, co
 
 void symbolize(Profile& profile, const SymbolizeSettings& settings, const Console& console) {
   name_generated_code(profile);
+  merge_same_builds(profile);
   LocationsByModule locations(profile.modules.size());
   for (const LocationId location : profile.locations.ids())
     locations[profile.module_of(location)].push_back(location);

@@ -109,6 +109,27 @@ TEST_F(Collecting, EverySampleIsCountedWhenTheRingsOverflow) {
   EXPECT_NEAR(static_cast<double>(count("samples") + count("lost_samples")), due, due * 0.3);
 }
 
+TEST_F(Collecting, AProgramThatIsOverwrittenBetweenRunsKeepsItsBuildsApart) {
+  // The last kind of build is too large to be copied into memory.
+  for (const std::string flags :
+       {"", "-Wl,--build-id=none", "-Wl,-z,max-page-size=0x200000,-z,separate-code"}) {
+    check(
+        "for name in a b; do gcc -O2 -DWORK=work_$name -Wl,-rpath,/$name \"$PROGRAMS/named_work.c\" -o "
+        "$name " +
+        flags + "; done");
+    record("sh -c 'for name in a b a; do cp $name p; ./p; touch p; done'");
+    const Stacks found = stacks();
+    EXPECT_GT(found.through("work_a"), found.through("work_b")) << flags;
+    EXPECT_GT(found.through("work_b"), 10) << flags;
+    EXPECT_GT(found.through("work_a") + found.through("work_b"), found.total() * 8 / 10) << flags;
+  }
+}
+
+TEST_F(Collecting, MessagesNeverLandInTheRecording) {
+  check("pgcollect r.pgdata -F 1000000 true 2>&-");
+  EXPECT_THAT(run("pginfo r.pgdata").err, Not(HasSubstr("r.pgdata")));
+}
+
 TEST_F(Collecting, AProgramThatIsDeletedWhileItRunsIsNamed) {
   build_work();
   const std::string user = as_ordinary_user();

@@ -101,6 +101,7 @@ TEST_F(CommandLine, AFailedWriteLosesNothing) {
 TEST_F(CommandLine, SwappedArgumentsOverwriteNeitherRecordingNorProgram) {
   expect_failure("pgconvert r.pgdata ./r.pgdata", 2, "is a recording");
   expect_failure("cp /bin/true program && pgcollect ./program argument", 2, "is a program");
+  expect_failure("pgconvert r.pgdata program", 2, "is a program");
   EXPECT_EQ(run("cmp /bin/true program && pginfo r.pgdata").status, 0);
 }
 

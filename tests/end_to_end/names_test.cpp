@@ -106,13 +106,38 @@ TEST_F(Names, PiecesBelongToTheirFunctionAndThePublicAliasWins) {
   }
 }
 
+TEST_F(Names, EachLambdaIsAFunctionOfItsOwn) {
+  for (const std::string compiler : {"g++", "g++ -flto", "clang++"}) {
+    check(compiler + " -O2 -g \"$PROGRAMS/lambdas.cpp\" -o p");
+    record("./p");
+    int lambdas = 0;
+    int instances = 0;
+    for (const auto& [name, cost] : stacks("").inclusive_costs()) {
+      lambdas += name.starts_with("main::") ? 1 : 0;
+      instances += name.starts_with("run<") ? 1 : 0;
+    }
+    EXPECT_EQ(lambdas, 3) << compiler;
+    EXPECT_EQ(instances, 3) << compiler;
+  }
+}
+
 TEST_F(Names, OfGeneratedCodeFollowTheReuseOfAnAddress) {
-  check("gcc -O2 \"$PROGRAMS/jit.c\" -o jit");
+  check("gcc -O2 -fno-omit-frame-pointer \"$PROGRAMS/jit.c\" -o jit");
   for (const std::string arguments : {"", "dump"}) {
-    check("rm \"$(pgcollect r.pgdata ./jit " + arguments + ")\"");
+    check("rm $(pgcollect r.pgdata ./jit " + arguments + ")");
     const Stacks found = stacks();
     EXPECT_GT(found.through("main;runs_first;first script"), found.through("runs_first") / 3) << arguments;
     EXPECT_GT(found.through("main;runs_second;second script"), found.through("runs_second") / 3) << arguments;
+    EXPECT_GT(found.through("main;child_runs_inherited;second script"),
+              found.through("child_runs_inherited") / 3)
+        << arguments;
+    EXPECT_GT(found.through("main;child_runs_own;child's script"), found.through("child_runs_own") / 3)
+        << arguments;
+    EXPECT_EQ(
+        found.through("child_runs_own;second script") + found.through("child_runs_inherited;child's script"),
+        0)
+        << arguments;
+    EXPECT_EQ(found.through("main;first script") + found.through("main;second script"), 0) << arguments;
     EXPECT_EQ(found.through("runs_first;second script") + found.through("runs_second;first script"), 0)
         << arguments;
   }

@@ -37,6 +37,17 @@ TEST_F(Unwinding, GetsThroughHandWrittenAssembly) {
   }
 }
 
+TEST_F(Unwinding, TheFunctionAfterAHandWrittenEntryPointIsNotPartOfIt) {
+  write("p.s",
+        ".globl _start\n_start: call work\nmov $60, %eax\nxor %edi, %edi\nsyscall\n"
+        "work: mov $90000000, %ecx\ncall inner\nret\ninner: imul %eax, %eax\ndec %ecx\njnz inner\nret\n");
+  check("as p.s -o p.o && ld p.o -o p");
+  record("./p");
+  EXPECT_GT(stacks().through("inner"), 10);
+  EXPECT_EQ(stacks().through("_start;work;inner"), stacks().through("inner"));
+  EXPECT_THAT(stacks().roots(), ElementsAre("_start"));
+}
+
 TEST_F(Unwinding, GetsThroughOpenSsl) {
   record("openssl speed -seconds 1 -bytes 4096 sha512");
   EXPECT_GT(count("whole_stacks"), count("samples") * 98 / 100);

@@ -69,11 +69,13 @@ TEST(Maps, PathsMayHaveSpaces) {
 TEST(EmptyProfile, HasACauseForEachCase) {
   const auto explain = [](uint64_t duration, uint64_t cpu_time, size_t threads) {
     Profile profile = empty_recording();
-    profile.totals = {.duration = duration * millisecond, .cpu_time = cpu_time * millisecond};
+    profile.totals = {
+        .duration = duration * millisecond, .cpu_time = cpu_time * millisecond, .mmap_events = threads};
     profile.threads.resize(threads);
     return explain_empty(profile);
   };
   EXPECT_THAT(explain(3, 2, 1), HasSubstr("ran for only 2.0 ms"));
+  EXPECT_THAT(explain(1000, 0, 0), HasSubstr("set-user-id"));
   EXPECT_THAT(explain(1000, 2, 1), HasSubstr("slept"));
   EXPECT_THAT(explain(300, 300, 1), HasSubstr("in the kernel"));
   EXPECT_THAT(explain(150, 120, 300), HasSubstr("ended before their first sample"));

@@ -1,18 +1,19 @@
-// A tiny JIT compiler. It puts two functions at one address in turn, and announces them in a perf map or,
-// given an argument, in a jitdump file that it writes only at its end.
+// A tiny JIT compiler. It puts functions at one address in turn, the last in a forked child, and announces
+// them in a perf map or, given an argument, in a jitdump file that it writes only at its end.
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "spin.h"
 
-// push %rbp; mov %rsp,%rbp; 1: imul %eax,%eax; dec %rdi; jnz 1b; pop %rbp; ret
-static const unsigned char loop[] = {0x55, 0x48, 0x89, 0xe5, 0x0f, 0xaf, 0xc0,
-                                     0x48, 0xff, 0xcf, 0x75, 0xf8, 0x5d, 0xc3};
+// Like the JVM's code, it keeps no frame pointer.
+// push %rax; 1: imul %eax,%eax; dec %rdi; jnz 1b; pop %rax; ret
+static const unsigned char loop[] = {0x50, 0x0f, 0xaf, 0xc0, 0x48, 0xff, 0xcf, 0x75, 0xf8, 0x58, 0xc3};
 
 struct Header {
   uint32_t magic, version, size, machine, padding, pid;
@@ -44,31 +45,45 @@ static void announce(FILE* file, int is_dump, void* code, const char* name) {
   fwrite(loop, sizeof loop, 1, file);
 }
 
-KEEP void runs_first(void (*code)(long)) {
-  code(300000000);
-}
+#define RUNNER(name)                   \
+  KEEP void name(void* code) {         \
+    ((void (*)(long))code)(300000000); \
+  }
+RUNNER(runs_first)
+RUNNER(runs_second)
+RUNNER(child_runs_inherited)
+RUNNER(child_runs_own)
 
-KEEP void runs_second(void (*code)(long)) {
-  code(300000000);
+// Prints the file's name.
+static FILE* open_announcements(int is_dump) {
+  char path[64];
+  snprintf(path, sizeof path, is_dump ? "jit-%d.dump" : "/tmp/perf-%d.map", getpid());
+  puts(path);
+  FILE* file = fopen(path, "w+");
+  if (is_dump && mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(file), 0) != MAP_FAILED) {
+    const struct Header header = {.magic = 0x4A695444, .version = 1, .size = sizeof header};
+    fwrite(&header, sizeof header, 1, file);
+  }
+  return file;
 }
 
 KEEP int main(int count, char** arguments) {
   (void)arguments;
   const int is_dump = count > 1;
-  char path[64];
-  snprintf(path, sizeof path, is_dump ? "jit-%d.dump" : "/tmp/perf-%d.map", getpid());
-  puts(path);
-  FILE* file = fopen(path, "w+");
-  if (is_dump) {
-    if (mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(file), 0) == MAP_FAILED) return 1;
-    fwrite(&(struct Header){.magic = 0x4A695444, .version = 1, .size = sizeof(struct Header)},
-           sizeof(struct Header), 1, file);
-  }
+  FILE* file = open_announcements(is_dump);
   void* code = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   memcpy(code, loop, sizeof loop);
   announce(file, is_dump, code, "first script");
-  runs_first((void (*)(long))code);
+  runs_first(code);
   announce(file, is_dump, code, "second script");
-  runs_second((void (*)(long))code);
+  runs_second(code);
+  fclose(file);
+  fflush(stdout);
+  if (fork() != 0) return wait(NULL) < 0;
+
+  child_runs_inherited(code);
+  file = open_announcements(is_dump);
+  announce(file, is_dump, code, "child's script");
+  child_runs_own(code);
   return fclose(file);
 }

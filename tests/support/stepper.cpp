@@ -59,7 +59,11 @@ class Tracee : public ProcessCode {
                ? std::optional(Place{catalog_.rules(mapping->module), mapping->offset_of(address)})
                : std::nullopt;
   }
-  std::string read(RuntimeAddress address, size_t count) override {
+  const ReturnPaths& live_return_paths(RuntimeAddress address, bool is_return_address) override {
+    const auto code = [&](uint64_t start, size_t count) { return read({start}, count); };
+    return paths_ = follow_to_return(address.value, is_return_address, code, x86_64);
+  }
+  std::string read(RuntimeAddress address, size_t count) const {
     return read_process_memory(static_cast<uint32_t>(pid_), address, count);
   }
 
@@ -85,6 +89,7 @@ class Tracee : public ProcessCode {
   MappedFiles files_;
   ModuleCatalog catalog_{profile_};
   AddressSpace space_;
+  ReturnPaths paths_;
 };
 
 }  // namespace

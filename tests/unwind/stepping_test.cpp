@@ -26,5 +26,14 @@ INSTANTIATE_TEST_SUITE_P(Builds, EveryInstruction,
                                            "clang -O2 -fno-asynchronous-unwind-tables -fno-unwind-tables"),
                          test_name);
 
+using StackSwitches = CommandTest;
+
+TEST_F(StackSwitches, OfExceptionsAndLongjmpInventNoCall) {
+  check("g++ -O2 -fno-omit-frame-pointer -Wl,-z,now \"$PROGRAMS/throwing.cpp\" -o p");
+  const Stepping stepping = step_through({path("p")}, false, 100'000);
+  EXPECT_GT(stepping.steps, 5000);
+  EXPECT_THAT(stepping.wrong, IsEmpty());
+}
+
 }  // namespace
 }  // namespace profgrind::testing

@@ -1,6 +1,8 @@
 #include "elf/elf_file.h"
 
 #include <elfutils/libdwelf.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -32,6 +34,7 @@ std::unique_ptr<ElfFile> ElfFile::open(FileDescriptor file, std::string path, Ac
   std::unique_ptr<ElfFile> result(new ElfFile);
   result->path_ = std::move(path);
   result->file_ = std::move(file);
+  result->is_mapped_ = access == Access::mapped;
   result->modified_ = nanoseconds(result->file_.status().st_mtim);
   result->elf_.reset(
       elf_begin(result->file_.get(), access == Access::mapped ? ELF_C_READ_MMAP : ELF_C_READ, nullptr));
@@ -107,6 +110,14 @@ std::pair<FileOffset, size_t> ElfFile::locate(ElfAddress address, size_t count) 
     }
   }
   return {};
+}
+
+void ElfFile::release_pages() const {
+  size_t size = 0;
+  char* start = is_mapped_ ? elf_rawfile(handle(), &size) : nullptr;
+  // Had libelf failed to map the file, this would be from malloc, and so not at the start of a page.
+  if (start != nullptr && reinterpret_cast<uintptr_t>(start) % static_cast<uintptr_t>(getpagesize()) == 0)
+    madvise(start, size, MADV_DONTNEED);
 }
 
 bool ElfFile::has_changed() const {

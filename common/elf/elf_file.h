@@ -50,6 +50,9 @@ class ElfFile {
   // Whether the file has been overwritten in place since it was opened.
   bool has_changed() const;
 
+  // Lets go of the memory that reading a mapped file has taken. All pointers into it stay valid.
+  void release_pages() const;
+
   const std::vector<GElf_Phdr>& program_headers() const { return program_headers_; }
   const std::vector<Segment>& code_segments() const { return code_segments_; }
   const std::vector<ElfSection>& sections() const { return sections_; }
@@ -79,6 +82,7 @@ class ElfFile {
 
   std::string path_;
   FileDescriptor file_;
+  bool is_mapped_ = false;
   uint64_t modified_ = 0;
   std::string image_;
   uint64_t load_bias_ = 0;

@@ -1,9 +1,5 @@
 #include "pgconvert/dwarf/debug_file.h"
 
-#include <elfutils/libdwelf.h>
-#include <libdeflate.h>
-#include <zstd.h>
-
 #include <algorithm>
 #include <array>
 
@@ -11,9 +7,6 @@
 
 namespace profgrind {
 namespace {
-
-constexpr uint32_t compressed_by_zstd = 2;  // ELFCOMPRESS_ZSTD, which older headers lack
-constexpr uint64_t best_compression = 1 << 15;
 
 bool is_needed(std::string_view name) {
   constexpr std::array<std::string_view, 7> unneeded{".debug_loc", ".debug_mac",     ".debug_frame",
@@ -25,15 +18,6 @@ bool is_needed(std::string_view name) {
 const ElfSection* debug_section(const ElfFile& file, std::string_view name) {
   const ElfSection* section = file.section(fmt::format(".debug_{}", name));
   return section != nullptr ? section : file.section(fmt::format(".zdebug_{}", name));
-}
-
-bool decompress(uint32_t method, std::string_view input, void* output, size_t size) {
-  if (method == compressed_by_zstd) return ZSTD_decompress(output, size, input.data(), input.size()) == size;
-  const Owner<libdeflate_decompressor, libdeflate_free_decompressor> inflater(
-      libdeflate_alloc_decompressor());
-  return method == ELFCOMPRESS_ZLIB &&
-         libdeflate_zlib_decompress(inflater.get(), input.data(), input.size(), output, size, nullptr) ==
-             LIBDEFLATE_SUCCESS;
 }
 
 // DWARF 5's form of the link: a version, a flag, a path and a checksum.
@@ -84,26 +68,21 @@ void DebugFile::inflate(const ElfSection& section) {
   GElf_Shdr header = section.header;
   header.sh_flags &= ~GElf_Xword{SHF_COMPRESSED};
   if (is_needed(section.name)) {
-    GElf_Chdr compression{};
-    if (gelf_getchdr(section.handle, &compression) == nullptr ||
-        compression.ch_size / best_compression > header.sh_size) {
-      throw Error("{} has a bad compression header", section.name);
-    }
-    const std::string_view input =
-        section.bytes().substr(gelf_fsize(file_.handle(), ELF_T_CHDR, 1, EV_CURRENT));
-    void* plain = inflated_.emplace_back(std::malloc(compression.ch_size)).get();
-    if (plain == nullptr || !decompress(compression.ch_type, input, plain, compression.ch_size)) {
-      throw Error("cannot decompress {}", section.name);
-    }
+    const InflatedSection& plain = inflated_.emplace_back(file_, section);
     for (Elf_Data* data : {section.data(), elf_rawdata(section.handle, nullptr)}) {
-      data->d_buf = plain;
-      data->d_size = header.sh_size = compression.ch_size;
+      data->d_buf = plain.data();
+      data->d_size = header.sh_size = plain.size();
       data->d_type = ELF_T_BYTE;
     }
   } else {
     header.sh_type = SHT_NOBITS;
   }
   gelf_update_shdr(section.handle, &header);
+}
+
+void DebugFile::release_pages() const {
+  file_.release_pages();
+  for (const InflatedSection& section : inflated_) section.release_pages();
 }
 
 std::string_view DebugFile::section(std::string_view name) const {

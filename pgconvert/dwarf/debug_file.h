@@ -3,13 +3,13 @@
 
 #include <elfutils/libdw.h>
 
-#include <cstdlib>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "elf/elf_file.h"
+#include "pgconvert/dwarf/inflated_section.h"
 
 namespace profgrind {
 
@@ -32,12 +32,14 @@ class DebugFile {
   Dwarf* dwarf() const { return dwarf_.get(); }
   // By the name without ".debug_"; decompressed; empty if there is none.
   std::string_view section(std::string_view name) const;
+  // Lets go of the memory that holds parts of files. All pointers stay valid.
+  void release_pages() const;
 
  private:
   void inflate(const ElfSection& section);
 
   const ElfFile& file_;
-  std::vector<Owner<void, free>> inflated_;
+  std::deque<InflatedSection> inflated_;
   Owner<Dwarf, dwarf_end> dwarf_;
 };
 

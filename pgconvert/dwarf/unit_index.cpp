@@ -35,11 +35,14 @@ class UnitSearch {
     }
   }
 
-  // clang writes no .debug_aranges, and a program may mix compilers.
-  void read_unlisted_units() {
-    if (std::ranges::count(owners_, no_unit) == 0) return;
+  // clang writes no .debug_aranges, and a program may mix compilers. libdw reads the header of every unit
+  // before one that it is asked for, and the kernel maps much more than each header, so this passes all
+  // units and lets go of their pages.
+  void read_unit_headers() {
+    constexpr Dwarf_Off release_interval = 8 << 20;
     for (Dwarf_Off unit = 0, next = 0; has_unit(unit, next); unit = next) {
-      if (listed_.contains(unit)) continue;
+      if (unit / release_interval != next / release_interval) file_.release_pages();
+      if (listed_.contains(unit) && unit / release_interval == next / release_interval) continue;
       Dwarf_Die root = unit_root(file_, unit);
       for_each_range(root, file_.elf(), [&](ElfRange range) { claim(range, unit); });
     }
@@ -76,7 +79,7 @@ class UnitSearch {
 AddressesByUnit find_units(const DebugFile& file, std::span<const ElfAddress> addresses,
                            std::string& problem) {
   UnitSearch search(file, addresses);
-  for (const auto step : {&UnitSearch::read_aranges, &UnitSearch::read_unlisted_units}) {
+  for (const auto step : {&UnitSearch::read_aranges, &UnitSearch::read_unit_headers}) {
     try {
       (search.*step)();
     } catch (const Error& error) {

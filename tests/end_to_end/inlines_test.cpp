@@ -106,6 +106,22 @@ TEST_F(Lines, OfDiscardedCodeAreNotMixedIn) {
   EXPECT_THAT(callgrind().lines("main"), ElementsAre(2));
 }
 
+TEST_F(Lines, OfOneUnitTakeFarLessMemoryThanAllUnits) {
+  check(
+      "g++ -O2 -g -c \"$PROGRAMS/containers.cpp\" -o unit.o && objcopy -L main unit.o copy.o &&"
+      "g++ -fuse-ld=lld $(yes copy.o | head -n 800) unit.o -o p");
+  const int64_t size = std::stoll(check("wc -c <p"));
+  sample_instructions("p", "--start-address=0x$(nm p | awk '/ T main$/ { print $1 }')", "head -n 50");
+  const std::string expected = check("pgconvert r.pgdata -f folded");
+  ASSERT_THAT(expected, HasSubstr("main;std::"));
+  for (const std::string change : {"cp p plain", "objcopy --compress-debug-sections=zlib plain p",
+                                   "objcopy --compress-debug-sections=zstd plain p"}) {
+    check(change);
+    EXPECT_EQ(check("/usr/bin/time -f %M -o peak pgconvert r.pgdata -f folded"), expected) << change;
+    EXPECT_LT(std::stoll(read("peak")) * 1024, size / 2) << change;
+  }
+}
+
 using Instructions = LiveTest;
 
 TEST_F(Instructions, AreStartsAndCallsSitOnTheCallInstruction) {

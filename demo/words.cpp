@@ -14,8 +14,9 @@ using Counts = std::map<std::string, int>;
   std::minstd_rand random;
   std::string text;
   for (int word = 0; word < word_count; ++word) {
-    for (auto letters = 2 + random() % 4; letters > 0; --letters)
+    for (auto letters = 2 + random() % 4; letters > 0; --letters) {
       text += static_cast<char>('a' + random() % 12);
+    }
     text += ' ';
   }
   return text;

@@ -72,12 +72,14 @@ void mention_children(const std::vector<uint32_t>& pids, const Console& console)
   std::vector<std::string> left_out;
   for (const uint32_t pid : pids) {
     for (const uint32_t child : children_of(pid)) {
-      if (std::ranges::count(pids, child) == 0 && child != static_cast<uint32_t>(getpid()))
+      if (std::ranges::count(pids, child) == 0 && child != static_cast<uint32_t>(getpid())) {
         left_out.push_back(std::to_string(child));
+      }
     }
   }
-  if (!left_out.empty())
+  if (!left_out.empty()) {
     console.note("children that exist already are left out; to include them, add -p " + join(left_out, ","));
+  }
 }
 
 int record_processes(Collection& collection) {

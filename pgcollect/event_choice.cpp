@@ -18,8 +18,9 @@ std::vector<int> read_cpu_list(const std::string& path) {
   for (std::string_view rest = trim(list); !rest.empty();) {
     std::string_view range = take_until(rest, ',');
     const uint64_t first = parse_number(take_until(range, '-')).value_or(0);
-    for (uint64_t cpu = first; cpu <= parse_number(range).value_or(first); ++cpu)
+    for (uint64_t cpu = first; cpu <= parse_number(range).value_or(first); ++cpu) {
       cpus.push_back(static_cast<int>(cpu));
+    }
   }
   return cpus;
 }

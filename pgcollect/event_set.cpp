@@ -22,8 +22,9 @@ constexpr const char* devices = "/sys/devices";
 uint64_t allowed_frequency(uint64_t wanted, const Console& console) {
   const std::string text = try_read_file("/proc/sys/kernel/perf_event_max_sample_rate").value_or("");
   const uint64_t limit = parse_number(trim(text)).value_or(wanted);
-  if (wanted > limit)
+  if (wanted > limit) {
     console.warn(fmt::format("sampling at {} Hz, the kernel's perf_event_max_sample_rate", limit));
+  }
   return std::min(wanted, limit);
 }
 
@@ -79,8 +80,9 @@ bool EventSet::add_thread(uint32_t pid, uint32_t tid) {
 EventSet::Outcome EventSet::open_first_thread(uint32_t tid) {
   for (;;) {
     for (const bool is_tracking : {true, false}) {
-      for (const SampledEvent::OnCpu& source : event_.cpus)
+      for (const SampledEvent::OnCpu& source : event_.cpus) {
         channels_.push_back({is_tracking, source, {}, nullptr});
+      }
     }
     const Outcome outcome = open_events(tid);
     if (outcome == Outcome::opened) return outcome;

@@ -29,8 +29,9 @@ void MappedFiles::attach_file(Record& record) {
   if (mapping->path == vdso_name) {
     mapping->file = find_vdso(record.tid, *mapping);
   } else if (mapping->build_id.empty()) {
-    if (mapping->inode != 0 && !JitWatcher::is_jitdump(mapping->path))
+    if (mapping->inode != 0 && !JitWatcher::is_jitdump(mapping->path)) {
       mapping->file = find(record.tid, *mapping);
+    }
   } else {
     File& file = by_build_id_[{mapping->path, mapping->build_id}];
     if (!file || file->has_changed()) file = find(record.tid, *mapping);

@@ -14,8 +14,9 @@ std::vector<uint32_t> parse_pids(const std::vector<std::string>& lists) {
     for (std::string_view rest = list; !rest.empty();) {
       for (std::string_view words = trim(take_until(rest, ',')); !words.empty();) {
         const std::optional<uint64_t> pid = parse_number(take_word(words));
-        if (!pid || *pid == 0 || *pid > INT32_MAX)
+        if (!pid || *pid == 0 || *pid > INT32_MAX) {
           throw UsageError("--pid takes process ids, not '{}'", list);
+        }
         pids.push_back(static_cast<uint32_t>(*pid));
       }
     }
@@ -66,8 +67,9 @@ CollectOptions parse_collect_options(const Arguments& arguments) {
   if (options.command.empty() && options.pids.empty()) {
     throw UsageError("name a command or -p PID to record into '{}'", options.output);
   }
-  if (!options.command.empty() && !options.pids.empty())
+  if (!options.command.empty() && !options.pids.empty()) {
     throw UsageError("give a command or -p PID, not both");
+  }
   return options;
 }
 

@@ -35,8 +35,9 @@ std::optional<RingPlan> RingPlan::smaller() const {
     return plan;
   }
   plan.sample_ring /= 2;
-  if (!window_is_fixed)
+  if (!window_is_fixed) {
     plan.stack_window = std::min(stack_window, static_cast<uint32_t>(plan.sample_ring / 8));
+  }
   if (plan.sample_ring < std::max(smallest_ring, 2 * size_t{plan.stack_window})) return std::nullopt;
   return plan;
 }

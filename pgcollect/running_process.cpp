@@ -30,8 +30,9 @@ std::vector<uint32_t> threads_of(uint32_t pid) {
   std::error_code gone;
   for (std::filesystem::directory_iterator entry(fmt::format("/proc/{}/task", pid), gone), end; entry != end;
        entry.increment(gone)) {
-    if (const auto tid = parse_number(entry->path().filename().native()))
+    if (const auto tid = parse_number(entry->path().filename().native())) {
       tids.push_back(static_cast<uint32_t>(*tid));
+    }
   }
   return tids;
 }
@@ -41,8 +42,9 @@ std::vector<uint32_t> children_of(uint32_t pid) {
   for (const uint32_t tid : threads_of(pid)) {
     const std::string list = read_proc(pid, fmt::format("task/{}/children", tid));
     std::string_view rest = list;
-    while (const std::optional<uint64_t> child = parse_number(take_word(rest)))
+    while (const std::optional<uint64_t> child = parse_number(take_word(rest))) {
       children.push_back(static_cast<uint32_t>(*child));
+    }
   }
   return children;
 }

@@ -29,8 +29,9 @@ SearchPaths parse_search_paths(const Arguments& arguments) {
       std::error_code error;
       const bool is_directory = fs::is_directory(path, error);
       if (error) throw Error("--{} {}: {}", option, path, error.message());
-      if (is_directory == (option == "binary"))
+      if (is_directory == (option == "binary")) {
         throw Error("--{} {}: not a {}", option, path, is_directory ? "file" : "directory");
+      }
     }
   }
   return {arguments.all("binary"), arguments.all("debug-dir"), arguments.last("sysroot").value_or("")};

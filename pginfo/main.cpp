@@ -12,8 +12,9 @@ int pginfo(const Arguments& arguments, const Console& console) {
   const std::vector<std::string>& operands = arguments.operands();
   if (operands.empty() || operands.size() > 2) throw UsageError("name one recording");
   const std::string mode = operands.size() == 2 ? operands.front() : "flat";
-  if (mode != "flat" && mode != "callgraph")
+  if (mode != "flat" && mode != "callgraph") {
     throw UsageError("the mode is flat or callgraph, not '{}'", mode);
+  }
 
   const Profile profile = read_pgdata(operands.back(), console);
   const Overview overview = take_overview(profile, mode == "callgraph");

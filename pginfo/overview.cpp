@@ -81,8 +81,9 @@ std::string as_json(const Profile& profile, const Overview& overview) {
   const Totals& totals = profile.totals;
   const SampleCounts& samples = overview.samples;
   nlohmann::ordered_json reasons;
-  for (const TruncationReason& reason : truncation_reasons)
+  for (const TruncationReason& reason : truncation_reasons) {
     reasons[std::string(reason.key)] = samples.with(reason.end);
+  }
   const ValueType& weighted = profile.value_types.front();
   const nlohmann::ordered_json json{
       {"command", recording.command},

@@ -116,8 +116,9 @@ void ElfFile::release_pages() const {
   size_t size = 0;
   char* start = is_mapped_ ? elf_rawfile(handle(), &size) : nullptr;
   // Had libelf failed to map the file, this would be from malloc, and so not at the start of a page.
-  if (start != nullptr && reinterpret_cast<uintptr_t>(start) % static_cast<uintptr_t>(getpagesize()) == 0)
+  if (start != nullptr && reinterpret_cast<uintptr_t>(start) % static_cast<uintptr_t>(getpagesize()) == 0) {
     madvise(start, size, MADV_DONTNEED);
+  }
 }
 
 bool ElfFile::has_changed() const {

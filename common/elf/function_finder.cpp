@@ -35,14 +35,16 @@ CodeSymbol FunctionFinder::find_unnamed(ElfAddress address, const std::optional<
 
   ElfAddress start =
       std::max(entry.contains(address) ? entry.start : entry.end, symbols_.end_of_previous(address));
-  if (const ElfSection* section = file_.code_section_at(address))
+  if (const ElfSection* section = file_.code_section_at(address)) {
     start = std::max(start, section->range().start);
+  }
   for (const Segment& segment : file_.code_segments()) {
     if (segment.address <= address) start = std::max(start, segment.address);
   }
   if (file_.path() == vdso_name) {
-    if (const std::optional<CodeSymbol> wrapper = find_vdso_wrapper(start))
+    if (const std::optional<CodeSymbol> wrapper = find_vdso_wrapper(start)) {
       return {start, wrapper->owner, wrapper->name};
+    }
   }
   return {start, start, ""};
 }

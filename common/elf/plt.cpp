@@ -77,8 +77,9 @@ class StubNamer {
     const ElfSection* table = file_.section_by_index(relocation.section->header.sh_link);
     GElf_Sym symbol;
     if (table == nullptr ||
-        gelf_getsym(table->data(), static_cast<int>(relocation.symbol), &symbol) == nullptr)
+        gelf_getsym(table->data(), static_cast<int>(relocation.symbol), &symbol) == nullptr) {
       return "";
+    }
     const char* name = elf_strptr(file_.handle(), table->header.sh_link, symbol.st_name);
     return name != nullptr ? name : "";
   }

@@ -60,8 +60,9 @@ void ModuleCatalog::load(ModuleId module) {
   if (open.file->has_changed()) {
     open.file = ElfFile::open(FileDescriptor(dup(open.file->descriptor().get())), open.file->path(),
                               ElfFile::Access::copied);
-    if (open.file && open.file->identity().key() != profile_.modules[module].identity.key())
+    if (open.file && open.file->identity().key() != profile_.modules[module].identity.key()) {
       open.file = nullptr;
+    }
     if (!open.file) return;
   }
   open.rules = std::make_unique<RuleCache>(*open.file);

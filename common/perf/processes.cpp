@@ -23,8 +23,9 @@ void Processes::fork(uint32_t pid, uint32_t tid, const ForkRecord& parent, uint6
 void Processes::rename(uint32_t pid, uint32_t tid, const NameRecord& name) {
   if (name.is_exec) processes_[pid] = {};
   const auto [found, is_new] = processes_[pid].threads.try_emplace(tid);
-  if (is_new || rows_[found->second.row].name != name.name)
+  if (is_new || rows_[found->second.row].name != name.name) {
     found->second.row = rows_.add({pid, tid, name.name});
+  }
 }
 
 void Processes::exit(uint32_t pid, uint32_t tid) {

@@ -131,8 +131,9 @@ void ProfileAssembler::close_stack_gap(uint32_t tid, const SampleRecord& sample)
 
 void ProfileAssembler::add_mapping(const Record& record, const MappingRecord& mapping) {
   ++profile_.totals.mmap_events;
-  if (JitWatcher::is_jitdump(mapping.path))
+  if (JitWatcher::is_jitdump(mapping.path)) {
     return jit_.add_jitdump(generated_code(record), record.tid, mapping.path);
+  }
 
   Mapping placed{mapping.start, mapping.start + mapping.size, mapping.offset};
   if (holds_generated_code(mapping)) {

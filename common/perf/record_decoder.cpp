@@ -29,8 +29,9 @@ void read_registers(ByteReader& in, SampleRecord& sample) {
   if (abi == PERF_SAMPLE_REGS_ABI_NONE) return;
   const bool is_32_bit = abi == PERF_SAMPLE_REGS_ABI_32;
   if (is_32_bit) sample.architecture = &x86_32;
-  for (const uint8_t number : is_32_bit ? x86_32_order : x86_64_order)
+  for (const uint8_t number : is_32_bit ? x86_32_order : x86_64_order) {
     sample.registers[number] = in.native<uint64_t>();
+  }
 }
 
 void read_stack(ByteReader& in, SampleRecord& sample) {

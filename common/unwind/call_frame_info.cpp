@@ -39,8 +39,9 @@ class SavedAt {
 
 Expression to_expression(Operations operations) {
   Expression expression;
-  for (const Dwarf_Op& operation : operations)
+  for (const Dwarf_Op& operation : operations) {
     expression.push_back({operation.atom, operation.number, operation.number2});
+  }
   return expression;
 }
 
@@ -65,8 +66,9 @@ std::optional<Rule> simple_rule(Dwarf_Frame* frame, Operations cfa, const Archit
                             saved.operations()[1].atom == DW_OP_stack_value;
     if (saved.is_unchanged() || is_the_cfa) continue;
     const std::optional<uint64_t> slot = saved.offset_from_cfa();
-    if (!slot || number == architecture.sp || !rule.add_saved(number, *slot, architecture))
+    if (!slot || number == architecture.sp || !rule.add_saved(number, *slot, architecture)) {
       return std::nullopt;
+    }
   }
   return rule;
 }
@@ -91,8 +93,9 @@ Rule CallFrameInfo::rule_at(ElfAddress address) {
 
 // Opening it reads all debug sections, so that waits until .eh_frame has failed.
 Dwarf_CFI* CallFrameInfo::debug_frame() {
-  if (std::exchange(debug_frame_is_unread_, false))
+  if (std::exchange(debug_frame_is_unread_, false)) {
     dwarf_.reset(dwarf_begin_elf(file_.handle(), DWARF_C_READ, nullptr));
+  }
   return dwarf_getcfi(dwarf_.get());
 }
 

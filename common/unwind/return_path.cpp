@@ -229,8 +229,9 @@ class Search {
     for (uint8_t number = 0; number < architecture_.ip; ++number) {
       const Value value = path.registers[number];
       if ((architecture_.callee_saved >> number & 1) == 0 || number == architecture_.sp ||
-          value == Value{number})
+          value == Value{number}) {
         continue;
+      }
       general.registers.emplace_back(number, value.expression());
       is_simple &= value == Value{cfa.base, true, value.offset} &&
                    rule_.add_saved(number, value.offset - cfa.offset, architecture_);

@@ -57,8 +57,9 @@ bool Rule::may_outlast_frame_pointer(const Architecture& architecture) const {
 
 bool Rule::belongs_to_exception_unwinder(const Architecture& architecture) const {
   const auto is_saved = [&](uint8_t number) {
-    if (kind != Kind::general)
+    if (kind != Kind::general) {
       return std::ranges::count(std::span(saved).first(saved_count), number, &Saved::number) != 0;
+    }
     return std::ranges::count(general->registers, number, &std::pair<uint8_t, Expression>::first) != 0;
   };
   return !is_signal_frame && is_saved(0) && is_saved(architecture.word_size == 8 ? 1 : 2);

@@ -67,8 +67,9 @@ bool RuleCache::is_entry_code(ElfAddress address) {
     if (calls_it && *instruction->target != file_.entry().value + at + instruction->size) return false;
     at += instruction->size;
     if (address < file_.entry() + at) return true;
-    if (instruction->kind == Instruction::Kind::jump || instruction->kind == Instruction::Kind::trap)
+    if (instruction->kind == Instruction::Kind::jump || instruction->kind == Instruction::Kind::trap) {
       return false;
+    }
   }
 }
 

@@ -38,12 +38,14 @@ class Walk {
   // Moves to the caller's frame, or says why it cannot.
   std::optional<StackEnd> step() {
     const Rule rule = here_.site.rule;
-    if (here_.site.may_be_entry)
+    if (here_.site.may_be_entry) {
       return step_by_instructions() ? std::optional(StackEnd::entry_point) : std::nullopt;
+    }
     if (here_.site.is_switching_stacks) return StackEnd::no_unwind_info;
     if (rule.kind == Rule::Kind::none) return step_without_rule();
-    if (const std::optional<uint64_t> offset = rule.red_zone_offset(architecture_))
+    if (const std::optional<uint64_t> offset = rule.red_zone_offset(architecture_)) {
       return step_by_red_zone(rule, *offset);
+    }
     const std::optional<StackEnd> end = step_by(rule);
     if (!end) return end;
     if (*end != StackEnd::bad_return_address) return follow_callchain(rule, *end);
@@ -121,15 +123,17 @@ class Walk {
     const uint64_t fp = registers_[architecture_.fp];
     uint64_t end = std::min(fp, stack_.end());
     // Even trusted code may be interrupted while it sets its frame up or takes it down.
-    if (thread_.trusts_frame_pointers)
+    if (thread_.trusts_frame_pointers) {
       end = std::min(end, sp + (here_.is_return_address ? 0 : 2 * architecture_.word_size));
+    }
     for (uint64_t slot = sp; slot < end; slot += architecture_.word_size) {
       const uint64_t word = stack_.word_at(slot).value_or(0);
       // The JVM's adapters leave a copy of a frame's own return address in it. Compiled recursion looks the
       // same, but shows its return in its instructions.
       if (word == here_.address.value ? return_paths().sure.kind != Rule::Kind::none
-                                      : locate(word, true).has_value())
+                                      : locate(word, true).has_value()) {
         return false;
+      }
     }
     return fp >= sp;
   }

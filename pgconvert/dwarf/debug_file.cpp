@@ -55,8 +55,9 @@ void check_libdw(bool succeeded) {
 DebugFile::DebugFile(const ElfFile& file) : file_(file) {
   if (!file.is_little_endian()) throw Error("big-endian files are not supported");
   for (const ElfSection& section : file.sections()) {
-    if ((section.header.sh_flags & SHF_COMPRESSED) != 0 && section.name.starts_with(".debug_"))
+    if ((section.header.sh_flags & SHF_COMPRESSED) != 0 && section.name.starts_with(".debug_")) {
       inflate(section);
+    }
   }
   dwarf_.reset(dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr));
   check_libdw(dwarf_ != nullptr);

@@ -50,8 +50,9 @@ bool inflate_to_file(uint32_t method, std::string_view input, const ElfFile& sou
       in.pos = in.size - zlib.avail_in;
       out.pos = out.size - zlib.avail_out;
     }
-    if (in.pos + out.pos == 0 || write(output, block.data(), out.pos) != static_cast<ssize_t>(out.pos))
+    if (in.pos + out.pos == 0 || write(output, block.data(), out.pos) != static_cast<ssize_t>(out.pos)) {
       return false;
+    }
     input.remove_prefix(in.pos);
     size -= out.pos;
     source.release_pages();
@@ -80,8 +81,9 @@ InflatedSection::InflatedSection(const ElfFile& file, const ElfSection& section)
     }
   }
   Owner<void, free> memory(std::malloc(size_));
-  if (!memory || !inflate_at_once(header.ch_type, input, memory.get(), size_))
+  if (!memory || !inflate_at_once(header.ch_type, input, memory.get(), size_)) {
     throw Error("cannot decompress {}", section.name);
+  }
   data_ = memory.release();
 }
 

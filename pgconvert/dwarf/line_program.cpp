@@ -167,8 +167,9 @@ std::vector<LineRow> LineProgram::find(std::span<const ElfAddress> addresses) co
     } else if (opcode == DW_LNS_fixed_advance_pc) {
       address = address + in.little_endian(2);
     } else {
-      for (auto operands = static_cast<uint8_t>(operand_counts_[opcode - 1]); operands > 0; --operands)
+      for (auto operands = static_cast<uint8_t>(operand_counts_[opcode - 1]); operands > 0; --operands) {
         in.varint();
+      }
     }
   }
   return matcher.take_rows();

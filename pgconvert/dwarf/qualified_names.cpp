@@ -25,8 +25,9 @@ std::vector<Dwarf_Die> QualifiedNames::ancestors(Dwarf_Die& die) {
   std::vector<Dwarf_Die> found;
   Dwarf_Die parent;
   if (dwarf_diecu(&die, &parent, nullptr, nullptr) == nullptr) return found;
-  if (const int language = dwarf_srclang(&parent); language == DW_LANG_C11 || language == DW_LANG_C99)
+  if (const int language = dwarf_srclang(&parent); language == DW_LANG_C11 || language == DW_LANG_C99) {
     return found;
+  }
   for (;;) {
     const std::vector<Dwarf_Die>& children = find_or_make(children_, parent.addr, [&] {
       std::vector<Dwarf_Die> listed;

@@ -35,8 +35,9 @@ class ScopeWalk {
         return;
       case DW_TAG_inlined_subroutine:
         if (host == no_id<ScopeId>) return;
-        if (const ScopeId scope = claim(die, host); scope != no_id<ScopeId>)
+        if (const ScopeId scope = claim(die, host); scope != no_id<ScopeId>) {
           visit_children(die, scope, depth);
+        }
         return;
       case DW_TAG_lexical_block:
       case DW_TAG_try_block:
@@ -59,8 +60,9 @@ class ScopeWalk {
 
   // Makes the entry the innermost scope of its addresses, if it has any.
   ScopeId claim(Dwarf_Die& die, ScopeId host) {
-    if (dwarf_hasattr(&die, DW_AT_low_pc) == 0 && dwarf_hasattr(&die, DW_AT_ranges) == 0)
+    if (dwarf_hasattr(&die, DW_AT_low_pc) == 0 && dwarf_hasattr(&die, DW_AT_ranges) == 0) {
       return no_id<ScopeId>;
+    }
     ScopeId scope = no_id<ScopeId>;
     bool is_noted = host != no_id<ScopeId>;
     for_each_range(die, file_, [&](ElfRange range) {

@@ -36,8 +36,9 @@ class SourceReader {
         answers_.problem = error.what();
       }
     }
-    for (const auto& [origin, function] : functions_)
+    for (const auto& [origin, function] : functions_) {
       answers_.functions[function].code = code_by_origin_[origin];
+    }
   }
 
  private:
@@ -46,8 +47,9 @@ class SourceReader {
     const std::vector<LineRow> rows =
         lines != nullptr ? lines->find(addresses) : std::vector<LineRow>(addresses.size());
     ScopeTree tree = find_scopes(with_entries(root), file_.elf(), addresses);
-    for (const OutOfLineCopy& copy : tree.copies)
+    for (const OutOfLineCopy& copy : tree.copies) {
       code_by_origin_.try_emplace(origin_of(copy.die).addr, copy.start);
+    }
 
     // For each scope: its function, and where its host calls it.
     Table<ScopeId, SourceFrame> calls;
@@ -100,8 +102,9 @@ class SourceReader {
       Description description(die);
       SourceFunction function;
       function.linkage_name = text_in(description[DW_AT_linkage_name]);
-      if (function.linkage_name.empty())
+      if (function.linkage_name.empty()) {
         function.linkage_name = text_in(description[DW_AT_MIPS_linkage_name]);
+      }
       function.name = is_mangled(function.linkage_name) ? std::string(text_in(description[DW_AT_name]))
                                                         : names_.name_of(die);
       function.is_external = description[DW_AT_external] != nullptr;

@@ -100,9 +100,10 @@ class GraphBuilder {
     FlatMap<uint32_t, uint32_t> counts;
     for (size_t i = 0; i < edges.size(); ++i) {
       const auto [from, to] = edges[i];
-      if (!kept[i])
+      if (!kept[i]) {
         callers[{VertexId{from}, VertexId{to}}] =
             graph_.vertices.add({FunctionId{from}, Role::caller, ++counts[from]});
+      }
     }
     return callers;
   }

@@ -94,8 +94,9 @@ class CallgrindWriter {
     out_ += fmt::format("# callgrind format\nversion: 1\ncreator: profgrind {}\npid: {}\ncmd: {}\n", version,
                         recording.pid, printable(shell_words(recording.command)));
     out_ += fmt::format("desc: Sampled: {} at {} Hz\n", printable(recording.event), recording.frequency);
-    if (profile_.totals.lost_samples != 0)
+    if (profile_.totals.lost_samples != 0) {
       out_ += fmt::format("desc: Lost samples: {}\n", profile_.totals.lost_samples);
+    }
     out_ += report_.settings.instructions ? "positions: instr line\n" : "positions: line\n";
     std::string names;
     for (const size_t event : events_) {

@@ -66,8 +66,9 @@ FrameTree::FrameTree(const Profile& profile, TreeShape shape)
   count_appearances(nodes, profile.functions.size());
 
   self.resize(nodes.size());
-  for (size_t i = 0; i < profile.samples.size(); ++i)
+  for (size_t i = 0; i < profile.samples.size(); ++i) {
     self.add(node_of[profile.samples[i].stack], profile.values_of(i));
+  }
   inclusive = self;
   for (uint32_t index = nodes.size(); index-- > 0;) {
     const NodeId id{index};

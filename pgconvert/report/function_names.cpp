@@ -34,8 +34,9 @@ class Namer {
 
   FunctionNames run() {
     for (const FunctionId id : profile_.functions.ids()) {
-      if (sample_count(tree_.function_inclusive[id]) != 0)
+      if (sample_count(tree_.function_inclusive[id]) != 0) {
         names_[id] = printable(profile_.functions[id].name);
+      }
     }
     for (const Group& group : namesakes()) tell_apart(group);
     // Whatever is left, including a clash with a name that was just made.

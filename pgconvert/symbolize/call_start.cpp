@@ -11,8 +11,9 @@ ElfAddress CallStarts::find(ElfAddress function, ElfAddress last_byte) {
   const std::string bytes = file_.read_code(start, end - start);
   for (std::string_view rest = bytes; !rest.empty();) {
     const size_t size = instruction_size(rest, file_.word_size());
-    if (size == rest.size() && size_of_final_call(rest, file_.word_size()) != 0)
+    if (size == rest.size() && size_of_final_call(rest, file_.word_size()) != 0) {
       return boundary_ = end - size;
+    }
     rest.remove_prefix(std::max<size_t>(size, 1));
   }
   // Data among the instructions has put the decoder out of step. With no call at all, the return address

@@ -94,8 +94,9 @@ std::optional<std::string> Debuginfod::fetch(Artifact artifact, const std::strin
     return find(client.get(), reinterpret_cast<const unsigned char*>(build_id.data()),
                 static_cast<int>(build_id.size()), &path);
   });
-  while (answer.wait_for(std::chrono::seconds(1)) == std::future_status::timeout)
+  while (answer.wait_for(std::chrono::seconds(1)) == std::future_status::timeout) {
     console_.note(download.progress(label));
+  }
   const int result = answer.get();
   const Owner<char, free> path_owner(path);
   const FileDescriptor file(result);

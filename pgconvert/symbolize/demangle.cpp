@@ -62,8 +62,9 @@ std::string demangle(std::string_view linkage_name, NameStyle style) {
       const int limit = demangler == rust_demangle_callback ? 0 : DMGL_NO_RECURSE_LIMIT;
       std::string name;
       if (demangler(mangled.c_str(), DMGL_ANSI | DMGL_RET_DROP | parameters | limit, append_piece, &name) ==
-          0)
+          0) {
         continue;
+      }
       return (style == NameStyle::full ? name : shorten(name)).append(linkage_name.substr(mangled.size()));
     }
   } catch (const Error&) {

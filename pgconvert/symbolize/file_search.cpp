@@ -50,8 +50,9 @@ class Selection {
     for (const std::string& path : paths) {
       if (is_complete()) break;
       FileDescriptor file = open_regular_file(path);
-      if (file && !offer(ElfFile::open(std::move(file), path, ElfFile::Access::mapped)) && rejected.empty())
+      if (file && !offer(ElfFile::open(std::move(file), path, ElfFile::Access::mapped)) && rejected.empty()) {
         rejected = path;
+      }
     }
     return rejected;
   }
@@ -69,8 +70,9 @@ bool is_same_build(const ElfFile& file, const Module& module) {
   const BuildIdentity& identity = module.identity;
   if (!identity.build_id.empty()) return file.build_id() == identity.build_id;
   if (module.segments.empty() || !file.build_id().empty()) return false;
-  if (has_code(file))
+  if (has_code(file)) {
     return file.code_segments() == module.segments && file.code_checksum() == identity.code_checksum;
+  }
   return !identity.debug_link.name.empty() && file.file_checksum() == identity.debug_link.checksum;
 }
 
@@ -88,8 +90,9 @@ ModuleFiles FileSearch::find(const Module& module, Wanted wanted) {
   if (module.kind == ModuleKind::vdso) {
     selection.offer(open_own_vdso());
   } else {
-    if (!paths_.sysroot.empty())
+    if (!paths_.sysroot.empty()) {
       files.was_replaced = !selection.offer({paths_.sysroot + module.path}).empty();
+    }
     if (!files.code) files.was_replaced |= !selection.offer(std::vector{module.path}).empty();
   }
 
@@ -97,8 +100,9 @@ ModuleFiles FileSearch::find(const Module& module, Wanted wanted) {
   const std::string link = selection.debug_link().name;
   for (const std::string& binary :
        {files.code ? files.code->path() : paths_.sysroot + module.path, module.path}) {
-    if (std::string rejected = selection.offer(by_debug_link(link, binary)); files.rejected.empty())
+    if (std::string rejected = selection.offer(by_debug_link(link, binary)); files.rejected.empty()) {
       files.rejected = rejected;
+    }
   }
   for (const std::string_view name : {base_name(module.path), std::string_view(link)}) {
     if (!selection.is_complete()) selection.offer(in_debug_directories(build_id, name));

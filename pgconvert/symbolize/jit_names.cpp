@@ -77,8 +77,9 @@ class JitNamer {
       for (; stack != no_id<StackId> && depends_on_time[stack] != 0; stack = profile_.stacks[stack].parent) {
         frames.push_back(profile_.stacks[stack].location);
       }
-      for (; !frames.empty(); frames.pop_back())
+      for (; !frames.empty(); frames.pop_back()) {
         stack = stacks_.push(stack, location_at(frames.back(), sample.time));
+      }
       sample.stack = stack;
     }
   }

@@ -65,8 +65,9 @@ class ModuleSymbolizer {
       if (segments_.empty()) segments_ = files_.code->code_segments();
       if (has_unresolved) finder_.emplace(*files_.code);
       if (settings_.instructions) call_starts_.emplace(*files_.code);
-      if (module_.kind == ModuleKind::file)
+      if (module_.kind == ModuleKind::file) {
         result_.binary_path = std::filesystem::absolute(files_.code->path()).lexically_normal();
+      }
     }
 
     if (module_.kind != ModuleKind::file) return;
@@ -107,14 +108,16 @@ class ModuleSymbolizer {
   CodeSymbol symbol_of(const Location& location, ElfAddress address) {
     const Symbol& stored = profile_.symbols[location.symbol];
     CodeSymbol symbol{address_of(stored.start), address_of(stored.owner), stored.name, stored.is_part};
-    if (settings_.detail == Detail::object && module_.kind != ModuleKind::invented)
+    if (settings_.detail == Detail::object && module_.kind != ModuleKind::invented) {
       return {{}, {}, std::string(base_name(module_.path))};
+    }
     if (module_.kind == ModuleKind::anonymous && symbol.name.empty()) symbol.name = module_.path;
     if (!has_file()) return {{}, {}, symbol.name};
 
-    if (stored.is_unresolved())
+    if (stored.is_unresolved()) {
       symbol =
           finder_ ? finder_->find(address) : CodeSymbol{{}, {}, fmt::format("[{}]", base_name(module_.path))};
+    }
     const std::optional<CodeSymbol> better =
         symbols_ && (!module_.had_symtab || stored.is_unresolved()) ? symbols_->find(address) : std::nullopt;
     return better && (better->has_size || better->start >= symbol.start) ? *better : symbol;
@@ -136,8 +139,9 @@ class ModuleSymbolizer {
       const FunctionId id = is_described ? table_.function(source.function) : table_.function(symbol);
       result.frames.push_back({id, table_.file(source.file), source.line, instruction});
       // Assembly, and code built with line tables only, does not say where a function is declared.
-      if (Function& function = table_.functions[id]; function.file == no_id<SourceFileId>)
+      if (Function& function = table_.functions[id]; function.file == no_id<SourceFileId>) {
         function.file = table_.file(source.file);
+      }
     }
     return result;
   }

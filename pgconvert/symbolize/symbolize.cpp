@@ -31,8 +31,9 @@ void merge_same_builds(Profile& profile) {
   }
   for (Symbol& symbol : profile.symbols) {
     if (!symbol.is_unresolved()) continue;
-    if (const auto found = readable.find(key(symbol.module)); found != readable.end())
+    if (const auto found = readable.find(key(symbol.module)); found != readable.end()) {
       symbol.module = found->second;
+    }
   }
 }
 
@@ -71,8 +72,9 @@ void merge(Profile& profile, const LocationsByModule& locations, Results& result
   for (const ModuleId module : profile.modules.ids()) {
     SymbolizedModule& result = results[module];
     if (!result.binary_path.empty()) profile.modules[module].path = result.binary_path;
-    for (const std::string& path : result.files)
+    for (const std::string& path : result.files) {
       find_or_make(file_ids, path, [&] { return profile.source_files.add(path); });
+    }
     Table<SourceFileId, SourceFileId> files;
     for (const std::string& path : result.files) files.add(file_ids[path]);
     const auto renumber = [&](SourceFileId& file) {
@@ -101,8 +103,9 @@ void merge(Profile& profile, const LocationsByModule& locations, Results& result
 
 ModuleId busiest_module(const Profile& profile) {
   Table<ModuleId, uint64_t> samples(profile.modules.size());
-  for (const Sample& sample : profile.samples)
+  for (const Sample& sample : profile.samples) {
     ++samples[profile.module_of(profile.stacks[sample.stack].location)];
+  }
   return ModuleId{static_cast<uint32_t>(std::max_element(samples.begin(), samples.end()) - samples.begin())};
 }
 
@@ -113,8 +116,9 @@ void report_gaps(const Profile& profile, const Results& results, const Symbolize
   for (const ModuleId id : profile.modules.ids()) {
     const SymbolizedModule& result = results[id];
     const std::string& path = profile.modules[id].path;
-    if (!result.problem.empty())
+    if (!result.problem.empty()) {
       console.warn(fmt::format("{}: some debug information is unusable: {}", path, result.problem));
+    }
     if (result.lack == Lack::file) missing.push_back(path + " (not found)");
     if (result.lack == Lack::same_build) missing.push_back(path + " (rebuilt or replaced)");
   }
@@ -157,8 +161,9 @@ void symbolize(Profile& profile, const SymbolizeSettings& settings, const Consol
   name_generated_code(profile);
   merge_same_builds(profile);
   LocationsByModule locations(profile.modules.size());
-  for (const LocationId location : profile.locations.ids())
+  for (const LocationId location : profile.locations.ids()) {
     locations[profile.module_of(location)].push_back(location);
+  }
 
   Results results = symbolize_modules(profile, locations, settings, console);
   report_unused_binaries(profile, settings.search, console);

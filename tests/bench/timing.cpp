@@ -31,8 +31,9 @@ Usage measure(Words command, const std::string& directory) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addchdir_np(&actions, directory.c_str());
-  for (const int stream : {0, 1, 2})
+  for (const int stream : {0, 1, 2}) {
     posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
+  }
 
   const uint64_t start = now();
   pid_t pid = 0;

@@ -44,8 +44,9 @@ std::vector<std::string> toolchains() {
                                     "gcc -fno-asynchronous-unwind-tables -fno-unwind-tables"};
   for (const std::string compiler : {"gcc", "clang"}) {
     for (const char* linker : {" -fuse-ld=bfd", " -fuse-ld=gold", " -fuse-ld=lld"}) {
-      for (const char* kind : {" -fPIE -pie", " -fno-PIE -no-pie", " -static"})
+      for (const char* kind : {" -fPIE -pie", " -fno-PIE -no-pie", " -static"}) {
         commands.push_back(compiler + linker + kind);
+      }
     }
   }
   return commands;
@@ -99,8 +100,9 @@ TEST_F(Recording, TwoLibrariesAtOneAddressStayApart) {
 TEST_F(Recording, FollowsThreadsAndForks) {
   check("gcc -O2 -pthread \"$PROGRAMS/family.c\" -o family");
   record("./family");
-  for (const char* frames : {"thread_main;in_thread", "main;in_child", "main;in_main"})
+  for (const char* frames : {"thread_main;in_thread", "main;in_child", "main;in_main"}) {
     EXPECT_GT(stacks().through(frames), 5) << frames;
+  }
   EXPECT_EQ(count("processes"), 2);
   EXPECT_EQ(count("threads"), 3);
   EXPECT_GE(count("whole_stacks"), count("samples") - 2);
@@ -135,8 +137,9 @@ TEST_F(Recording, ViewersReadTheFileWithoutComplaint) {
               Contains(::testing::ContainsRegex("^ *" + std::to_string(stacks().through("even")) +
                                                 " .*call_tree.c:even ")));
 
-  if (run("command -v kcachegrind && command -v dbus-run-session").status != 0)
+  if (run("command -v kcachegrind && command -v dbus-run-session").status != 0) {
     SKIP_BECAUSE("KCachegrind is not installed");
+  }
   const std::string log = check(
       "export HOME=\"$PWD\" XDG_RUNTIME_DIR=\"$PWD\" QT_QPA_PLATFORM=offscreen; dbus-run-session -- sh -c '"
       "kcachegrind r.grind >log 2>&1 & for i in $(seq 300); do grep -q Selected log && break; sleep 0.1; "

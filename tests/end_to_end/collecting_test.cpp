@@ -74,8 +74,9 @@ TEST_F(Collecting, AttachesToAllThreadsAndFollowsChildren) {
   check("gcc -O2 -pthread \"$PROGRAMS/family.c\" -o family");
   check("./family ready & program=$!;" + wait_for("test -e ready") +
         "pgcollect r.pgdata -p $program 2>log &" + wait_for("grep -q recording log") + "touch go; wait $!");
-  for (const char* frames : {"thread_main;in_thread", "main;in_child", "main;in_main"})
+  for (const char* frames : {"thread_main;in_thread", "main;in_child", "main;in_main"}) {
     EXPECT_GT(stacks().through(frames), 5) << frames;
+  }
   EXPECT_THAT(check("pginfo r.pgdata"), HasSubstr("./family ready"));
   EXPECT_EQ(count("unmapped_samples"), 0);
 }

@@ -107,8 +107,9 @@ TEST_F(DebugFiles, ADevicesRecordingConvertsWithoutTheDevice) {
     build_and_sample(flags, "--add-gnu-debuglink=host/p.debug");
     check("rm -r device && mkdir -p \"root$PWD/device\" && cp host/p.full \"root$PWD/device/p\"");
     for (const char* options :
-         {"--binary host/p.full", "--binary host/p.debug", "--debug-dir host", "--sysroot root"})
+         {"--binary host/p.full", "--binary host/p.debug", "--debug-dir host", "--sysroot root"}) {
       expect_lines(options);
+    }
     EXPECT_THAT(check("pgconvert r.pgdata -i --binary host/p.full"), HasSubstr(path("host/p.full")));
   }
 }
@@ -182,8 +183,9 @@ TEST_F(DebugFiles, DamageNeverAbortsTheConversion) {
     for (const ElfSection& section : file->sections()) {
       for (int round = 0; round < 8 && section.name.starts_with(".debug_"); ++round) {
         std::string damaged = original;
-        for (int i = 0; i < 1 << round; ++i)
+        for (int i = 0; i < 1 << round; ++i) {
           damaged[section.header.sh_offset + random() % section.header.sh_size] = static_cast<char>(random());
+        }
         write("p", damaged);
         const Outcome outcome = run("pgconvert r.pgdata --value samples");
         ASSERT_EQ(outcome.status, 0) << compiler << section.name << round;

@@ -150,8 +150,9 @@ TEST_F(Names, OfJavaScriptFunctionsComeFromNode) {
   for (const std::string flag : {"--perf-basic-prof", "--perf-prof"}) {
     check("rm -f /tmp/perf-$(pgcollect r.pgdata node " + flag + " p.js).map jit-*.dump");
     int64_t in_fibonacci = 0;
-    for (const auto& [name, cost] : stacks().self_costs())
+    for (const auto& [name, cost] : stacks().self_costs()) {
       in_fibonacci += name.find("fibonacci") != std::string::npos ? cost : 0;
+    }
     EXPECT_GT(in_fibonacci, count("samples") / 4) << flag;
     EXPECT_GT(count("whole_stacks"), count("samples") / 2) << flag;
   }

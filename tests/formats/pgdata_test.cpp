@@ -60,8 +60,9 @@ Example random_recording(uint32_t seed) {
     }
     for (int i = 0; i < 20; ++i) {
       StackId stack = no_id<StackId>;
-      for (uint32_t depth = 1 + below(6); depth > 0; --depth)
+      for (uint32_t depth = 1 + below(6); depth > 0; --depth) {
         stack = stacks.push(stack, LocationId{below(1 + below(profile.locations.size()))});
+      }
       profile.add_recorded_sample(
           {below(1 << 20) * pgdata::time_unit, stack, ThreadId{below(profile.threads.size())},
            static_cast<StackEnd>(below(stack_end_count))},
@@ -128,8 +129,9 @@ TEST(Pgdata, NonsenseBehindAGoodChecksumIsRefusedOrConverts) {
   int converted = 0;
   for (int round = 0; round < 1500; ++round) {
     std::string contents = original;
-    for (int i = 0; i <= round % 3; ++i)
+    for (int i = 0; i <= round % 3; ++i) {
       contents[random() % contents.size()] = static_cast<char>(random() >> (round % 2 * 29));
+    }
     Profile profile;
     try {
       profile = parse_pgdata(compressed(contents)).profile;

@@ -84,8 +84,9 @@ TEST(Assembler, StackDataIsNeverStoredAsAReturnAddress) {
   assembler.add({0, 0, 0, sample});
 
   std::vector<uint64_t> offsets;
-  for (const StackNode& node : profile.stacks)
+  for (const StackNode& node : profile.stacks) {
     offsets.push_back(profile.locations[node.location].offset.value);
+  }
   EXPECT_THAT(offsets, ElementsAre(0, 0x233, 0x800));
   EXPECT_EQ(profile.samples.at(0).end, StackEnd::no_unwind_info);
 }
@@ -98,8 +99,9 @@ TEST(AddressSpace, AgreesWithAnArrayOfAddresses) {
     const uint64_t start = random() % 48;
     const Mapping mapping{{start}, {start + random() % 16}, {random() % 1000}, ModuleId{module}};
     space.map(mapping);
-    for (uint64_t at = start; at < mapping.end.value; ++at)
+    for (uint64_t at = start; at < mapping.end.value; ++at) {
       expected.at(at) = {mapping.module, mapping.offset.value + at - start};
+    }
     for (uint64_t at = 0; at < expected.size(); ++at) {
       const Mapping* found = space.find({at});
       ASSERT_EQ(found ? std::optional(std::pair(found->module, found->offset_of({at}).value)) : std::nullopt,
@@ -136,8 +138,9 @@ TEST(PerfMap, IsReadHoweverItWasTyped) {
   JitFile file(open_regular_file(workspace.path("map")), JitFile::Format::perf_map, 0);
   const auto read = [&](bool is_last) {
     std::vector<std::tuple<uint64_t, uint64_t, std::string>> found;
-    for (const JitFunction& function : file.read_more(0, is_last))
+    for (const JitFunction& function : file.read_more(0, is_last)) {
       found.emplace_back(function.start.value, function.size, function.name);
+    }
     return found;
   };
   EXPECT_THAT(read(false),

@@ -48,8 +48,9 @@ TEST(SymbolName, SuffixesAreTakenOffFromTheRight) {
   EXPECT_EQ(parse_symbol_name("f.lto_priv.1.cold").whole, "f.lto_priv.1");
   EXPECT_FALSE(parse_symbol_name("f.lto_priv.1").is_piece);
   EXPECT_TRUE(parse_symbol_name("f.part.0.cold").is_part);
-  for (const char* name : {"main.work", "nested.0", "a..b"})
+  for (const char* name : {"main.work", "nested.0", "a..b"}) {
     EXPECT_EQ(parse_symbol_name(name).function, name);
+  }
 }
 
 TEST(SourcePath, IsTidiedAndMappedByWholeDirectories) {

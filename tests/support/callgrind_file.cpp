@@ -183,8 +183,9 @@ std::vector<std::string> CallgrindFile::differences_from(const Stacks& stacks) c
     if (!real_calls.contains({without_stand_in_suffix(row.function), callee})) {
       differences.push_back("an invented call: " + row.function + " -> " + row.callee);
     }
-    if (callee != row.callee && callers.contains(row.callee))
+    if (callee != row.callee && callers.contains(row.callee)) {
       differences.push_back("callers and callees: " + row.callee);
+    }
   }
   if (self != stacks.self_costs()) differences.emplace_back("self costs");
 
@@ -192,8 +193,9 @@ std::vector<std::string> CallgrindFile::differences_from(const Stacks& stacks) c
   expected["[all]"] = stacks.total();
   std::map<std::string, int64_t> shown = inclusive_costs();
   for (const auto& [function, cost] : expected) {
-    if (shown[function] != cost)
+    if (shown[function] != cost) {
       differences.push_back(fmt::format("{} shows {}, not {}", function, shown[function], cost));
+    }
   }
   for (const auto& [function, cost] : shown) {
     if (cost > expected[without_stand_in_suffix(function)]) differences.push_back("too costly: " + function);

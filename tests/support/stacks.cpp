@@ -26,16 +26,18 @@ int64_t Stacks::total() const {
 
 int64_t Stacks::through(const std::string& frames) const {
   int64_t sum = 0;
-  for (const auto& [stack, value] : values)
+  for (const auto& [stack, value] : values) {
     sum += find_frames(stack, frames) != std::string::npos ? value : 0;
+  }
   return sum;
 }
 
 std::set<std::string> Stacks::from(const std::string& frames) const {
   std::set<std::string> tails;
   for (const auto& [stack, value] : values) {
-    if (const size_t start = find_frames(stack, frames); start != std::string::npos)
+    if (const size_t start = find_frames(stack, frames); start != std::string::npos) {
       tails.insert(stack.substr(start));
+    }
   }
   return tails;
 }

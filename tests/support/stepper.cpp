@@ -118,8 +118,9 @@ Stepping step_through(std::vector<std::string> command, bool from_start, size_t 
 
     const std::optional<Instruction> next =
         decode_instruction(tracee.read(ip, max_instruction_size), ip.value, 8);
-    if (next && next->kind == Instruction::Kind::call)
+    if (next && next->kind == Instruction::Kind::call) {
       calls.emplace_back(registers[x86_64.sp] - 8, ip.value + next->size);
+    }
     runs = tracee.resume(PTRACE_SINGLESTEP);
   }
   return result;

@@ -33,7 +33,7 @@ class RecordQueue {
   Delivery pop(std::chrono::milliseconds patience);
 
  private:
-  bool is_urgent() const { return waiting_.is_last || size_ >= capacity_ / 64; }
+  bool is_urgent() const { return waiting_.is_last || size_ >= capacity_ / 256; }
 
   size_t capacity_;
   std::mutex mutex_;

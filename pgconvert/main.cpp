@@ -1,4 +1,6 @@
 // pgconvert: read -> symbolize -> report -> write.
+#include <cstdlib>
+
 #include "base/file.h"
 #include "formats/pgdata_reader.h"
 #include "pgconvert/options.h"
@@ -7,15 +9,18 @@
 
 int main(int argc, char** argv) {
   using namespace profgrind;
-  return run_program(pgconvert_program(), argc, argv, [](const Arguments& arguments, const Console& console) {
-    const ConvertOptions options = parse_convert_options(arguments);
-    Profile profile = read_pgdata(options.input, console);
-    const ReportSettings settings = options.report_settings(profile);
-    if (profile.samples.empty()) console.warn(explain_empty(profile));
-    for (const std::string& loss : describe_losses(profile.totals)) console.note("while recording, " + loss);
+  return run_program(pgconvert_program(), argc, argv,
+                     [](const Arguments& arguments, const Console& console) -> int {
+                       const ConvertOptions options = parse_convert_options(arguments);
+                       Profile profile = read_pgdata(options.input, console);
+                       const ReportSettings settings = options.report_settings(profile);
+                       if (profile.samples.empty()) console.warn(explain_empty(profile));
+                       for (const std::string& loss : describe_losses(profile.totals))
+                         console.note("while recording, " + loss);
 
-    symbolize(profile, options.symbolize, console);
-    write_file(options.output, options.format(Report(profile, settings)));
-    return 0;
-  });
+                       symbolize(profile, options.symbolize, console);
+                       const Report report(profile, settings);
+                       write_file(options.output, options.format(report));
+                       std::exit(0);  // without taking the profile apart, which is a tenth of the time
+                     });
 }

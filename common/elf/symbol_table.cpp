@@ -52,7 +52,7 @@ SymbolTable::SymbolTable(const ElfFile& file) {
   reach_.reserve(entries_.size());
   ElfAddress reach;
   for (const Entry& entry : entries_) {
-    if (entry.has_size) reach = std::max(reach, entry.end);
+    if (entry.has_size) reach = std::max(reach, entry.end());
     reach_.push_back(reach);
   }
 }
@@ -74,13 +74,14 @@ void SymbolTable::add_symbols(const ElfFile& file, const std::optional<SymbolSou
     gelf_getversym(versions, i, &version);
     const ElfAddress start{symbol.st_value};
     const bool has_size = symbol.st_size != 0;
-    entries_.push_back({.start = start,
-                        .end = has_size ? start + symbol.st_size : *limit,
-                        .name = name,
-                        .unit = GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? unit_count_ : 0,
-                        .has_size = has_size,
-                        .is_weak = GELF_ST_BIND(symbol.st_info) == STB_WEAK,
-                        .is_old_version = (version & hidden_version) != 0});
+    entries_.push_back(
+        {.start = start,
+         .name = name,
+         .size = static_cast<uint32_t>(has_size ? symbol.st_size : std::max(*limit, start) - start),
+         .unit = GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? unit_count_ & 0x1fffffffU : 0U,
+         .has_size = has_size,
+         .is_weak = GELF_ST_BIND(symbol.st_info) == STB_WEAK,
+         .is_old_version = (version & hidden_version) != 0});
   }
 }
 
@@ -107,11 +108,11 @@ const SymbolTable::Entry* SymbolTable::entry_at(ElfAddress address) const {
       static_cast<size_t>(std::ranges::upper_bound(entries_, address, {}, &Entry::start) - entries_.begin());
   if (count == 0) return nullptr;
   for (size_t i = count; i-- > 0 && reach_[i] > address;) {
-    if (entries_[i].has_size && entries_[i].end > address) return &entries_[i];
+    if (entries_[i].has_size && entries_[i].end() > address) return &entries_[i];
   }
   // A symbol without a size reaches to the next one, unless it merely marks a place in one that has a size.
   const Entry& nearest = entries_[count - 1];
-  return nearest.end > address && reach_[count - 1] <= nearest.start ? &nearest : nullptr;
+  return nearest.end() > address && reach_[count - 1] <= nearest.start ? &nearest : nullptr;
 }
 
 const SymbolTable::Entry& SymbolTable::best_alias(const Entry& entry, std::string_view preferred) const {
@@ -124,8 +125,8 @@ const SymbolTable::Entry& SymbolTable::best_alias(const Entry& entry, std::strin
     const size_t underscores = name.starts_with("__vdso_") ? 0 : name.find_first_not_of('_');
     const SymbolName parsed = parse_symbol_name(name);
     const bool is_local = alias.unit != 0;
-    return std::tuple(alias.end != entry.end, is_local, is_local && parsed.function != preferred,
-                      parsed.is_piece, is_old, underscores, alias.is_weak, name.size(), name);
+    return std::tuple(alias.end() != entry.end(), is_local, is_local && parsed.function != preferred,
+                      parsed.is_piece, is_old, underscores, bool{alias.is_weak}, name.size(), name);
   };
   const auto [first, last] =
       std::equal_range(entries_.begin(), entries_.end(), entry,

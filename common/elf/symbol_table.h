@@ -31,14 +31,17 @@ class SymbolTable {
   ElfAddress end_of_previous(ElfAddress address) const;
 
  private:
+  // Packed, since sorting these is a good part of a small conversion.
   struct Entry {
     ElfAddress start;
-    ElfAddress end;
     const char* name;
-    uint32_t unit;  // which source file a local symbol came from; 0 for others
-    bool has_size;
-    bool is_weak;
-    bool is_old_version;
+    uint32_t size;       // where the symbol has none, up to the end of its section
+    uint32_t unit : 29;  // which source file a local symbol came from; 0 for others
+    bool has_size : 1;
+    bool is_weak : 1;
+    bool is_old_version : 1;
+
+    ElfAddress end() const { return start + size; }
   };
 
   void add_symbols(const ElfFile& file, const std::optional<SymbolSource>& source);

@@ -87,6 +87,8 @@ ModuleFiles FileSearch::find(const Module& module, Wanted wanted) {
   Selection selection(module, wanted);
   ModuleFiles& files = selection.files;
   selection.offer(paths_.binaries);
+  // The binary is known to be stripped, so it is opened only if its code or its debug link is needed.
+  if (!module.had_symtab) selection.offer(by_build_id(build_id));
   if (module.kind == ModuleKind::vdso) {
     selection.offer(open_own_vdso());
   } else {

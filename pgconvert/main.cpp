@@ -7,20 +7,25 @@
 #include "pgconvert/symbolize/symbolize.h"
 #include "profile/sample_counts.h"
 
-int main(int argc, char** argv) {
-  using namespace profgrind;
-  return run_program(pgconvert_program(), argc, argv,
-                     [](const Arguments& arguments, const Console& console) -> int {
-                       const ConvertOptions options = parse_convert_options(arguments);
-                       Profile profile = read_pgdata(options.input, console);
-                       const ReportSettings settings = options.report_settings(profile);
-                       if (profile.samples.empty()) console.warn(explain_empty(profile));
-                       for (const std::string& loss : describe_losses(profile.totals))
-                         console.note("while recording, " + loss);
+namespace profgrind {
+namespace {
 
-                       symbolize(profile, options.symbolize, console);
-                       const Report report(profile, settings);
-                       write_file(options.output, options.format(report));
-                       std::exit(0);  // without taking the profile apart, which is a tenth of the time
-                     });
+int pgconvert(const Arguments& arguments, const Console& console) {
+  const ConvertOptions options = parse_convert_options(arguments);
+  Profile profile = read_pgdata(options.input, console);
+  const ReportSettings settings = options.report_settings(profile);
+  if (profile.samples.empty()) console.warn(explain_empty(profile));
+  for (const std::string& loss : describe_losses(profile.totals)) console.note("while recording, " + loss);
+
+  symbolize(profile, options.symbolize, console);
+  const Report report(profile, settings);
+  write_file(options.output, options.format(report));
+  std::exit(0);  // without spending time on taking the profile apart
+}
+
+}  // namespace
+}  // namespace profgrind
+
+int main(int argc, char** argv) {
+  return profgrind::run_program(profgrind::pgconvert_program(), argc, argv, profgrind::pgconvert);
 }

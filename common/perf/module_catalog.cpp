@@ -17,7 +17,7 @@ Module named_module(ModuleKind kind, std::string path) {
 }  // namespace
 
 ModuleCatalog::ModuleCatalog(Profile& profile) : profile_(profile) {
-  const ModuleId invented = add_module(named_module(ModuleKind::invented, ""), nullptr);
+  const ModuleId invented = add_module(named_module(ModuleKind::invented, ""));
   const auto invent = [&](uint64_t number, const char* name) {
     return profile_.locations.add({profile_.symbols.add({invented, {number}, {number}, name}), {number}});
   };
@@ -37,7 +37,7 @@ ModuleId ModuleCatalog::module_of_file(const MappingRecord& mapping) {
     module.had_symtab = file->section(".symtab") != nullptr;
   }
   const auto [found, is_new] = by_build_.try_emplace({module.path, module.identity.key(), file != nullptr});
-  if (is_new) found->second = add_module(std::move(module), nullptr);
+  if (is_new) found->second = add_module(std::move(module));
   if (file == nullptr) return found->second;
 
   // The same build may come again in a new file, when the old one has been overwritten.
@@ -51,7 +51,7 @@ ModuleId ModuleCatalog::module_of_file(const MappingRecord& mapping) {
 }
 
 ModuleId ModuleCatalog::add_generated_code() {
-  return add_module(named_module(ModuleKind::anonymous, "[jit]"), nullptr);
+  return add_module(named_module(ModuleKind::anonymous, "[jit]"));
 }
 
 // On the first hit, since most mapped files never get one.
@@ -69,8 +69,8 @@ void ModuleCatalog::load(ModuleId module) {
   open.functions = std::make_unique<FunctionFinder>(*open.file);
 }
 
-ModuleId ModuleCatalog::add_module(Module module, std::shared_ptr<const ElfFile> file) {
-  open_.add({std::move(file), nullptr, nullptr, {}, {}});
+ModuleId ModuleCatalog::add_module(Module module) {
+  open_.add({});
   return profile_.modules.add(std::move(module));
 }
 

@@ -49,7 +49,7 @@ class ModuleCatalog {
   };
 
   void load(ModuleId module);
-  ModuleId add_module(Module module, std::shared_ptr<const ElfFile> file);
+  ModuleId add_module(Module module);
   LocationId add_location(ModuleId module, FileOffset offset, bool is_call);
   Symbol find_symbol(ModuleId module, FileOffset offset);
 

@@ -41,8 +41,11 @@ class UnitSearch {
   void read_unit_headers() {
     constexpr Dwarf_Off release_interval = 8 << 20;
     for (Dwarf_Off unit = 0, next = 0; has_unit(unit, next); unit = next) {
-      if (unit / release_interval != next / release_interval) file_.release_pages();
-      if (listed_.contains(unit) && unit / release_interval == next / release_interval) continue;
+      if (unit / release_interval != next / release_interval) {
+        file_.release_pages();
+      } else if (listed_.contains(unit)) {
+        continue;
+      }
       Dwarf_Die root = unit_root(file_, unit);
       for_each_range(root, file_.elf(), [&](ElfRange range) { claim(range, unit); });
     }

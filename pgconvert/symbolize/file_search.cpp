@@ -88,7 +88,7 @@ ModuleFiles FileSearch::find(const Module& module, Wanted wanted) {
   ModuleFiles& files = selection.files;
   selection.offer(paths_.binaries);
   // The binary is known to be stripped, so it is opened only if its code or its debug link is needed.
-  if (!module.had_symtab) selection.offer(by_build_id(build_id));
+  if (!module.had_symtab) files.rejected = selection.offer(by_build_id(build_id));
   if (module.kind == ModuleKind::vdso) {
     selection.offer(open_own_vdso());
   } else {
@@ -98,14 +98,15 @@ ModuleFiles FileSearch::find(const Module& module, Wanted wanted) {
     if (!files.code) files.was_replaced |= !selection.offer(std::vector{module.path}).empty();
   }
 
-  files.rejected = selection.offer(by_build_id(build_id));
+  if (module.had_symtab) files.rejected = selection.offer(by_build_id(build_id));
   const std::string link = selection.debug_link().name;
-  for (const std::string& binary :
-       {files.code ? files.code->path() : paths_.sysroot + module.path, module.path}) {
-    if (std::string rejected = selection.offer(by_debug_link(link, binary)); files.rejected.empty()) {
-      files.rejected = rejected;
-    }
-  }
+  const auto follow_link_from = [&](const std::string& binary) {
+    const std::string rejected = selection.offer(by_debug_link(link, binary));
+    if (files.rejected.empty()) files.rejected = rejected;
+  };
+  const std::string found_at = files.code ? files.code->path() : paths_.sysroot + module.path;
+  follow_link_from(found_at);
+  if (found_at != module.path) follow_link_from(module.path);
   for (const std::string_view name : {base_name(module.path), std::string_view(link)}) {
     if (!selection.is_complete()) selection.offer(in_debug_directories(build_id, name));
   }

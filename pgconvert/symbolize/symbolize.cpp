@@ -72,11 +72,10 @@ void merge(Profile& profile, const LocationsByModule& locations, Results& result
   for (const ModuleId module : profile.modules.ids()) {
     SymbolizedModule& result = results[module];
     if (!result.binary_path.empty()) profile.modules[module].path = result.binary_path;
-    for (const std::string& path : result.files) {
-      find_or_make(file_ids, path, [&] { return profile.source_files.add(path); });
-    }
     Table<SourceFileId, SourceFileId> files;
-    for (const std::string& path : result.files) files.add(file_ids[path]);
+    for (const std::string& path : result.files) {
+      files.add(find_or_make(file_ids, path, [&] { return profile.source_files.add(path); }));
+    }
     const auto renumber = [&](SourceFileId& file) {
       file = file == no_id<SourceFileId> ? file : files[file];
     };

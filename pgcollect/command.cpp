@@ -49,21 +49,24 @@ void Command::start() {
   }
 }
 
-std::optional<int> Command::handle_signals() {
-  while (const std::optional<Signals::Received> signal = signals_.take()) {
-    const bool has_it = signal->from_terminal && getpgid(pid_) == getpgrp();
-    if (!status_ && signal->number != SIGCHLD && !has_it) kill(pid_, signal->number);
-  }
+void Command::pass_on(Signals::Received signal) {
+  const bool has_it = signal.from_terminal && getpgid(pid_) == getpgrp();
+  if (!status_ && signal.number != SIGCHLD && !signal.toggles_sampling && !has_it) kill(pid_, signal.number);
+}
+
+bool Command::has_ended() {
   if (int status = 0; !status_ && waitpid(pid_, &status, WNOHANG) == pid_) {
     status_ = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
   }
-  return status_;
+  return status_.has_value();
 }
 
 int Command::wait() {
-  for (pollfd signal{signals_.descriptor(), POLLIN, 0};; poll(&signal, 1, -1)) {
-    if (const std::optional<int> status = handle_signals()) return *status;
+  for (pollfd pending{signals_.descriptor(), POLLIN, 0}; !has_ended();) {
+    poll(&pending, 1, -1);
+    while (const std::optional<Signals::Received> signal = signals_.take()) pass_on(*signal);
   }
+  return status_.value_or(0);
 }
 
 }  // namespace profgrind

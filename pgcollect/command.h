@@ -33,8 +33,9 @@ class Command {
   uint32_t pid() const { return static_cast<uint32_t>(pid_); }
   // Throws CannotRun.
   void start();
-  // Passes pending signals on. Once the command has ended, gives its status as a shell would.
-  std::optional<int> handle_signals();
+  void pass_on(Signals::Received signal);
+  bool has_ended();
+  // Passes signals on until the command ends, and gives its status as a shell would.
   int wait();
 
  private:

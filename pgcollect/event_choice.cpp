@@ -1,9 +1,11 @@
 #include "pgcollect/event_choice.h"
 
 #include <linux/perf_event.h>
+#include <sched.h>
 #include <sys/sysinfo.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/file.h"
 #include "base/text.h"
@@ -25,37 +27,62 @@ std::vector<int> read_cpu_list(const std::string& path) {
   return cpus;
 }
 
-std::vector<SampledEvent::OnCpu> on_every_cpu(const std::string& devices, uint64_t config) {
-  std::vector<SampledEvent::OnCpu> cpus;
-  for (const int cpu : read_cpu_list(devices + "/system/cpu/online")) cpus.push_back({cpu, config});
-  if (cpus.empty()) {  // a chroot without /sys
-    for (int cpu = 0; cpu < get_nprocs_conf(); ++cpu) cpus.push_back({cpu, config});
-  }
-  return cpus;
-}
-
 }  // namespace
 
-SampledEvent cycles_event(const std::string& devices) {
-  SampledEvent event{
-      "cycles", {"cycles", "count"}, PERF_TYPE_HARDWARE, on_every_cpu(devices, PERF_COUNT_HW_CPU_CYCLES)};
-  // On a hybrid Intel processor, each kind of core has its own counter unit, named in the config's high bits.
+bool SampledEvent::is_hardware() const {
+  return code.type != PERF_TYPE_SOFTWARE;
+}
+
+bool SampledEvent::needs_kernel() const {
+  return !is_hardware() &&
+         (code.config == PERF_COUNT_SW_CONTEXT_SWITCHES || code.config == PERF_COUNT_SW_CPU_MIGRATIONS);
+}
+
+std::vector<SampledEvent> choose_events(const CollectOptions& options) {
+  std::vector<SampledEvent> events;
+  events.reserve(options.events.size());
+  for (const EventCode code : options.events) events.push_back({code});
+  const auto is_clock = [](const SampledEvent& event) {
+    return !event.is_hardware() && event.code.config <= PERF_COUNT_SW_TASK_CLOCK;
+  };
+  if (options.off_cpu) {
+    if (std::ranges::none_of(events, is_clock))
+      events.push_back({{PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK}});
+    events.push_back({{PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES}, true});
+  }
+  if (events.empty()) events.push_back({{PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES}});
+  return events;
+}
+
+Processors::Processors(const std::string& devices, const std::vector<int>& allowed) {
+  const std::vector<int> online = read_cpu_list(devices + "/system/cpu/online");
+  std::set<int> all(online.begin(), online.end());
+  all.insert(allowed.begin(), allowed.end());
+  // A chroot without /sys. Those that are offline are found out when their events are opened.
+  for (int cpu = 0; online.empty() && cpu < get_nprocs_conf(); ++cpu) all.insert(cpu);
+  cpus_.assign(all.begin(), all.end());
+
+  // On a hybrid Intel processor, each kind of core has its own counter unit. Arm's are found by the kernel.
   for (const char* unit : {"/cpu_core", "/cpu_atom", "/cpu_lowpower"}) {
     const uint64_t type =
         parse_number(trim(try_read_file(devices + unit + "/type").value_or(""))).value_or(0);
-    for (const int cpu : read_cpu_list(devices + unit + "/cpus")) {
-      const auto found = std::ranges::find(event.cpus, cpu, &SampledEvent::OnCpu::cpu);
-      if (found != event.cpus.end()) found->config |= type << 32;
-    }
+    for (const int cpu : read_cpu_list(devices + unit + "/cpus")) counter_units_[cpu] = type;
   }
-  return event;
 }
 
-SampledEvent cpu_clock_event(const std::string& devices) {
-  return {"cpu-clock",
-          {"cpu", "nanoseconds"},
-          PERF_TYPE_SOFTWARE,
-          on_every_cpu(devices, PERF_COUNT_SW_CPU_CLOCK)};
+Processors Processors::of_this_machine() {
+  cpu_set_t set{};
+  sched_getaffinity(0, sizeof set, &set);
+  std::vector<int> allowed;
+  for (size_t cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (CPU_ISSET(cpu, &set)) allowed.push_back(static_cast<int>(cpu));
+  }
+  return {"/sys/devices", allowed};
+}
+
+uint64_t Processors::config_on(int cpu, const SampledEvent& event) const {
+  const auto unit = counter_units_.find(cpu);
+  return event.code.config | (event.is_hardware() && unit != counter_units_.end() ? unit->second << 32 : 0);
 }
 
 }  // namespace profgrind

@@ -1,31 +1,38 @@
-// The events that pgcollect can sample, and the CPUs that count them.
+// The events that a recording samples, and the CPUs that count them.
 #pragma once
 
-#include <cstdint>
+#include <map>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "profile/profile.h"
+#include "pgcollect/options.h"
 
 namespace profgrind {
 
 struct SampledEvent {
-  struct OnCpu {
-    int cpu;
-    uint64_t config;
+  EventCode code;
+  bool is_wait = false;  // a sample at each context switch
 
-    bool operator==(const OnCpu&) const = default;
-  };
-
-  std::string name;
-  ValueType value;
-  uint32_t type = 0;
-  std::vector<OnCpu> cpus;
+  bool is_hardware() const;
+  // The kernel's own events happen in kernel mode, so that must be sampled to see them.
+  bool needs_kernel() const;
 };
 
-// `devices` is the kernel's /sys/devices.
-SampledEvent cycles_event(const std::string& devices);
-SampledEvent cpu_clock_event(const std::string& devices);
+// Without events in the options: cycles, unless a clock is needed. A wait comes last.
+std::vector<SampledEvent> choose_events(const CollectOptions& options);
+
+class Processors {
+ public:
+  // `devices` is the kernel's /sys/devices. In a container it may hide the CPUs that the cpuset allows.
+  Processors(const std::string& devices, const std::vector<int>& allowed);
+  static Processors of_this_machine();
+
+  const std::vector<int>& cpus() const { return cpus_; }
+  uint64_t config_on(int cpu, const SampledEvent& event) const;
+
+ private:
+  std::vector<int> cpus_;
+  std::map<int, uint64_t> counter_units_;
+};
 
 }  // namespace profgrind

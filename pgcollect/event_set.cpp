@@ -1,191 +1,205 @@
 #include "pgcollect/event_set.h"
 
 #include <sys/ioctl.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <set>
 
 #include "base/error.h"
 #include "base/text.h"
-#include "perf/record_decoder.h"
+#include "perf/register_layout.h"
 #include "pgcollect/refusal.h"
 #include "pgcollect/running_process.h"
 
 namespace profgrind {
 namespace {
 
-constexpr const char* devices = "/sys/devices";
-
 // The kernel lowers this limit by itself when its interrupts are slow.
 uint64_t allowed_frequency(uint64_t wanted, const Console& console) {
   const std::string text = try_read_file("/proc/sys/kernel/perf_event_max_sample_rate").value_or("");
   const uint64_t limit = parse_number(trim(text)).value_or(wanted);
   if (wanted > limit) {
-    console.warn(fmt::format("sampling at {} Hz, the kernel's perf_event_max_sample_rate", limit));
+    console.warn(
+        fmt::format("{} Hz is above the kernel's limit, so sampling at {} Hz; for more, run 'sudo sysctl "
+                    "kernel.perf_event_max_sample_rate={}'",
+                    wanted, limit, wanted));
   }
   return std::min(wanted, limit);
 }
 
-void allow_more_descriptors() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 }  // namespace
 
-EventSet::EventSet(const CollectOptions& options, const std::vector<uint32_t>& pids, const Console& console)
+EventSet::EventSet(const CollectOptions& options, const std::vector<uint32_t>& pids, bool samples_from_exec,
+                   const Console& console)
     : options_(options),
+      samples_from_exec_(samples_from_exec),
       frequency_(allowed_frequency(options.frequency, console)),
-      event_(options.software_event ? cpu_clock_event(devices) : cycles_event(devices)),
-      plan_(RingPlan::ideal(options, event_.cpus.size())) {
-  allow_more_descriptors();
-  attach_threads(pids);
+      events_(choose_events(options)),
+      rings_(options, processors_.cpus()),
+      decoder_(own_instruction_set) {
+  for (size_t channel = 0; channel < rings_.channels.size(); ++channel) {
+    const size_t count = rings_.channels[channel].traffic == Traffic::samples ? events_.size() : 1;
+    for (size_t event = 0; event < count; ++event) sources_.push_back({channel, event});
+  }
+  for (const uint32_t pid : pids) attach_threads(pid);
+}
+
+std::vector<Event> EventSet::events() const {
+  std::vector<Event> events;
+  for (const SampledEvent& event : events_) {
+    if (event.is_wait) {
+      events.push_back({"off-cpu", {"wait", "nanoseconds"}});
+    } else {
+      add_event(events, name_of_event(event.code), event.code);
+    }
+  }
+  return events;
+}
+
+bool EventSet::includes_kernel() const {
+  return options_.kernel || std::ranges::any_of(events_, &SampledEvent::needs_kernel);
 }
 
 // A thread that starts meanwhile may or may not inherit the events, so it gets its own, and the assembler
 // ignores the second set. Threads that start after the last round have inherited from one that is attached.
-void EventSet::attach_threads(const std::vector<uint32_t>& pids) {
+void EventSet::attach_threads(uint32_t pid) {
   constexpr int rounds = 4;
-  for (const uint32_t pid : pids) {
-    bool attached = false;
-    std::set<uint32_t> seen;
-    std::vector<uint32_t> tids{pid};
-    for (int round = 0; round < rounds; ++round) {
-      for (const uint32_t tid : tids) {
-        if (seen.insert(tid).second) attached |= add_thread(pid, tid);
-      }
-      if (!options_.pids.empty()) tids = threads_of(pid);
+  bool attached = false;
+  std::set<uint32_t> seen;
+  std::vector<uint32_t> tids{pid};
+  for (int round = 0; round < rounds; ++round) {
+    for (const uint32_t tid : tids) {
+      if (seen.insert(tid).second) attached |= add_thread(pid, tid);
     }
-    if (!attached) throw Error("process {} has ended", pid);
+    if (!options_.pids.empty()) tids = threads_of(pid);
   }
+  if (!attached) throw Error("process {} has ended", pid);
 }
 
+// False if the thread is gone.
 bool EventSet::add_thread(uint32_t pid, uint32_t tid) {
-  const Outcome outcome = channels_.empty() ? open_first_thread(tid) : open_events(tid);
-  if (outcome == Outcome::no_memory) {
-    throw Error("cannot lock memory for the ring buffers; raise 'ulimit -l', or lower --stack-size");
-  }
-  if (outcome == Outcome::refused) {
-    const auto attached_pid = options_.pids.empty() ? std::nullopt : std::optional(pid);
-    throw Error("{}", Refusal::on_this_machine(refusal_, attached_pid).explain());
-  }
-  return outcome == Outcome::opened;
-}
-
-// Finds out what this kernel and this user can have, by asking for less until it works.
-EventSet::Outcome EventSet::open_first_thread(uint32_t tid) {
-  for (;;) {
-    for (const bool is_tracking : {true, false}) {
-      for (const SampledEvent::OnCpu& source : event_.cpus) {
-        channels_.push_back({is_tracking, source, {}, nullptr});
-      }
-    }
-    const Outcome outcome = open_events(tid);
-    if (outcome == Outcome::opened) return outcome;
-    const bool tracking_failed = channels_.front().events.empty();
-    channels_.clear();
-
-    const std::optional<RingPlan> smaller = plan_.smaller();
-    if (outcome == Outcome::no_memory && smaller) {
-      plan_ = *smaller;
-    } else if (outcome == Outcome::refused && tracking_failed && refusal_ == EINVAL && has_build_ids_) {
-      (has_lost_count_ ? has_lost_count_ : has_build_ids_) = false;
-    } else if (outcome == Outcome::refused && event_.type == PERF_TYPE_HARDWARE) {
-      event_ = cpu_clock_event(devices);
-    } else {
-      return outcome;
-    }
-  }
-}
-
-EventSet::Outcome EventSet::open_events(uint32_t tid) {
-  for (Channel& channel : channels_) {
-    perf_event_attr wanted = attributes(channel);
-    FileDescriptor event(static_cast<int>(
-        syscall(SYS_perf_event_open, &wanted, tid, channel.source.cpu, -1, PERF_FLAG_FD_CLOEXEC)));
+  for (size_t index = 0; index < sources_.size(); ++index) {
+    Source& source = sources_[index];
+    FileDescriptor event = open_source(source, tid);
+    if (!event && errno == ESRCH) return false;
+    uint64_t id = 0;
     if (!event ||
-        (channel.ring && ioctl(event.get(), PERF_EVENT_IOC_SET_OUTPUT, channel.events.front().get()) != 0)) {
-      refusal_ = errno;
-      return errno == ESRCH ? Outcome::thread_gone : Outcome::refused;
+        ioctl(event.get(), PERF_EVENT_IOC_SET_OUTPUT, rings_.channels[source.channel].owner.get()) != 0 ||
+        ioctl(event.get(), PERF_EVENT_IOC_ID, &id) != 0) {
+      fail(source, pid);
     }
-    channel.events.push_back(std::move(event));
+    if (!source.layout)
+      source.layout = decoder_.add_layout(attributes(source), static_cast<uint8_t>(source.event));
+    decoder_.add_id(id, *source.layout);
+    shelf_.add(std::move(event), index);
   }
-  for (Channel& channel : channels_) {
-    const size_t size = channel.is_tracking ? plan_.tracking_ring : plan_.sample_ring;
-    if (!channel.ring) channel.ring = Ring::map(channel.events.front().get(), size);
-    if (!channel.ring) return Outcome::no_memory;
-  }
-  return Outcome::opened;
+  return true;
 }
 
-perf_event_attr EventSet::attributes(const Channel& channel) const {
-  const bool is_command = options_.pids.empty();
-  perf_event_attr wanted{};
-  wanted.size = sizeof wanted;
-  wanted.disabled = is_command || !channel.is_tracking;
-  wanted.enable_on_exec = is_command;
-  wanted.inherit = 1;
-  wanted.exclude_kernel = wanted.exclude_hv = 1;
-  wanted.exclude_callchain_kernel = 1;  // or recent kernels refuse ordinary users
-  wanted.sample_id_all = 1;
-  wanted.use_clockid = 1;
-  wanted.clockid = CLOCK_MONOTONIC;
-  wanted.watermark = 1;
-  constexpr uint64_t format_lost = 1U << 4;  // PERF_FORMAT_LOST, which older headers lack
-  wanted.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING | (has_lost_count_ ? format_lost : 0);
+// The first events find out what this kernel and this processor have, by asking for less until it works.
+FileDescriptor EventSet::open_source(const Source& source, uint32_t tid) {
+  const Channel& channel = rings_.channels[source.channel];
+  const bool is_first_of_kind = !source.layout && channel.cpu == rings_.channels.front().cpu;
+  for (;;) {
+    FileDescriptor event = open_event(attributes(source), tid, channel.cpu);
+    if (event || errno == ESRCH || !is_first_of_kind) return event;
+    if (channel.traffic == Traffic::tracking && errno == EINVAL && has_build_ids_) {
+      (has_lost_count_ ? has_lost_count_ : has_build_ids_) = false;
+    } else if (channel.traffic == Traffic::samples && options_.events.empty() &&
+               events_.front().is_hardware()) {
+      events_.front().code = {PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK};
+    } else {
+      return event;
+    }
+  }
+}
 
-  if (channel.is_tracking) {
-    wanted.type = PERF_TYPE_SOFTWARE;
-    wanted.config = PERF_COUNT_SW_DUMMY;
-    wanted.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_CPU;
+void EventSet::fail(const Source& source, uint32_t pid) const {
+  Refusal refusal = Refusal::on_this_machine(errno);
+  if (rings_.channels[source.channel].traffic == Traffic::samples) {
+    const SampledEvent& event = events_[source.event];
+    if (event.is_hardware()) refusal.counter = name_of_event(event.code);
+    if (event.needs_kernel()) refusal.kernel_option = "-e " + name_of_event(event.code);
+    if (options_.kernel) refusal.kernel_option = options_.off_cpu ? "--off-cpu" : "--kernel";
+  } else if (!options_.pids.empty()) {
+    refusal.attached_pid = pid;
+  }
+  throw Error("{}", refusal.explain());
+}
+
+bool EventSet::is_timed(const Source& source) const {
+  return rings_.channels[source.channel].traffic == Traffic::samples && !events_[source.event].is_wait;
+}
+
+perf_event_attr EventSet::attributes(const Source& source) const {
+  const Channel& channel = rings_.channels[source.channel];
+  const bool is_command = options_.pids.empty();
+  perf_event_attr wanted = idle_event();
+  wanted.disabled = is_command || channel.traffic != Traffic::tracking;
+  wanted.enable_on_exec = is_command && (samples_from_exec_ || !is_timed(source));
+  wanted.inherit = 1;
+  wanted.sample_id_all = 1;
+  wanted.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+  wanted.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING | (has_lost_count_ ? read_format_lost : 0);
+
+  if (channel.traffic == Traffic::tracking) {
     wanted.mmap = wanted.mmap2 = wanted.comm = wanted.comm_exec = wanted.task = 1;
     wanted.build_id = has_build_ids_;
-    wanted.wakeup_watermark = 1;
+  } else if (channel.traffic == Traffic::switches) {
+    wanted.context_switch = 1;
   } else {
-    wanted.type = event_.type;
-    wanted.config = channel.source.config;
-    wanted.freq = 1;
-    wanted.sample_freq = frequency_;
-    wanted.sample_type = sample_fields;
-    wanted.sample_regs_user = sampled_registers;
-    wanted.sample_stack_user = plan_.stack_window;
-    wanted.wakeup_watermark = static_cast<uint32_t>(plan_.sample_ring / 4);
+    const SampledEvent& event = events_[source.event];
+    wanted.type = event.code.type;
+    wanted.config = processors_.config_on(channel.cpu, event);
+    wanted.exclude_kernel = !options_.kernel && !event.needs_kernel();
+    wanted.freq = !event.is_wait;
+    wanted.sample_freq = event.is_wait ? 1 : frequency_;
+    wanted.sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN |
+                          PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+    wanted.sample_regs_user = general_registers(own_instruction_set);
+    wanted.sample_stack_user = rings_.plan.stack_window;
   }
   return wanted;
 }
 
-void EventSet::start_sampling() {
-  for (const Channel& channel : channels_) {
-    for (const FileDescriptor& event : channel.events) ioctl(event.get(), PERF_EVENT_IOC_ENABLE, 0);
-  }
+void EventSet::control(unsigned long request, const std::function<bool(const Source&)>& is_chosen) {
+  shelf_.for_each([&](int event, size_t source) {
+    if (is_chosen(sources_[source])) ioctl(event, request, 0);
+  });
+}
+
+void EventSet::follow_switches() {
+  control(PERF_EVENT_IOC_ENABLE, [&](const Source& source) { return !is_timed(source); });
+}
+
+void EventSet::set_sampling(bool is_on) {
+  control(is_on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
+          [&](const Source& source) { return is_timed(source); });
 }
 
 void EventSet::stop() {
   // Sampling first, so that no sample lacks its mapping.
-  for (size_t i = channels_.size(); i-- > 0;) {
-    for (const FileDescriptor& event : channels_[i].events) ioctl(event.get(), PERF_EVENT_IOC_DISABLE, 0);
-  }
+  set_sampling(false);
+  control(PERF_EVENT_IOC_DISABLE, [&](const Source& source) { return !is_timed(source); });
 }
 
-void EventSet::read_totals(Totals& totals) const {
+void EventSet::read_totals(Totals& totals) {
   totals.cpu_time = totals.lost_samples = totals.lost_events = 0;
-  for (const Channel& channel : channels_) {
-    uint64_t lost = 0;
-    for (const FileDescriptor& event : channel.events) {
-      struct {
-        uint64_t count, time_running, lost;
-      } reading{};
-      if (read(event.get(), &reading, sizeof reading) < 0) continue;
-      lost += reading.lost;
-      if (!channel.is_tracking) totals.cpu_time += reading.time_running;
-    }
+  std::vector<uint64_t> lost(rings_.channels.size());
+  shelf_.for_each([&](int event, size_t index) {
+    struct {
+      uint64_t count, time_running, lost;
+    } reading{};
+    if (read(event, &reading, sizeof reading) < 0) return;
+    const Source& source = sources_[index];
+    lost[source.channel] += reading.lost;
+    if (is_timed(source) && source.event == 0) totals.cpu_time += reading.time_running;
+  });
+  for (size_t i = 0; i < lost.size(); ++i) {
+    const Channel& channel = rings_.channels[i];
     // Recent kernels also count ticks of a late timer here, though no sample was ever taken for them.
-    if (!channel.ring->may_hide_loss()) lost = 0;
-    (channel.is_tracking ? totals.lost_events : totals.lost_samples) += std::max(lost, channel.reported_lost);
+    channel.lost_in(totals) += std::max(channel.ring->may_hide_loss() ? lost[i] : 0, channel.reported_lost);
   }
 }
 

@@ -1,61 +1,64 @@
-// The open perf events and their rings. Each CPU has two: one for samples, and one that tracks mappings,
-// forks and execs, so that a flood of samples can never push those out.
+// The perf events on the profiled threads. Each thread has, on each CPU, one for each thing that is recorded.
 #pragma once
 
 #include <linux/perf_event.h>
 
-#include <memory>
 #include <vector>
 
 #include "base/console.h"
-#include "base/file.h"
+#include "perf/record_decoder.h"
 #include "pgcollect/event_choice.h"
-#include "pgcollect/ring.h"
-#include "pgcollect/ring_plan.h"
+#include "pgcollect/event_shelf.h"
+#include "pgcollect/ring_set.h"
 
 namespace profgrind {
-
-// A ring, and the events of all attached threads that write into it.
-struct Channel {
-  bool is_tracking = false;
-  SampledEvent::OnCpu source{};
-  std::vector<FileDescriptor> events;
-  std::unique_ptr<Ring> ring;
-  uint64_t reported_lost = 0;  // by records in the ring
-};
 
 class EventSet {
  public:
   // Opens the events on a command that has yet to exec, or on all threads of running processes. Throws
   // Error, with the remedy, if the kernel refuses.
-  EventSet(const CollectOptions& options, const std::vector<uint32_t>& pids, const Console& console);
+  EventSet(const CollectOptions& options, const std::vector<uint32_t>& pids, bool samples_from_exec,
+           const Console& console);
 
-  const SampledEvent& event() const { return event_; }
+  std::vector<Event> events() const;
+  bool includes_kernel() const;
   uint64_t frequency() const { return frequency_; }
-  uint32_t stack_window() const { return plan_.stack_window; }
-  std::vector<Channel>& channels() { return channels_; }
+  uint32_t stack_window() const { return rings_.plan.stack_window; }
+  std::vector<Channel>& channels() { return rings_.channels; }
+  const RecordDecoder& decoder() const { return decoder_; }
 
-  // Not needed for a command, whose sampling starts with its exec.
-  void start_sampling();
+  // For running processes. Switches are then followed to the end: a wait can outlast a pause.
+  void follow_switches();
+  void set_sampling(bool is_on);
   void stop();
   // Sets the CPU time and the kernel's losses.
-  void read_totals(Totals& totals) const;
+  void read_totals(Totals& totals);
 
  private:
-  enum class Outcome { opened, thread_gone, no_memory, refused };
+  // What is opened on each thread.
+  struct Source {
+    size_t channel;
+    size_t event;  // for a channel of samples
+    std::optional<size_t> layout = std::nullopt;
+  };
 
-  void attach_threads(const std::vector<uint32_t>& pids);
+  void attach_threads(uint32_t pid);
   bool add_thread(uint32_t pid, uint32_t tid);
-  Outcome open_first_thread(uint32_t tid);
-  Outcome open_events(uint32_t tid);
-  perf_event_attr attributes(const Channel& channel) const;
+  FileDescriptor open_source(const Source& source, uint32_t tid);
+  [[noreturn]] void fail(const Source& source, uint32_t pid) const;
+  perf_event_attr attributes(const Source& source) const;
+  bool is_timed(const Source& source) const;
+  void control(unsigned long request, const std::function<bool(const Source&)>& is_chosen);
 
   const CollectOptions& options_;
+  bool samples_from_exec_;
   uint64_t frequency_;
-  SampledEvent event_;
-  RingPlan plan_;
-  std::vector<Channel> channels_;
-  int refusal_ = 0;
+  Processors processors_ = Processors::of_this_machine();
+  std::vector<SampledEvent> events_;
+  EventShelf shelf_;
+  RingSet rings_;
+  std::vector<Source> sources_;
+  RecordDecoder decoder_;
   bool has_lost_count_ = true;  // since Linux 6.0
   bool has_build_ids_ = true;   // since Linux 5.12
 };

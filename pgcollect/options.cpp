@@ -1,5 +1,7 @@
 #include "pgcollect/options.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/text.h"
 
@@ -25,6 +27,26 @@ std::vector<uint32_t> parse_pids(const std::vector<std::string>& lists) {
   return pids;
 }
 
+std::vector<EventCode> parse_events(const Arguments& arguments) {
+  std::vector<std::string> lists = arguments.all("event");
+  if (arguments.has("software")) lists.insert(lists.begin(), "cpu-clock");
+  std::vector<EventCode> events;
+  for (const std::string& list : lists) {
+    std::string_view rest = list;
+    do {
+      std::string_view name = trim(take_until(rest, ','));
+      if (name.ends_with(":u")) name.remove_suffix(2);
+      const std::optional<EventCode> code = find_event(name);
+      if (!code) {
+        throw UsageError("--event takes {}, or a cache event such as LLC-load-misses, not '{}'",
+                         join(common_event_names(), ", "), name);
+      }
+      if (std::ranges::count(events, *code) == 0) events.push_back(*code);
+    } while (!rest.empty());
+  }
+  return events;
+}
+
 }  // namespace
 
 Program pgcollect_program() {
@@ -33,11 +55,17 @@ Program pgcollect_program() {
       .usage =
           "Usage: pgcollect FILE [options] [--] COMMAND [ARG...]\n"
           "       pgcollect FILE [options] -p PID[,PID...]\n"
-          "Records the user-space call stacks of a program, with its threads and children, into FILE.\n",
+          "Records the call stacks of a program, with its threads and children, into FILE.\n",
       .options =
           {
               {"frequency,F", "HZ", "samples per second of CPU time (default 1000)"},
               {"software,s", nullptr, "sample cpu-clock (default: cycles, where there are counters)"},
+              {"event,e", "NAME", "sample instructions, cache-misses, page-faults...; repeatable"},
+              {"kernel", nullptr, "charge system time to the calling stack, under [kernel]"},
+              {"off-cpu", nullptr, "also record where threads wait; implies --kernel"},
+              {"delay", "SECONDS", "start sampling after this time"},
+              {"duration", "SECONDS", "finish the file after sampling for this long"},
+              {"paused", nullptr, "start paused; each SIGUSR1 to pgcollect resumes or pauses"},
               {"pid,p", "PID[,PID...]", "attach to running processes, until they end or Ctrl-C"},
               {"unwind", "dwarf|fp", "unwind by .eh_frame (default), or by frame pointers"},
               {"stack-size", "BYTES", "stack to copy with each sample (default: up to 65528; 512 with fp)"},
@@ -51,7 +79,13 @@ CollectOptions parse_collect_options(const Arguments& arguments) {
   using Unwind = CollectOptions::Unwind;
   CollectOptions options;
   options.frequency = arguments.number("frequency", 1, 1'000'000).value_or(options.frequency);
-  options.software_event = arguments.has("software");
+  options.events = parse_events(arguments);
+  options.off_cpu = arguments.has("off-cpu");
+  options.kernel = options.off_cpu || arguments.has("kernel");
+  options.delay = arguments.seconds("delay").value_or(0);
+  options.duration = arguments.seconds("duration");
+  if (options.duration == 0) throw UsageError("--duration must be more than 0");
+  options.paused = arguments.has("paused");
   options.unwind = arguments.choice<Unwind>("unwind", {{"dwarf", Unwind::dwarf}, {"fp", Unwind::fp}})
                        .value_or(options.unwind);
   if (const std::optional<uint64_t> size = arguments.number("stack-size", 8, 65'536)) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/command_line.h"
+#include "perf/event_names.h"
 
 namespace profgrind {
 
@@ -17,7 +18,12 @@ struct CollectOptions {
 
   std::string output;
   uint64_t frequency = 1000;
-  bool software_event = false;
+  std::vector<EventCode> events;  // none for the default
+  bool kernel = false;
+  bool off_cpu = false;
+  uint64_t delay = 0;  // nanoseconds
+  std::optional<uint64_t> duration;
+  bool paused = false;
   Unwind unwind = Unwind::dwarf;
   std::optional<uint32_t> stack_size;
   std::vector<uint32_t> pids;

@@ -11,11 +11,11 @@ namespace {
 constexpr size_t queue_capacity = size_t{128} << 20;
 constexpr uint64_t flush_interval = 900 * millisecond;
 
-SampleCounts record(RecordQueue& queue, Profile& profile, OutputFile& output, uint64_t start_time) {
+Tally record(RecordQueue& queue, Profile& profile, OutputFile& output, uint64_t start_time) {
   RecordOrder order;
-  ProfileAssembler assembler(profile, start_time);
+  ProfileAssembler assembler(profile, start_time, true);
   PgdataWriter writer(profile);
-  SampleCounts counts;
+  Tally tally;
   output.append(writer.take_chunk());
 
   for (uint64_t last_flush = start_time;;) {
@@ -26,18 +26,19 @@ SampleCounts record(RecordQueue& queue, Profile& profile, OutputFile& output, ui
     if (!delivery.is_last && now() - last_flush < flush_interval) continue;
 
     last_flush = now();
-    for (const auto field :
-         {&Totals::duration, &Totals::cpu_time, &Totals::lost_samples, &Totals::lost_events}) {
+    for (const auto field : {&Totals::duration, &Totals::cpu_time, &Totals::lost_samples,
+                             &Totals::lost_events, &Totals::paused}) {
       profile.totals.*field = delivery.totals.*field;
     }
-    counts.add(profile.samples);
+    assembler.settle_waits(std::min(delivery.complete_before, start_time + delivery.totals.duration));
+    tally.add(profile);
     if (delivery.is_last) break;
     assembler.store_jit_names();
     if (!profile.samples.empty()) output.append(writer.take_chunk());
   }
   assembler.finish();
   output.append(writer.take_last_chunk());
-  return counts;
+  return tally;
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 #include "pgcollect/output_file.h"
 #include "pgcollect/record_queue.h"
-#include "profile/sample_counts.h"
+#include "pgcollect/tally.h"
 
 namespace profgrind {
 
@@ -20,11 +20,11 @@ class Recorder {
   void push(Delivery delivery) { queue_.push(std::move(delivery)); }
   bool has_failed() const;
   // Waits for the last delivery to be written. Throws what the thread threw.
-  SampleCounts finish() { return result_.get(); }
+  Tally finish() { return result_.get(); }
 
  private:
   RecordQueue queue_;
-  std::future<SampleCounts> result_;
+  std::future<Tally> result_;
 };
 
 }  // namespace profgrind

@@ -11,9 +11,13 @@ struct Refusal {
   int error_number = 0;
   int paranoid_level = 2;
   bool has_seccomp_filter = false;
-  std::optional<uint32_t> attached_pid;
 
-  static Refusal on_this_machine(int error_number, std::optional<uint32_t> attached_pid);
+  // What the refused event asked for, beyond one that was granted:
+  std::optional<uint32_t> attached_pid = std::nullopt;
+  std::string kernel_option = {};  // the option that made it sample kernel mode
+  std::string counter = {};        // a hardware event
+
+  static Refusal on_this_machine(int error_number);
   std::string explain() const;
 };
 

@@ -6,40 +6,29 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "perf/record_decoder.h"
 
 namespace profgrind {
 
 RingReader::RingReader(EventSet& events, uint64_t start_time)
-    : events_(events), start_time_(start_time), polled_event_(events.channels().size()) {}
+    : events_(events), recorded_(events.events()), start_time_(start_time) {}
 
 void RingReader::add(std::vector<Record> records) {
   for (Record& record : records) files_.attach_file(records_.emplace_back(std::move(record)));
 }
 
-bool RingReader::wait(int other) {
+bool RingReader::wait(int other, uint64_t patience) {
   // Every tracking record wakes the reader, so that files are opened in time. They come in bursts, and the
   // rest of a burst can wait a moment.
   const bool pause_tracking = std::exchange(tracking_was_busy_, false);
-  const std::vector<Channel>& channels = events_.channels();
   polled_.clear();
-  for (size_t i = 0; i < channels.size(); ++i) {
-    const bool is_polled =
-        polled_event_[i] < channels[i].events.size() && !(pause_tracking && channels[i].is_tracking);
-    polled_.push_back({is_polled ? channels[i].events[polled_event_[i]].get() : -1, POLLIN, 0});
+  for (const Channel& channel : events_.channels()) {
+    if (!pause_tracking || channel.traffic != Traffic::tracking)
+      polled_.push_back({channel.owner.get(), POLLIN, 0});
   }
   polled_.push_back({other, POLLIN, 0});
-  poll(polled_.data(), polled_.size(),
-       pause_tracking ? 4 : static_cast<int>(batch_interval(start_time_).count()));
-
-  for (size_t i = 0; i < channels.size(); ++i) {
-    if ((polled_[i].revents & POLLHUP) != 0) ++polled_event_[i];
-  }
+  const auto interval = static_cast<uint64_t>(pause_tracking ? 4 : batch_interval(start_time_).count());
+  poll(polled_.data(), polled_.size(), static_cast<int>(std::min(interval, patience / millisecond + 1)));
   return polled_.back().revents != 0;
-}
-
-bool RingReader::all_ended() const {
-  return polled_event_.back() == events_.channels().back().events.size();
 }
 
 Delivery RingReader::read() {
@@ -49,7 +38,7 @@ Delivery RingReader::read() {
   totals_.lost_samples = totals_.lost_events = 0;
   for (Channel& channel : events_.channels()) {
     drain(channel);
-    (channel.is_tracking ? totals_.lost_events : totals_.lost_samples) += channel.reported_lost;
+    channel.lost_in(totals_) += channel.reported_lost;
   }
   totals_.duration = time - start_time_;
   return {std::exchange(records_, {}), time - millisecond, totals_};
@@ -66,14 +55,13 @@ Delivery RingReader::read_last() {
 
 void RingReader::drain(Channel& channel) {
   channel.ring->drain([&](std::string_view bytes) {
-    tracking_was_busy_ |= channel.is_tracking;
-    std::optional<Record> record = decode_record(bytes);
-    if (!record) return;
-    if (const auto* lost = std::get_if<LostRecord>(&record->body)) {
-      channel.reported_lost += lost->count;
-    } else {
-      files_.attach_file(records_.emplace_back(std::move(*record)));
-    }
+    tracking_was_busy_ |= channel.traffic == Traffic::tracking;
+    Record& record = records_.emplace_back();
+    if (!events_.decoder().decode(bytes, record)) return records_.pop_back();
+    if (const auto* lost = std::get_if<LostRecord>(&record.body)) channel.reported_lost += lost->count;
+    if (const auto* sample = std::get_if<SampleRecord>(&record.body))
+      sample_count_ += recorded_[sample->event].is_wait() ? 0U : 1U;
+    files_.attach_file(record);
   });
 }
 

@@ -15,13 +15,13 @@ class RingReader {
  public:
   RingReader(EventSet& events, uint64_t start_time);
 
-  // Records that were made up from /proc. They go out with the next delivery.
+  // Records that were made up, such as those from /proc. They go out with the next delivery.
   void add(std::vector<Record> records);
 
-  // Returns when there is something to read, or after a while. True if `other` is readable.
-  bool wait(int other);
-  // Whether every thread that had the events has ended.
-  bool all_ended() const;
+  // Returns when there is something to read, or within `patience` nanoseconds. True if `other` is readable.
+  bool wait(int other, uint64_t patience);
+  uint64_t sample_count() const { return sample_count_; }
+  uint64_t lost_samples() const { return totals_.lost_samples; }
 
   Delivery read();
   Delivery read_last();
@@ -30,11 +30,12 @@ class RingReader {
   void drain(Channel& channel);
 
   EventSet& events_;
+  std::vector<Event> recorded_;
   uint64_t start_time_;
   MappedFiles files_;
   std::vector<Record> records_;
   Totals totals_;
-  std::vector<size_t> polled_event_;  // for each channel, the first event that has not hung up
+  uint64_t sample_count_ = 0;
   std::vector<pollfd> polled_;
   bool tracking_was_busy_ = false;
 };

@@ -91,4 +91,28 @@ std::vector<Record> describe_process(uint32_t pid, uint64_t time) {
   return records;
 }
 
+std::vector<Record> describe_waits(uint32_t pid, uint64_t time, uint8_t event, size_t stack_window) {
+  std::vector<Record> records;
+  for (const uint32_t tid : threads_of(pid)) {
+    // The line ends with the only registers that can be had without stopping the thread: sp and ip.
+    const std::string call = read_proc(tid, "syscall");
+    std::array<uint64_t, 2> last{};
+    for (std::string_view rest = trim(call); !rest.empty();) last = {last[1], hex(take_word(rest))};
+    if (last[0] == 0) continue;
+
+    SampleRecord sample;
+    sample.event = event;
+    sample.architecture = own_instruction_set == InstructionSet::x86_64 && last[0] <= UINT32_MAX
+                              ? &x86_32
+                              : architecture_of(own_instruction_set);
+    sample.registers[sample.architecture->sp] = last[0];
+    sample.registers[sample.architecture->ip] = last[1];
+    sample.stack = read_process_memory(tid, {last[0]}, stack_window);
+    sample.stack_fills_window = sample.stack.size() == stack_window;
+    if (read_proc(tid, "syscall") == call) records.push_back({time, pid, tid, std::move(sample)});
+    records.push_back({time, pid, tid, SwitchRecord{.is_out = true}});
+  }
+  return records;
+}
+
 }  // namespace profgrind

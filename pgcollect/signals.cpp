@@ -7,7 +7,7 @@
 
 namespace profgrind {
 
-Signals::Signals() {
+Signals::Signals(bool can_pause) : can_pause_(can_pause) {
   sigset_t handled;
   sigemptyset(&handled);
   for (const int number : {SIGINT, SIGTERM, SIGQUIT, SIGUSR1, SIGUSR2, SIGCHLD}) sigaddset(&handled, number);
@@ -32,7 +32,7 @@ std::optional<Signals::Received> Signals::take() const {
   signalfd_siginfo info{};
   if (read(descriptor(), &info, sizeof info) != sizeof info) return std::nullopt;
   const auto number = static_cast<int>(info.ssi_signo);
-  return Received{number, info.ssi_code == SI_KERNEL && number != SIGHUP};
+  return Received{number, info.ssi_code == SI_KERNEL && number != SIGHUP, can_pause_ && number == SIGUSR1};
 }
 
 void Signals::restore() const {

@@ -1,4 +1,4 @@
-// The signals that end a recording, as a descriptor to poll. Create it before any thread.
+// The signals that steer or end a recording, as a descriptor to poll. Create it before any thread.
 #pragma once
 
 #include <csignal>
@@ -13,9 +13,10 @@ class Signals {
   struct Received {
     int number;
     bool from_terminal;  // which sends it to the whole process group
+    bool toggles_sampling;
   };
 
-  Signals();
+  explicit Signals(bool can_pause);
 
   int descriptor() const { return descriptor_.get(); }
   std::optional<Received> take() const;
@@ -23,6 +24,7 @@ class Signals {
   void restore() const;
 
  private:
+  bool can_pause_;
   sigset_t original_mask_{};
   struct sigaction original_child_action_ {};
   FileDescriptor descriptor_;

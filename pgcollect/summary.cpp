@@ -20,22 +20,64 @@ std::string truncation_advice(StackEnd end, const Recording& recording) {
       recording.stack_window < largest_stack_window ? "; raise --stack-size or 'ulimit -l'" : "");
 }
 
-void explain_truncation(const Profile& profile, const SampleCounts& counts, const Console& console) {
+std::string list_early_ends(const Profile& profile, const Tally& tally) {
+  constexpr size_t most_listed = 4;
+  std::map<std::string, uint64_t> by_name;
+  for (const auto& [id, count] : tally.early_ends) {
+    const Module& module = profile.modules[id];
+    by_name[module.kind == ModuleKind::invented ? "[kernel]" : std::string(base_name(module.path))] += count;
+  }
+  std::vector<std::pair<std::string, uint64_t>> objects(by_name.begin(), by_name.end());
+  std::ranges::stable_sort(objects, std::greater(), &std::pair<std::string, uint64_t>::second);
+  std::vector<std::string> words;
+  for (const auto& [name, count] : std::span(objects).first(std::min(objects.size(), most_listed))) {
+    words.push_back(fmt::format("{} ({})", name, format_count(count)));
+  }
+  if (objects.size() > most_listed) words.push_back(fmt::format("{} more", objects.size() - most_listed));
+  return list_in_words(words);
+}
+
+void explain_truncation(const Profile& profile, const Tally& tally, const Console& console) {
+  const SampleCounts& counts = tally.samples;
   if (counts.truncated() * 100 < counts.recorded()) return;
   const TruncationReason& commonest = *std::ranges::max_element(
       truncation_reasons, {}, [&](const TruncationReason& reason) { return counts.with(reason.end); });
-  console.note(fmt::format("{} under [truncated], mostly: {}{}", format_count(counts.truncated(), "stack"),
+  console.note(fmt::format("{} under [truncated], ending early in {}; mostly: {}{}",
+                           format_count(counts.truncated(), "stack"), list_early_ends(profile, tally),
                            commonest.description, truncation_advice(commonest.end, profile.recording)));
 }
 
-void explain_unsampled_time(const Profile& profile, const SampleCounts& counts, const Console& console) {
-  const uint64_t sampled =
-      (counts.recorded() + profile.totals.lost_samples) * second / profile.recording.frequency;
-  if (sampled * 2 > profile.totals.cpu_time) return;
-  console.note(
-      fmt::format("the samples cover {} of {} of CPU time; the rest was spent in the kernel, or in "
-                  "threads that ended between samples",
-                  format_duration(sampled), format_duration(profile.totals.cpu_time)));
+// Less than a fifth of the time, or than the kernel's accounting can tell, is not worth a line.
+bool is_much(uint64_t part, uint64_t whole) {
+  return part >= 50 * millisecond && part * 5 >= whole;
+}
+
+void explain_missing_time(const Profile& profile, const Tally& tally, CpuUse use, const Console& console) {
+  const Totals& totals = profile.totals;
+  const auto total = [&](size_t value) { return static_cast<uint64_t>(tally.values[value]); };
+  const std::optional<size_t> cpu = profile.find_value("cpu");
+  const bool misses_kernel = !profile.recording.includes_kernel && is_much(use.system, use.user + use.system);
+  if (misses_kernel) {
+    console.note(fmt::format(
+        "{} of {} of CPU time was spent in the kernel, and is not in the profile; --kernel shows it",
+        format_duration(use.system), format_duration(use.user + use.system)));
+  } else if (cpu && totals.lost_samples == 0 && is_much(totals.cpu_time, 0) &&
+             total(*cpu) * 2 < totals.cpu_time) {
+    console.note(
+        fmt::format("the samples cover {} of {} of CPU time, as threads ended between samples; raise -F",
+                    format_duration(total(*cpu)), format_duration(totals.cpu_time)));
+  }
+
+  const uint64_t elapsed = totals.duration - totals.paused;
+  const uint64_t idle = elapsed - std::min(elapsed, totals.cpu_time);
+  if (const std::optional<size_t> wait = profile.find_value("wait"); wait && cpu) {
+    console.note(fmt::format("threads ran for {} and waited for {}; the values are cpu, wait and wall",
+                             format_duration(total(*cpu)), format_duration(total(*wait))));
+  } else if (is_much(idle, elapsed)) {
+    console.note(
+        fmt::format("the program was waiting for {} of {}, which is not in the profile; --off-cpu shows it",
+                    format_duration(idle), format_duration(elapsed)));
+  }
 }
 
 std::string next_command(const std::string& path) {
@@ -49,21 +91,25 @@ std::string next_command(const std::string& path) {
 
 }  // namespace
 
-void print_summary(const Profile& profile, const SampleCounts& counts, const OutputFile& output,
+void print_summary(const Profile& profile, const Tally& tally, CpuUse cpu_use, const OutputFile& output,
                    const Console& console) {
   const Totals& totals = profile.totals;
+  const SampleCounts& counts = tally.samples;
   const std::string wrote = fmt::format("wrote {} ({})", output.path(), format_bytes(output.size()));
   for (const std::string& loss : describe_losses(totals)) console.warn(loss);
-  if (counts.recorded() == 0) {
+  if (std::ranges::all_of(tally.values, [](int64_t total) { return total == 0; })) {
     console.warn(explain_empty(profile));
     return console.note(wrote);
   }
-  console.note(fmt::format(
-      "{} of {} at {} Hz in {}; {} whole stacks, {} lost", format_count(counts.recorded(), "sample"),
-      profile.recording.event, profile.recording.frequency, format_duration(totals.duration),
-      format_share(counts.whole(), counts.recorded()), format_count(totals.lost_samples)));
-  explain_truncation(profile, counts, console);
-  explain_unsampled_time(profile, counts, console);
+  if (counts.recorded() != 0) {
+    console.note(fmt::format("{} of {} at {} Hz in {}; {} whole stacks, {} lost",
+                             format_count(counts.recorded(), "sample"), profile.recording.event_names(),
+                             profile.recording.frequency, format_duration(totals.duration - totals.paused),
+                             format_share(counts.whole(), counts.recorded()),
+                             format_count(totals.lost_samples)));
+    explain_truncation(profile, tally, console);
+  }
+  explain_missing_time(profile, tally, cpu_use, console);
   console.note(fmt::format("{}; next: {}", wrote, next_command(output.path())));
 }
 

@@ -3,11 +3,12 @@
 
 #include "base/console.h"
 #include "pgcollect/output_file.h"
-#include "profile/sample_counts.h"
+#include "pgcollect/tally.h"
+#include "pgcollect/targets.h"
 
 namespace profgrind {
 
-void print_summary(const Profile& profile, const SampleCounts& counts, const OutputFile& output,
+void print_summary(const Profile& profile, const Tally& tally, CpuUse cpu_use, const OutputFile& output,
                    const Console& console);
 
 }  // namespace profgrind

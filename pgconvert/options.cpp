@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "formats/pgdata_layout.h"
+#include "formats/detection.h"
 
 namespace profgrind {
 namespace {
@@ -100,7 +100,7 @@ ConvertOptions parse_convert_options(const Arguments& arguments) {
   options.input = operands[0];
   if (operands.size() == 2) options.output = operands[1];
   if (options.output != "-" &&
-      open_regular_file(options.output).read_at(0, pgdata::magic.size()) == pgdata::magic) {
+      is_recording(detect_format(open_regular_file(options.output).read_at(0, detection_size)))) {
     throw UsageError("{} is a recording, and would be overwritten", options.output);
   }
   if (options.output != "-" && is_program(options.output)) {
@@ -131,7 +131,7 @@ ReportSettings ConvertOptions::report_settings(const Profile& profile) const {
     names.push_back(type.name);
     ++settings.value;
   }
-  throw UsageError("{} has the values {}, not '{}'", input, join(names, " and "), value.value_or(""));
+  throw UsageError("{} has the values {}, not '{}'", input, list_in_words(names), value.value_or(""));
 }
 
 }  // namespace profgrind

@@ -13,7 +13,7 @@ namespace profgrind {
 Overview take_overview(const Profile& profile, bool includes_callers) {
   Overview overview;
   overview.includes_callers = includes_callers;
-  overview.samples.add(profile.samples);
+  overview.samples.add(profile);
 
   std::set<uint32_t> pids;
   std::set<std::pair<uint32_t, uint32_t>> tids;
@@ -48,7 +48,7 @@ std::string as_text(const Profile& profile, const Overview& overview) {
     text += fmt::format("{:<14}{}\n", label, printable(value));
   };
   line("command", shell_words(recording.command));
-  line("event", recording.event);
+  line("event", recording.event_names());
   line("rate", fmt::format("{} Hz", recording.frequency));
   line("unwinding",
        fmt::format("{}, with {} of stack", recording.unwind, format_bytes(recording.stack_window)));
@@ -87,7 +87,7 @@ std::string as_json(const Profile& profile, const Overview& overview) {
   const ValueType& weighted = profile.value_types.front();
   const nlohmann::ordered_json json{
       {"command", recording.command},
-      {"event", recording.event},
+      {"event", recording.event_names()},
       {"frequency_hz", recording.frequency},
       {"unwind", recording.unwind},
       {"stack_size", recording.stack_window},

@@ -102,6 +102,14 @@ std::optional<uint64_t> Arguments::number(const std::string& option, uint64_t le
   return parsed;
 }
 
+std::optional<uint64_t> Arguments::seconds(const std::string& option) const {
+  const std::optional<std::string> given = last(option);
+  if (!given) return std::nullopt;
+  const std::optional<uint64_t> parsed = parse_seconds(*given);
+  if (!parsed) throw UsageError("--{} takes seconds, such as 2.5, not '{}'", option, *given);
+  return parsed;
+}
+
 void Arguments::reject_choice(const std::string& option, const std::vector<std::string>& names) const {
   throw UsageError("--{} takes {}, not '{}'", option, join(names, "|"), values_.at(option).back());
 }

@@ -41,6 +41,8 @@ class Arguments {
   std::vector<std::string> all(const std::string& option) const;
   std::optional<std::string> last(const std::string& option) const;
   std::optional<uint64_t> number(const std::string& option, uint64_t least, uint64_t most) const;
+  // In nanoseconds.
+  std::optional<uint64_t> seconds(const std::string& option) const;
 
   template <class Choice>
   std::optional<Choice> choice(const std::string& option,

@@ -9,6 +9,8 @@ class Console {
  public:
   explicit Console(std::string_view program, bool quiet = false) : program_(program), quiet_(quiet) {}
 
+  std::string_view program() const { return program_; }
+  bool is_quiet() const { return quiet_; }
   // Summaries and progress, which -q hides.
   void note(std::string_view message) const;
   // Failures and missing data, which are always shown.

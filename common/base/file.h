@@ -47,6 +47,9 @@ void write_all(int descriptor, std::string_view bytes, const std::string& name);
 // The path "-" is standard output. If writing fails, a regular file keeps its old contents.
 void write_file(const std::string& path, std::string_view bytes);
 
+// Up to the hard limit, which it returns.
+size_t raise_descriptor_limit();
+
 // An ELF file or a script: nothing that a slip in the arguments should overwrite.
 bool is_program(const std::string& path);
 

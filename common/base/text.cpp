@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cmath>
 
 namespace profgrind {
 namespace {
@@ -38,6 +39,11 @@ std::string join(std::span<const std::string> words, std::string_view separator)
   std::string text;
   for (const std::string& word : words) text.append(&word == words.data() ? "" : separator).append(word);
   return text;
+}
+
+std::string list_in_words(std::span<const std::string> words) {
+  return words.size() < 2 ? join(words, "")
+                          : join(words.first(words.size() - 1), ", ") + " and " + words.back();
 }
 
 std::string to_hex(std::string_view bytes) {
@@ -90,6 +96,11 @@ std::string format_share(uint64_t part, uint64_t whole) {
   return fmt::format("{:.2f}%", percent);
 }
 
+std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view mark = "\xef\xbb\xbf";
+  return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
 std::string_view trim(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
   return text.substr(0, text.find_last_not_of(blanks) + 1);
@@ -114,6 +125,15 @@ std::optional<uint64_t> parse_number(std::string_view text, int base) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return number;
+}
+
+std::optional<uint64_t> parse_seconds(std::string_view text) {
+  if (text.ends_with('s')) text.remove_suffix(1);
+  double seconds = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seconds);
+  if (error != std::errc() || end != text.data() + text.size() || !(seconds >= 0 && seconds < 1e9))
+    return std::nullopt;
+  return static_cast<uint64_t>(std::llround(seconds * 1e9));
 }
 
 }  // namespace profgrind

@@ -12,6 +12,7 @@ namespace profgrind {
 // Writes control characters as \xNN, so that a name can neither end a line nor steer a terminal.
 std::string printable(std::string_view text);
 std::string join(std::span<const std::string> words, std::string_view separator);
+std::string list_in_words(std::span<const std::string> words);  // a, b and c
 std::string to_hex(std::string_view bytes);
 // The words as one would type them into a shell.
 std::string shell_words(std::span<const std::string> words);
@@ -23,6 +24,7 @@ std::string format_duration(uint64_t nanoseconds);                // 2.0 ms, 3.4
 // Never rounds to 0.00% or 100.00%: those mean none and all.
 std::string format_share(uint64_t part, uint64_t whole);
 
+std::string_view without_byte_order_mark(std::string_view text);
 std::string_view trim(std::string_view text);
 // Removes and returns the text up to the next separator, which is removed too.
 std::string_view take_until(std::string_view& text, char separator);
@@ -30,5 +32,7 @@ std::string_view take_until(std::string_view& text, char separator);
 std::string_view take_word(std::string_view& text);
 // The whole text must be the number. Base 16 allows a leading 0x.
 std::optional<uint64_t> parse_number(std::string_view text, int base = 10);
+// Such as 2.5 or 2.5s. Gives nanoseconds.
+std::optional<uint64_t> parse_seconds(std::string_view text);
 
 }  // namespace profgrind

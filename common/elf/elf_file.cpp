@@ -73,6 +73,13 @@ bool ElfFile::read_headers() {
   return true;
 }
 
+InstructionSet ElfFile::instruction_set() const {
+  if (machine() == EM_386) return InstructionSet::x86_32;
+  if (word_size() != 8 || !is_little_endian()) return InstructionSet::other;
+  if (machine() == EM_X86_64) return InstructionSet::x86_64;
+  return machine() == EM_AARCH64 ? InstructionSet::aarch64 : InstructionSet::other;
+}
+
 const ElfSection* ElfFile::section(std::string_view name) const {
   const auto found = std::ranges::find_if(sections_, [&](const ElfSection& section) {
     return section.name == name && section.header.sh_type != SHT_NOBITS;

@@ -13,6 +13,7 @@
 #include "base/build_identity.h"
 #include "base/file.h"
 #include "base/owner.h"
+#include "elf/instruction.h"
 
 namespace profgrind {
 
@@ -43,6 +44,7 @@ class ElfFile {
   const FileDescriptor& descriptor() const { return file_; }
   unsigned word_size() const { return header_.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4; }
   unsigned machine() const { return header_.e_machine; }
+  InstructionSet instruction_set() const;
   bool is_little_endian() const { return header_.e_ident[EI_DATA] == ELFDATA2LSB; }
   ElfAddress entry() const { return {header_.e_entry}; }
 

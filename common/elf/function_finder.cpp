@@ -11,7 +11,8 @@ namespace profgrind {
 
 CodeSymbol FunctionFinder::find(ElfAddress address) {
   const ElfSection* section = file_.code_section_at(address);
-  if (section != nullptr && is_plt_section(*section)) return find_plt_stub(address);
+  const bool is_decodable = file_.instruction_set() != InstructionSet::other;
+  if (section != nullptr && is_plt_section(*section) && is_decodable) return find_plt_stub(address);
   const std::optional<CodeSymbol> symbol = symbols_.find(address);
   return symbol && symbol->has_size ? *symbol : find_unnamed(address, symbol);
 }
@@ -54,7 +55,7 @@ std::optional<CodeSymbol> FunctionFinder::find_vdso_wrapper(ElfAddress function)
   for (const ElfRange& entry : unwind_entries_.value_or(std::vector<ElfRange>())) {
     for (ElfAddress at = entry.start; at < entry.end;) {
       const std::optional<Instruction> instruction =
-          decode_instruction(file_.read_code(at, max_instruction_size), at.value, file_.word_size());
+          decode_instruction(file_.read_code(at, max_instruction_size), at.value, file_.instruction_set());
       if (!instruction) break;
       if (instruction->kind == Instruction::Kind::jump && instruction->target == function.value) {
         return symbols_.find(entry.start);

@@ -1,4 +1,4 @@
-// x86 instructions, reduced to what they do to control flow and to the stack.
+// Machine instructions, reduced to what they do to control flow and to the stack.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,8 @@
 #include <string_view>
 
 namespace profgrind {
+
+enum class InstructionSet : uint8_t { x86_64, x86_32, aarch64, other };
 
 inline constexpr size_t max_instruction_size = 15;
 inline constexpr uint8_t no_register = 0xff;
@@ -15,7 +17,7 @@ struct Instruction {
   enum class Kind : uint8_t {
     other,
     padding,  // nop
-    landing,  // endbr
+    landing,  // endbr, bti
     trap,
     call,
     jump,
@@ -33,18 +35,20 @@ struct Instruction {
   uint8_t size = 0;
   uint8_t subject = no_register;
   uint8_t base = no_register;
+  uint8_t second = no_register;  // loaded or stored in the word after `subject`
   bool has_constant = false;
   uint32_t written = 0;            // a bit for each general register that changes
   uint64_t amount = 0;             // two's complement
+  uint64_t base_change = 0;        // added to `base` after a load or store
   std::optional<uint64_t> target;  // of a direct call, jump or branch
   std::optional<uint64_t> slot;    // the address of a memory operand that depends on no general register
 };
 
-// `word_size` is 8 for x86-64 and 4 for i386.
-std::optional<Instruction> decode_instruction(std::string_view code, uint64_t address, unsigned word_size);
+// Nothing for bytes that are no instruction, and for the set `other`.
+std::optional<Instruction> decode_instruction(std::string_view code, uint64_t address, InstructionSet set);
 // Faster, where only the size matters. 0 for bytes that are no instruction.
-size_t instruction_size(std::string_view code, unsigned word_size);
+size_t instruction_size(std::string_view code, InstructionSet set);
 // The size of the shortest call that ends where `code` ends, or 0.
-size_t size_of_final_call(std::string_view code, unsigned word_size);
+size_t size_of_final_call(std::string_view code, InstructionSet set);
 
 }  // namespace profgrind

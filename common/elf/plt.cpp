@@ -30,6 +30,10 @@ class StubNamer {
 
   // Empty if the instruction refers to no function.
   std::string name_in(const Instruction& instruction) {
+    if (file_.instruction_set() == InstructionSet::aarch64) {  // adrp, then a load from that page
+      if (instruction.has_constant) page_ = instruction.amount;
+      return instruction.kind == Kind::load ? name_of_slot(page_ + instruction.amount) : "";
+    }
     if (instruction.kind == Kind::push && instruction.has_constant) {
       const uint64_t index = instruction.amount / (file_.word_size() == 8 ? 1 : sizeof(Elf32_Rel));
       return index < lazy_slots_.size() ? name_of_slot(lazy_slots_[index]) : "";
@@ -54,7 +58,8 @@ class StubNamer {
       }
       if (section.name.ends_with(".plt")) lazy_slots_.push_back(entry.r_offset);
       static_assert(R_X86_64_RELATIVE == R_386_RELATIVE);
-      if (GELF_R_TYPE(entry.r_info) == R_X86_64_RELATIVE) continue;
+      const uint64_t type = GELF_R_TYPE(entry.r_info);
+      if (type == R_X86_64_RELATIVE || type == R_AARCH64_RELATIVE) continue;
       relocations_[entry.r_offset] = {static_cast<uint64_t>(entry.r_addend), GELF_R_SYM(entry.r_info),
                                       &section};
     }
@@ -87,6 +92,7 @@ class StubNamer {
   const ElfFile& file_;
   SymbolTable& symbols_;
   uint64_t got_ = 0;
+  uint64_t page_ = 0;
   FlatMap<uint64_t, Relocation> relocations_;  // by slot
   std::vector<uint64_t> lazy_slots_;
 };
@@ -100,7 +106,7 @@ void append_stubs(const ElfFile& file, const ElfSection& section, StubNamer& nam
   for (size_t at = 0; at < code.size();) {
     const ElfAddress address = section.range().start + at;
     const std::optional<Instruction> instruction =
-        decode_instruction(code.substr(at), address.value, file.word_size());
+        decode_instruction(code.substr(at), address.value, file.instruction_set());
     at += instruction ? instruction->size : 1;
     if (!instruction || instruction->kind == Kind::padding || instruction->kind == Kind::trap) continue;
 

@@ -29,10 +29,10 @@ std::optional<ElfAddress> end_of_code(const GElf_Sym& symbol, const ElfFile& fil
   return section->range().end;
 }
 
-// An assembler's label inside a function: `.L3`, or NASM's `function.loop`.
+// An assembler's label inside a function: `.L3`, NASM's `function.loop`, or Arm's `$x` and `$d`.
 bool is_inner_label(const GElf_Sym& symbol, const char* name) {
   return symbol.st_info == GELF_ST_INFO(STB_LOCAL, STT_NOTYPE) && symbol.st_size == 0 &&
-         std::strchr(name, '.') != nullptr;
+         (name[0] == '$' || std::strchr(name, '.') != nullptr);
 }
 
 }  // namespace
@@ -62,6 +62,7 @@ void SymbolTable::add_symbols(const ElfFile& file, const std::optional<SymbolSou
   const auto [symbols, names, versions] = *source;
   if (symbols != nullptr) entries_.reserve(entries_.size() + symbols->d_size / sizeof(Elf64_Sym));
   ++unit_count_;
+  const uint64_t thumb_bit = file.machine() == EM_ARM ? 1 : 0;
   GElf_Sym symbol;
   for (int i = 0; gelf_getsym(symbols, i, &symbol) != nullptr; ++i) {
     if (GELF_ST_TYPE(symbol.st_info) == STT_FILE) ++unit_count_;
@@ -72,7 +73,7 @@ void SymbolTable::add_symbols(const ElfFile& file, const std::optional<SymbolSou
 
     GElf_Versym version = 0;
     gelf_getversym(versions, i, &version);
-    const ElfAddress start{symbol.st_value};
+    const ElfAddress start{symbol.st_value & ~thumb_bit};
     const bool has_size = symbol.st_size != 0;
     entries_.push_back(
         {.start = start,

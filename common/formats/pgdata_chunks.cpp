@@ -73,8 +73,10 @@ ChunkReader::ChunkReader(std::string_view file)
 
 std::optional<std::string> ChunkReader::next() {
   if (rest_.empty()) return std::nullopt;
+  if (rest_.size() < 8) throw CutShort();
   const uint64_t size = rest_.little_endian(4);
   const uint64_t expected = rest_.little_endian(4);
+  if (size > rest_.size() && size <= max_chunk_size) throw CutShort();
   const std::string_view compressed = rest_.bytes(size);
   if (size == 0 || checksum(compressed) != expected) throw Error("wrong checksum");
 

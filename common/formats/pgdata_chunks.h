@@ -30,6 +30,12 @@ class ChunkWriter {
   std::string compressed_;
 };
 
+// The file ends in the middle of a chunk.
+class CutShort : public Error {
+ public:
+  CutShort() : Error("the file is cut short") {}
+};
+
 class ChunkReader {
  public:
   // Throws Error unless `file` starts with a header that this release reads.

@@ -46,6 +46,8 @@ enum Column : uint8_t {
   symbol_start,
   symbol_owner,
   symbol_name,
+  // for each sample, where there are several events
+  sample_event,
   column_count,
 };
 
@@ -53,6 +55,7 @@ enum Column : uint8_t {
 enum Callee : uint8_t { new_symbol, known_symbol, first_repeated_callee };
 
 inline constexpr std::array totals_fields{&Totals::duration,     &Totals::cpu_time,    &Totals::mmap_events,
-                                          &Totals::lost_samples, &Totals::lost_events, &Totals::throttles};
+                                          &Totals::lost_samples, &Totals::lost_events, &Totals::throttles,
+                                          &Totals::paused};
 
 }  // namespace profgrind::pgdata

@@ -65,15 +65,18 @@ class SectionReader {
     Recording& recording = profile_.recording;
     for (uint64_t words = in.varint(); words > 0; --words) recording.command.emplace_back(in.counted_bytes());
     recording.pid = read_32(in);
-    recording.event = in.counted_bytes();
-    ValueType weighted;
-    weighted.name = in.counted_bytes();
-    weighted.unit = in.counted_bytes();
+    std::vector<Event> events(read_enum<size_t>(in, most_events + 1));
+    if (events.empty()) throw Error("there is no event");
+    for (Event& event : events) {
+      for (std::string* text : {&event.name, &event.value.name, &event.value.unit})
+        *text = in.counted_bytes();
+    }
     recording.frequency = in.varint();
     recording.unwind = in.counted_bytes();
     recording.stack_window = in.varint();
     recording.start_time = in.varint();
-    profile_.set_recorded_event(weighted);
+    recording.includes_kernel = (in.varint() & 1) != 0;
+    profile_.set_events(std::move(events));
   }
 
   void read_module(ByteReader& in) {
@@ -105,17 +108,21 @@ class SectionReader {
     pgdata::ColumnReaders columns;
     for (size_t i = 0; i < columns.size(); ++i) columns[i] = ByteReader(in.bytes(sizes[i]));
 
+    const size_t event_count = profile_.recording.events.size();
     while (!columns[pgdata::sample_thread].empty()) {
+      const uint8_t event =
+          event_count > 1 ? read_enum<uint8_t>(columns[pgdata::sample_event], event_count) : 0;
       tick_ += columns[pgdata::sample_time].signed_varint();
-      period_ += columns[pgdata::sample_period].signed_varint();
+      const uint64_t period = periods_[event] += columns[pgdata::sample_period].signed_varint();
       // With the sum in range, no report can overflow.
-      if (__builtin_add_overflow(period_sum_, period_, &period_sum_)) throw Error("a period is out of range");
+      if (__builtin_add_overflow(period_sum_, period, &period_sum_)) throw Error("a period is out of range");
       profile_.add_recorded_sample(
           {.time = tick_ * pgdata::time_unit,
            .stack = stacks_.decode(columns),
            .thread = pgdata::read_id(columns[pgdata::sample_thread], profile_.threads),
-           .end = read_enum<StackEnd>(columns[pgdata::sample_end], stack_end_count)},
-          static_cast<int64_t>(period_));
+           .end = read_enum<StackEnd>(columns[pgdata::sample_end], stack_end_count),
+           .event = event},
+          static_cast<int64_t>(period));
     }
   }
 
@@ -134,7 +141,7 @@ class SectionReader {
   bool ended_ = false;
   uint64_t pid_ = 0;
   uint64_t tick_ = 0;
-  uint64_t period_ = 0;
+  std::array<uint64_t, most_events> periods_{};
   int64_t period_sum_ = 0;
 };
 
@@ -154,7 +161,9 @@ PgdataContents parse_pgdata(std::string_view bytes) {
     for (; const std::optional<std::string> chunk = chunks.next(); position = chunks.position()) {
       sections.read_chunk(ByteReader(*chunk));
     }
-    if (!sections.ended()) contents.damage = "unfinished (pgcollect was killed, or is still running)";
+    if (!sections.ended()) contents.damage = "cut short (pgcollect was killed, or is still running)";
+  } catch (const pgdata::CutShort&) {
+    contents.damage = fmt::format("cut short after byte {} (a full disk, or an incomplete copy)", position);
   } catch (const Error& error) {
     contents.damage = fmt::format("damaged at byte {} ({})", position, error.what());
   }

@@ -35,13 +35,15 @@ void PgdataWriter::add_recording() {
   out.varint(recording.command.size());
   for (const std::string& word : recording.command) out.counted_bytes(word);
   out.varint(recording.pid);
-  out.counted_bytes(recording.event);
-  out.counted_bytes(profile_.value_types.front().name);
-  out.counted_bytes(profile_.value_types.front().unit);
+  out.varint(recording.events.size());
+  for (const Event& event : recording.events) {
+    for (const std::string& text : {event.name, event.value.name, event.value.unit}) out.counted_bytes(text);
+  }
   out.varint(recording.frequency);
   out.counted_bytes(recording.unwind);
   out.varint(recording.stack_window);
   out.varint(recording.start_time);
+  out.varint(recording.includes_kernel ? 1 : 0);
   add_section(Section::recording, out);
 }
 
@@ -83,10 +85,11 @@ void PgdataWriter::add_samples() {
   for (size_t i = 0; i < profile_.samples.size(); ++i) {
     const Sample& sample = profile_.samples[i];
     const uint64_t tick = sample.time / pgdata::time_unit;
-    const auto period = static_cast<uint64_t>(profile_.values_of(i).front());
+    const auto period = static_cast<uint64_t>(profile_.values_of(i)[sample.event]);
+    if (profile_.recording.events.size() > 1) columns[pgdata::sample_event].varint(sample.event);
     columns[pgdata::sample_thread].varint(index_of(sample.thread));
     columns[pgdata::sample_time].signed_varint(tick - std::exchange(last_tick_, tick));
-    columns[pgdata::sample_period].signed_varint(period - std::exchange(last_period_, period));
+    columns[pgdata::sample_period].signed_varint(period - std::exchange(last_periods_[sample.event], period));
     columns[pgdata::sample_end].varint(static_cast<uint64_t>(sample.end));
     stacks_.encode(sample.stack, columns);
   }

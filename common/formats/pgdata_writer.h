@@ -37,7 +37,7 @@ class PgdataWriter {
   uint32_t thread_count_ = 0;
   uint64_t last_pid_ = 0;
   uint64_t last_tick_ = 0;
-  uint64_t last_period_ = 0;
+  std::array<uint64_t, most_events> last_periods_{};
 };
 
 }  // namespace profgrind

@@ -22,6 +22,7 @@ class AddressSpace {
  public:
   void map(const Mapping& mapping);
   void replace_module(ModuleId old_module, ModuleId new_module);
+  bool empty() const { return by_end_.empty(); }
   const Mapping* find(RuntimeAddress address) const;
 
  private:

@@ -58,9 +58,7 @@ std::vector<JitFunction> JitFile::read_more(uint64_t time, bool is_last_read) {
 size_t JitFile::parse_perf_map(std::string_view text, JitFunction bounds,
                                std::vector<JitFunction>& found) const {
   const size_t complete = text.rfind('\n') + 1;
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-  text = text.substr(0, complete);
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  text = without_byte_order_mark(text.substr(0, complete));
   while (!text.empty()) {
     std::string_view line = take_until(text, '\n');
     const std::optional<uint64_t> start = parse_number(take_word(line), 16);

@@ -23,7 +23,8 @@ void JitWatcher::watch(ModuleId module, uint32_t pid, uint32_t tid) {
   // The last of these is the number that the process has in its own namespace.
   const std::string pids = process_status(tid, "NStgid").value_or(std::to_string(pid));
   compiler.map_name = fmt::format("perf-{}.map", pids.substr(pids.rfind('\t') + 1));
-  compiler.process_start = process_start_time(pid).value_or(now(CLOCK_REALTIME) - (now() - start_time_));
+  const std::optional<ProcessState> state = process_state(pid);
+  compiler.process_start = state ? state->start_time : now(CLOCK_REALTIME) - (now() - start_time_);
 }
 
 void JitWatcher::inherit(ModuleId module, ModuleId parent, uint64_t time) {

@@ -4,6 +4,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include <array>
+
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
@@ -33,15 +35,20 @@ std::optional<std::string> process_status(uint32_t tid, std::string_view key) {
   return std::nullopt;
 }
 
-std::optional<uint64_t> process_start_time(uint32_t pid) {
-  constexpr int fields_before_start_time = 19;  // counted from the end of the name, which may hold anything
-  const std::string stat = try_read_file(fmt::format("/proc/{}/stat", pid)).value_or("");
-  std::string_view fields = std::string_view(stat).substr(stat.rfind(')') + 1);
-  for (int i = 0; i < fields_before_start_time; ++i) take_word(fields);
-  const std::optional<uint64_t> ticks = parse_number(take_word(fields));
-  if (!ticks) return std::nullopt;
-  return now(CLOCK_REALTIME) - now(CLOCK_BOOTTIME) +
-         *ticks * (second / static_cast<uint64_t>(sysconf(_SC_CLK_TCK)));
+std::optional<ProcessState> process_state(uint32_t pid) {
+  const std::optional<std::string> stat = try_read_file(fmt::format("/proc/{}/stat", pid));
+  if (!stat) return std::nullopt;
+  // By their numbers in proc(5). The name before them may hold anything.
+  enum Field { state = 3, user = 14, system, children_user, children_system, threads = 20, start = 22 };
+  std::string_view rest = std::string_view(*stat).substr(stat->rfind(')') + 1);
+  const std::string_view letter = take_word(rest);
+  std::array<uint64_t, start + 1> fields{};
+  for (size_t i = state + 1; i < fields.size(); ++i) fields[i] = parse_number(take_word(rest)).value_or(0);
+  const uint64_t tick = second / static_cast<uint64_t>(sysconf(_SC_CLK_TCK));
+  return ProcessState{.has_ended = (letter == "Z" || letter == "X") && fields[threads] <= 1,
+                      .start_time = now(CLOCK_REALTIME) - now(CLOCK_BOOTTIME) + fields[start] * tick,
+                      .user_time = (fields[user] + fields[children_user]) * tick,
+                      .system_time = (fields[system] + fields[children_system]) * tick};
 }
 
 }  // namespace profgrind

@@ -19,7 +19,15 @@ std::string path_in_process(uint32_t tid, std::string_view path);
 // The value of one line of /proc/TID/status.
 std::optional<std::string> process_status(uint32_t tid, std::string_view key);
 
-// In nanoseconds since the epoch, to within some milliseconds.
-std::optional<uint64_t> process_start_time(uint32_t pid);
+// Times are in nanoseconds, to within some milliseconds.
+struct ProcessState {
+  bool has_ended = false;   // and waits to be reaped
+  uint64_t start_time = 0;  // since the epoch
+  // With those of the children that it has waited for:
+  uint64_t user_time = 0;
+  uint64_t system_time = 0;
+};
+
+std::optional<ProcessState> process_state(uint32_t pid);
 
 }  // namespace profgrind

@@ -23,6 +23,8 @@ ModuleCatalog::ModuleCatalog(Profile& profile) : profile_(profile) {
   };
   truncated_ = invent(0, "[truncated]");
   unknown_ = invent(1, "[unknown]");
+  kernel_ = invent(2, "[kernel]");
+  preempted_ = invent(3, "[preempted]");
 }
 
 ModuleId ModuleCatalog::module_of_file(const MappingRecord& mapping) {
@@ -65,7 +67,9 @@ void ModuleCatalog::load(ModuleId module) {
     }
     if (!open.file) return;
   }
-  open.rules = std::make_unique<RuleCache>(*open.file);
+  if (const Architecture* architecture = architecture_of(open.file->instruction_set())) {
+    open.rules = std::make_unique<RuleCache>(*open.file, *architecture);
+  }
   open.functions = std::make_unique<FunctionFinder>(*open.file);
 }
 

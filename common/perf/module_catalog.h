@@ -22,10 +22,10 @@ class ModuleCatalog {
   ModuleId module_of_file(const MappingRecord& mapping);
   ModuleId add_generated_code();
 
-  // Null if the module has no file.
+  // Null if the module has no file, or one for a processor whose code cannot be unwound.
   RuleCache* rules(ModuleId module) {
     OpenModule& open = open_[module];
-    if (!open.rules && open.file) load(module);
+    if (!open.functions && open.file) load(module);
     return open.rules.get();
   }
 
@@ -35,6 +35,8 @@ class ModuleCatalog {
   }
   LocationId truncated() const { return truncated_; }
   LocationId unknown() const { return unknown_; }
+  LocationId kernel() const { return kernel_; }
+  LocationId preempted() const { return preempted_; }
 
   // The addresses of generated code that were hit.
   const std::set<FileOffset>& hits(ModuleId module) const { return open_[module].hits; }
@@ -61,6 +63,8 @@ class ModuleCatalog {
   FlatMap<std::pair<ModuleId, uint64_t>, SymbolId> symbols_;
   LocationId truncated_{};
   LocationId unknown_{};
+  LocationId kernel_{};
+  LocationId preempted_{};
 };
 
 }  // namespace profgrind

@@ -13,15 +13,17 @@ void Processes::fork(uint32_t pid, uint32_t tid, const ForkRecord& parent, uint6
   if (pid != parent.parent_pid) {
     const Process& original = processes_[parent.parent_pid];
     Process& child = processes_[pid] = {};
-    child.address_space = original.address_space;
-    child.generated_code = original.generated_code;
+    if (parent.copies_mappings) {
+      child.address_space = original.address_space;
+      child.generated_code = original.generated_code;
+    }
     if (child.generated_code != no_id<ModuleId>) child.forked_at = original.forked_at.value_or(time);
   }
   rename(pid, tid, {std::move(name)});
 }
 
 void Processes::rename(uint32_t pid, uint32_t tid, const NameRecord& name) {
-  if (name.is_exec) processes_[pid] = {};
+  if (name.is_exec) (processes_[pid] = {}).is_loading = true;
   const auto [found, is_new] = processes_[pid].threads.try_emplace(tid);
   if (is_new || rows_[found->second.row].name != name.name) {
     found->second.row = rows_.add({pid, tid, name.name});

@@ -9,6 +9,7 @@
 #include "base/flat_map.h"
 #include "perf/address_space.h"
 #include "perf/records.h"
+#include "perf/start_up_frames.h"
 #include "profile/profile.h"
 #include "unwind/return_path.h"
 
@@ -17,10 +18,12 @@ namespace profgrind {
 struct Process {
   struct LiveThread {
     ThreadId row{};
-    std::map<uint32_t, uint64_t> event_on_cpu;
+    std::map<std::pair<uint32_t, uint8_t>, uint64_t> event_ids;  // by CPU and event
+    StartUpFrames start_up;
   };
 
   AddressSpace address_space;
+  bool is_loading = false;  // it has called exec, and is not known to have reached the new program
   ModuleId generated_code = no_id<ModuleId>;
   // Set while `generated_code` is still the parent's. Most children exec before they need their own.
   std::optional<uint64_t> forked_at;

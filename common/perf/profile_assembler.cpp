@@ -21,55 +21,18 @@ ModuleId own_generated_code(const Process& process) {
   return process.forked_at ? no_id<ModuleId> : process.generated_code;
 }
 
-class SampledProcess : public ProcessCode {
- public:
-  SampledProcess(uint32_t tid, const Architecture& architecture, Process& process, ModuleCatalog& catalog)
-      : tid_(tid), architecture_(architecture), process_(process), catalog_(catalog) {}
-
-  std::optional<Place> find(RuntimeAddress address) override {
-    const Mapping* found = mapping_at(address);
-    if (found == nullptr) return std::nullopt;
-    return Place{catalog_.rules(found->module), found->offset_of(address)};
-  }
-
-  const ReturnPaths& live_return_paths(RuntimeAddress address, bool is_return_address) override {
-    return find_or_make(process_.live_return_paths, {address.value, is_return_address}, [&] {
-      const auto code = [&](uint64_t start, size_t count) {
-        return read_process_memory(tid_, {start}, count);
-      };
-      return follow_to_return(address.value, is_return_address, code, architecture_);
-    });
-  }
-
-  LocationId location_of(const UnwoundFrame& frame) {
-    const Mapping* found = mapping_at(frame.address);
-    if (found == nullptr) return catalog_.unknown();
-    return catalog_.location(found->module, found->offset_of(frame.address), frame.is_call);
-  }
-
- private:
-  const Mapping* mapping_at(RuntimeAddress address) {
-    if (last_ == nullptr || !last_->contains(address)) last_ = process_.address_space.find(address);
-    return last_;
-  }
-
-  uint32_t tid_;
-  const Architecture& architecture_;
-  Process& process_;
-  ModuleCatalog& catalog_;
-  const Mapping* last_ = nullptr;
-};
-
 }  // namespace
 
-ProfileAssembler::ProfileAssembler(Profile& profile, uint64_t start_time)
+ProfileAssembler::ProfileAssembler(Profile& profile, uint64_t start_time, bool is_live)
     : profile_(profile),
       start_time_(start_time),
+      is_live_(is_live),
       trusts_frame_pointers_(profile.recording.unwind == "fp"),
       processes_(profile.threads),
       catalog_(profile),
       stacks_(profile.stacks),
-      jit_(start_time) {}
+      jit_(start_time),
+      waits_(profile, stacks_, catalog_) {}
 
 void ProfileAssembler::add(const Record& record) {
   if (const auto* sample = std::get_if<SampleRecord>(&record.body)) {
@@ -83,10 +46,17 @@ void ProfileAssembler::add(const Record& record) {
     processes_.rename(record.pid, record.tid, *name);
   } else if (std::holds_alternative<ExitRecord>(record.body)) {
     const ModuleId generated = own_generated_code(processes_[record.pid]);
+    waits_.forget(record.tid);
     processes_.exit(record.pid, record.tid);
     if (!processes_.is_alive(record.pid)) jit_.process_ended(generated);
   } else if (std::holds_alternative<ThrottleRecord>(record.body)) {
     ++profile_.totals.throttles;
+  } else if (const auto* change = std::get_if<SwitchRecord>(&record.body)) {
+    if (!change->is_out) return waits_.switch_in(record.tid, since_start(record.time));
+    waits_.switch_out(record.tid, processes_.thread(record.pid, record.tid).row, since_start(record.time),
+                      change->is_preempted);
+  } else if (const auto* pause = std::get_if<PauseRecord>(&record.body)) {
+    waits_.set_paused(pause->is_paused, since_start(record.time));
   }
 }
 
@@ -98,26 +68,58 @@ void ProfileAssembler::finish() {
 void ProfileAssembler::add_sample(const Record& record, const SampleRecord& sample) {
   // A thread that starts while its process is being attached can both inherit events and get its own.
   Process::LiveThread& thread = processes_.thread(record.pid, record.tid);
-  if (thread.event_on_cpu.try_emplace(sample.cpu, sample.event_id).first->second != sample.event_id) return;
-
-  Process& state = processes_[record.pid];
-  if (state.forked_at) generated_code(record);
-  if (record.time - state.live_return_paths_since > second / 2) {
-    state.live_return_paths.clear();
-    state.live_return_paths_since = record.time;
+  if (is_live_ && sample.event_id != 0 &&
+      thread.event_ids.try_emplace({sample.cpu, sample.event}, sample.event_id).first->second !=
+          sample.event_id) {
+    return;
   }
-  SampledProcess process(record.tid, *sample.architecture, state, catalog_);
-  const StackEnd end = unwind({sample.architecture, sample.registers, sample.stack, sample.stack_fills_window,
-                               sample.callchain, trusts_frame_pointers_},
-                              process, frames_);
-  if (end == StackEnd::unreadable_stack) close_stack_gap(record.tid, sample);
+
+  SampledProcess code(processes_[record.pid], catalog_, is_live_ ? std::optional(record.tid) : std::nullopt);
+  const StackEnd end = find_frames(record, sample, thread, code);
+  const bool is_wait = profile_.recording.events[sample.event].is_wait();
+  // A hardware counter's interrupt can skid into the kernel, even where that is not being sampled.
+  const bool in_kernel =
+      sample.in_kernel && profile_.recording.includes_kernel && !(is_wait && !frames_.empty());
 
   StackId stack = no_id<StackId>;
   if (end != StackEnd::entry_point) stack = stacks_.push(stack, catalog_.truncated());
-  if (end == StackEnd::unmapped) stack = stacks_.push(stack, catalog_.unknown());
-  for (size_t i = frames_.size(); i-- > 0;) stack = stacks_.push(stack, process.location_of(frames_[i]));
-  profile_.add_recorded_sample({record.time - std::min(record.time, start_time_), stack, thread.row, end},
-                               static_cast<int64_t>(sample.period));
+  if (end == StackEnd::unmapped || (frames_.empty() && !in_kernel))
+    stack = stacks_.push(stack, catalog_.unknown());
+  for (size_t i = frames_.size(); i-- > 0;) stack = stacks_.push(stack, code.location_of(frames_[i]));
+  if (in_kernel) stack = stacks_.push(stack, catalog_.kernel());
+
+  const Sample result{since_start(record.time), stack, thread.row, end, sample.event};
+  if (is_wait) return waits_.expect_switch(record.tid, result);
+  profile_.add_recorded_sample(result, static_cast<int64_t>(sample.period));
+}
+
+StackEnd ProfileAssembler::find_frames(const Record& record, const SampleRecord& sample,
+                                       Process::LiveThread& thread, SampledProcess& code) {
+  Process& process = processes_[record.pid];
+  if (process.forked_at) generated_code(record);
+  if (record.time - process.live_return_paths_since > second / 2) {
+    process.live_return_paths.clear();
+    process.live_return_paths_since = record.time;
+  }
+  frames_.clear();
+  if (sample.architecture == nullptr) {
+    const bool is_kernel_thread = process.address_space.empty() && !process.is_loading && !is_live_;
+    if (sample.callchain.empty()) return is_kernel_thread ? StackEnd::entry_point : StackEnd::not_recorded;
+    const StackEnd end = unwind_callchain(sample.callchain, code, frames_);
+    return end == StackEnd::no_frame_pointer && !sample.has_callers ? StackEnd::not_recorded : end;
+  }
+  // Within exec, the registers are still those of the old program.
+  process.is_loading &= sample.in_kernel && sample.stack.empty();
+  if (process.is_loading) return StackEnd::not_recorded;
+
+  const ThreadState state{*sample.architecture,      sample.registers, sample.stack,
+                          sample.stack_fills_window, sample.callchain, trusts_frame_pointers_};
+  const Unwound unwound = unwind(state, code, frames_);
+  if (unwound.end == StackEnd::unmapped && sample.in_kernel) return StackEnd::not_recorded;
+  if (!is_live_) return unwound.end;
+  if (thread.start_up.complete(record.tid, state, unwound, code, frames_)) return StackEnd::entry_point;
+  if (unwound.end == StackEnd::unreadable_stack) close_stack_gap(record.tid, sample);
+  return unwound.end;
 }
 
 // The kernel's copy of a stack stops at the first page that was never touched, such as one inside a large,

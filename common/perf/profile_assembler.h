@@ -7,6 +7,8 @@
 #include "perf/module_catalog.h"
 #include "perf/processes.h"
 #include "perf/records.h"
+#include "perf/sampled_process.h"
+#include "perf/wait_ledger.h"
 #include "profile/stack_interner.h"
 #include "unwind/unwinder.h"
 
@@ -14,29 +16,35 @@ namespace profgrind {
 
 class ProfileAssembler {
  public:
-  // `start_time` is by the clock of the records.
-  ProfileAssembler(Profile& profile, uint64_t start_time);
+  // `start_time` is by the clock of the records. If `is_live`, their processes are running on this machine.
+  ProfileAssembler(Profile& profile, uint64_t start_time, bool is_live);
 
   void add(const Record& record);
 
   // Call these now and then while the processes run, and `finish` when all records have been added.
   void read_jit_files() { jit_.read_files(); }
   void store_jit_names() { jit_.take_used(catalog_, profile_.jit_functions); }
+  void settle_waits(uint64_t time) { waits_.settle(since_start(time)); }
   void finish();
 
  private:
   void add_sample(const Record& record, const SampleRecord& sample);
+  StackEnd find_frames(const Record& record, const SampleRecord& sample, Process::LiveThread& thread,
+                       SampledProcess& code);
   void add_mapping(const Record& record, const MappingRecord& mapping);
   ModuleId generated_code(const Record& record);
   void close_stack_gap(uint32_t tid, const SampleRecord& sample);
+  uint64_t since_start(uint64_t time) const { return time - std::min(time, start_time_); }
 
   Profile& profile_;
   uint64_t start_time_;
+  bool is_live_;
   bool trusts_frame_pointers_;
   Processes processes_;
   ModuleCatalog catalog_;
   StackInterner stacks_;
   JitWatcher jit_;
+  WaitLedger waits_;
   std::vector<UnwoundFrame> frames_;
   std::pair<uint32_t, uint64_t> last_stack_gap_;
 };

@@ -1,37 +1,62 @@
 #include "perf/record_decoder.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
+#include <bit>
 
 #include "base/byte_reader.h"
+#include "perf/register_layout.h"
 
 namespace profgrind {
 namespace {
 
-// The DWARF numbers of AX BX CX DX SI DI BP SP IP R8...R15, the order in which the kernel writes them.
-using RegisterOrder = std::array<uint8_t, 17>;
-constexpr RegisterOrder x86_64_order{0, 3, 2, 1, 4, 5, 6, 7, 16, 8, 9, 10, 11, 12, 13, 14, 15};
-constexpr RegisterOrder x86_32_order{0, 3, 1, 2, 6, 7, 5, 4, 8, 9, 10, 11, 12, 13, 14, 15, 16};
-
-constexpr size_t trailer_size = 32;
 constexpr size_t max_build_id_size = 20;
+constexpr uint64_t trailer_fields = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
+                                    PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
+constexpr uint64_t branch_counters = 1U << 19;  // PERF_SAMPLE_BRANCH_COUNTERS, which older headers lack
+
+// The bytes that these fields take, at one word each.
+size_t size_of(uint64_t fields) {
+  return 8 * static_cast<size_t>(std::popcount(fields));
+}
+
+bool is_user_mode(const perf_event_header& header) {
+  const unsigned mode = header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
+  return mode == PERF_RECORD_MISC_USER || mode == PERF_RECORD_MISC_CPUMODE_UNKNOWN;
+}
+
+void read_counters(ByteReader& in, uint64_t format, SampleRecord& sample) {
+  const bool is_group = (format & PERF_FORMAT_GROUP) != 0;
+  const size_t times = size_of(format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
+  const uint64_t count = is_group ? in.native<uint64_t>() : 1;
+  if (is_group) in.skip(times);
+  for (uint64_t i = 0; i < count; ++i) {
+    const auto value = in.native<uint64_t>();
+    if (!is_group) in.skip(times);
+    if ((format & PERF_FORMAT_ID) != 0) sample.counters.push_back({in.native<uint64_t>(), value});
+    in.skip(size_of(format & read_format_lost));
+  }
+}
 
 void read_callchain(ByteReader& in, SampleRecord& sample) {
   const auto count = in.native<uint64_t>();
   sample.callchain.reserve(std::min<uint64_t>(count, in.size() / 8));
+  bool is_user = !sample.in_kernel;
   for (uint64_t i = 0; i < count; ++i) {
     const auto entry = in.native<uint64_t>();
-    if (entry < PERF_CONTEXT_MAX) sample.callchain.push_back(entry);
+    if (entry >= PERF_CONTEXT_MAX) {
+      is_user = entry == PERF_CONTEXT_USER;
+    } else if (is_user) {
+      sample.callchain.push_back(entry);
+    }
   }
 }
 
-void read_registers(ByteReader& in, SampleRecord& sample) {
-  const auto abi = in.native<uint64_t>();
-  if (abi == PERF_SAMPLE_REGS_ABI_NONE) return;
-  const bool is_32_bit = abi == PERF_SAMPLE_REGS_ABI_32;
-  if (is_32_bit) sample.architecture = &x86_32;
-  for (const uint8_t number : is_32_bit ? x86_32_order : x86_64_order) {
-    sample.registers[number] = in.native<uint64_t>();
-  }
+void skip_branches(ByteReader& in, uint64_t kinds) {
+  const uint64_t count = std::min<uint64_t>(in.native<uint64_t>(), UINT16_MAX);
+  in.skip(size_of(kinds & PERF_SAMPLE_BRANCH_HW_INDEX) +
+          count * (sizeof(perf_branch_entry) + size_of(kinds & branch_counters)));
 }
 
 void read_stack(ByteReader& in, SampleRecord& sample) {
@@ -41,86 +66,153 @@ void read_stack(ByteReader& in, SampleRecord& sample) {
   sample.stack_fills_window = sample.stack.size() == window.size();
 }
 
-Record decode_sample(ByteReader& in) {
-  Record record;
-  auto& sample = std::get<SampleRecord>(record.body);
-  // A hardware counter's interrupt can skid into the kernel, so the user registers overrule this address.
-  sample.registers[x86_64.ip] = in.native<uint64_t>();
-  record.pid = in.native<uint32_t>();
-  record.tid = in.native<uint32_t>();
-  record.time = in.native<uint64_t>();
-  sample.event_id = in.native<uint64_t>();
-  sample.cpu = in.native<uint32_t>();
-  in.skip(4);
-  sample.period = in.native<uint64_t>();
-  read_callchain(in, sample);
-  read_registers(in, sample);
-  read_stack(in, sample);
-  return record;
+// The fields that samples start with, and that other records end with, but for their identifier.
+void read_origin(ByteReader& in, uint64_t fields, Record& record, SampleRecord* sample) {
+  const auto word_if = [&](uint64_t field) { return (fields & field) != 0 ? in.native<uint64_t>() : 0; };
+  if ((fields & PERF_SAMPLE_TID) != 0) {
+    record.pid = in.native<uint32_t>();
+    record.tid = in.native<uint32_t>();
+  }
+  record.time = word_if(PERF_SAMPLE_TIME);
+  if (sample == nullptr) return;
+  in.skip(size_of(fields & (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID)));
+  sample->cpu = static_cast<uint32_t>(word_if(PERF_SAMPLE_CPU));
 }
 
-MappingRecord read_mapping(ByteReader& in, uint16_t flags) {
-  MappingRecord mapping;
+void read_sample(ByteReader& in, const perf_event_attr& attributes, InstructionSet kernel, Record& record) {
+  auto& sample = std::get<SampleRecord>(record.body);
+  const auto has = [&](uint64_t field) { return (attributes.sample_type & field) != 0; };
+  if (has(PERF_SAMPLE_IDENTIFIER)) sample.event_id = in.native<uint64_t>();
+  const uint64_t address = has(PERF_SAMPLE_IP) ? in.native<uint64_t>() : 0;
+  read_origin(in, attributes.sample_type, record, &sample);
+  sample.period = has(PERF_SAMPLE_PERIOD) ? in.native<uint64_t>() : attributes.sample_period;
+  if (has(PERF_SAMPLE_READ)) read_counters(in, attributes.read_format, sample);
+  if (has(PERF_SAMPLE_CALLCHAIN)) read_callchain(in, sample);
+  if (has(PERF_SAMPLE_RAW)) in.skip(in.native<uint32_t>());
+  if (has(PERF_SAMPLE_BRANCH_STACK)) skip_branches(in, attributes.branch_sample_type);
+  if (has(PERF_SAMPLE_REGS_USER)) read_user_registers(in, attributes.sample_regs_user, kernel, sample);
+  if (has(PERF_SAMPLE_STACK_USER)) {
+    read_stack(in, sample);
+  } else {
+    sample.architecture = nullptr;
+  }
+  if (sample.architecture != nullptr) return;
+
+  sample.has_callers = !sample.callchain.empty();
+  if (sample.in_kernel) return;
+  // With precise sampling, the chain starts a little after the sampled instruction.
+  sample.callchain.resize(std::max<size_t>(sample.callchain.size(), 1));
+  sample.callchain.front() = address;
+}
+
+// False for a mapping that holds no user-mode code.
+bool read_mapping(ByteReader& in, const perf_event_header& header, MappingRecord& mapping) {
+  if (!is_user_mode(header) || (header.misc & PERF_RECORD_MISC_MMAP_DATA) != 0) return false;
   mapping.start = {in.native<uint64_t>()};
   mapping.size = in.native<uint64_t>();
   mapping.offset = {in.native<uint64_t>()};
-  ByteReader identity(in.bytes(24));
-  if ((flags & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0) {
-    const size_t size = std::min<size_t>(identity.byte(), max_build_id_size);
-    identity.skip(3);
-    mapping.build_id = identity.bytes(size);
-  } else {
-    identity.skip(8);
-    mapping.inode = identity.native<uint64_t>();
+  if (header.type == PERF_RECORD_MMAP2) {
+    ByteReader identity(in.bytes(24));
+    if ((header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0) {
+      const size_t size = std::min<size_t>(identity.byte(), max_build_id_size);
+      identity.skip(3);
+      mapping.build_id = identity.bytes(size);
+    } else {
+      identity.skip(8);
+      mapping.inode = identity.native<uint64_t>();
+    }
+    in.skip(8);
   }
-  in.skip(8);
   mapping.path = in.c_string();
-  return mapping;
+  return true;
 }
 
 }  // namespace
 
-std::optional<Record> decode_record(std::string_view bytes) {
+size_t RecordDecoder::add_layout(const perf_event_attr& attributes, uint8_t event) {
+  layouts_.push_back({attributes, event});
+  return layouts_.size() - 1;
+}
+
+const RecordDecoder::Layout& RecordDecoder::layout_by_id(uint64_t id) const {
+  const auto found = layouts_by_id_.find(id);
+  if (found == layouts_by_id_.end()) throw Error("a sample belongs to no event");
+  return layouts_[found->second];
+}
+
+// All events of a recording have their id in the same place.
+const RecordDecoder::Layout& RecordDecoder::layout_of(std::string_view body, bool is_sample) const {
+  if (layouts_.empty()) throw Error("a record comes before any event");
+  const Layout& first = layouts_.front();
+  const uint64_t fields = first.attributes.sample_type;
+  const bool has_identifier = (fields & PERF_SAMPLE_IDENTIFIER) != 0;
+  if (layouts_.size() == 1) return first;
+  if (is_sample) {
+    if (!has_identifier && (fields & PERF_SAMPLE_ID) == 0)
+      throw Error("the samples do not say which event they belong to");
+    ByteReader in(body);
+    if (!has_identifier)
+      in.skip(size_of(fields & (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR)));
+    return layout_by_id(in.native<uint64_t>());
+  }
+  // Without identifiers, all trailers are alike. Those that perf makes up have the id 0.
+  if (!has_identifier || body.size() < 8) return first;
+  const auto found = layouts_by_id_.find(ByteReader(body.substr(body.size() - 8)).native<uint64_t>());
+  return found == layouts_by_id_.end() ? first : layouts_[found->second];
+}
+
+bool RecordDecoder::decode(std::string_view bytes, Record& record) const {
   ByteReader in(bytes);
   const auto header = in.native<perf_event_header>();
-  if (header.type == PERF_RECORD_SAMPLE) return decode_sample(in);
+  const Layout& layout = layout_of(in.rest(), header.type == PERF_RECORD_SAMPLE);
+  if (header.type == PERF_RECORD_SAMPLE) {
+    auto& sample = std::get<SampleRecord>(record.body);
+    sample.event = layout.event;
+    sample.in_kernel = !is_user_mode(header);
+    read_sample(in, layout.attributes, kernel_, record);
+    return true;
+  }
 
-  Record record;
-  ByteReader trailer(bytes.substr(bytes.size() - std::min(bytes.size(), trailer_size)));
-  trailer.skip(8);
-  record.time = trailer.native<uint64_t>();
+  if (layout.attributes.sample_id_all != 0) {
+    ByteReader trailer(in.rest().substr(
+        in.size() - std::min(in.size(), size_of(layout.attributes.sample_type & trailer_fields))));
+    read_origin(trailer, layout.attributes.sample_type, record, nullptr);
+  }
   switch (header.type) {
+    case PERF_RECORD_MMAP:
     case PERF_RECORD_MMAP2:
     case PERF_RECORD_COMM:
       record.pid = in.native<uint32_t>();
       record.tid = in.native<uint32_t>();
-      if (header.type == PERF_RECORD_MMAP2) {
-        record.body = read_mapping(in, header.misc);
-      } else {
-        record.body = NameRecord{std::string(in.c_string()), (header.misc & PERF_RECORD_MISC_COMM_EXEC) != 0};
-      }
-      return record;
+      if (header.type != PERF_RECORD_COMM)
+        return read_mapping(in, header, record.body.emplace<MappingRecord>());
+      record.body = NameRecord{std::string(in.c_string()), (header.misc & PERF_RECORD_MISC_COMM_EXEC) != 0};
+      return true;
     case PERF_RECORD_FORK:
     case PERF_RECORD_EXIT: {
       const auto [pid, parent_pid, tid, parent_tid] = in.native<std::array<uint32_t, 4>>();
       record.pid = pid;
       record.tid = tid;
       if (header.type == PERF_RECORD_FORK) {
-        record.body = ForkRecord{parent_pid, parent_tid};
+        record.body = ForkRecord{parent_pid, parent_tid, (header.misc & PERF_RECORD_MISC_FORK_EXEC) == 0};
       } else {
         record.body = ExitRecord();
       }
-      return record;
+      return true;
     }
     case PERF_RECORD_LOST:
       in.skip(8);
       record.body = LostRecord{in.native<uint64_t>()};
-      return record;
+      return true;
     case PERF_RECORD_THROTTLE:
       record.body = ThrottleRecord();
-      return record;
+      return true;
+    case PERF_RECORD_SWITCH:
+      record.body = SwitchRecord{(header.misc & PERF_RECORD_MISC_SWITCH_OUT) != 0,
+                                 (header.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) != 0};
+      return true;
     default:
-      return std::nullopt;
+      return false;
   }
 }
 

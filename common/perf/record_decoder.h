@@ -1,24 +1,48 @@
-// Decodes the kernel's perf_event records, on x86.
+// Decodes the kernel's perf_event records, in whatever layout their events asked for.
 #pragma once
 
 #include <linux/perf_event.h>
 
 #include <optional>
+#include <span>
 #include <string_view>
 
+#include "base/flat_map.h"
 #include "perf/records.h"
 
 namespace profgrind {
 
-// The sample layout that the decoder reads. Other records end with the sample's thread, time, id and CPU.
-inline constexpr uint64_t sample_fields =
-    PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_CPU |
-    PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-// All but the flags and the segment registers.
-inline constexpr uint64_t sampled_registers = 0xff01ff;
+class RecordDecoder {
+ public:
+  // `kernel` is the instruction set of the kernel that wrote the records.
+  explicit RecordDecoder(InstructionSet kernel = InstructionSet::other) : kernel_(kernel) {}
+  void set_kernel(InstructionSet kernel) { kernel_ = kernel; }
 
-// `bytes` is one record, with its header. Nothing for a kind of record that is of no use. Throws Error if
-// the record is too short.
-std::optional<Record> decode_record(std::string_view bytes);
+  // Gives the number to use with `add_id`. Samples with this layout get `event` as theirs.
+  size_t add_layout(const perf_event_attr& attributes, uint8_t event);
+  void add_id(uint64_t id, size_t layout) { layouts_by_id_[id] = layout; }
+  // Throws Error if the id is unknown.
+  uint8_t event_of(uint64_t id) const { return layout_by_id(id).event; }
+
+  // `bytes` is one record, with its header. Fills a new `record`, or gives false for a kind that is of no
+  // use. Throws Error if the record is too short.
+  bool decode(std::string_view bytes, Record& record) const;
+
+ private:
+  struct Layout {
+    perf_event_attr attributes;
+    uint8_t event;
+  };
+
+  const Layout& layout_by_id(uint64_t id) const;
+  const Layout& layout_of(std::string_view body, bool is_sample) const;
+
+  InstructionSet kernel_;
+  std::vector<Layout> layouts_;
+  FlatMap<uint64_t, size_t> layouts_by_id_;
+};
+
+// PERF_FORMAT_LOST, which older headers lack.
+inline constexpr uint64_t read_format_lost = 1U << 4;
 
 }  // namespace profgrind

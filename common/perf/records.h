@@ -14,14 +14,23 @@
 namespace profgrind {
 
 struct SampleRecord {
-  uint64_t event_id = 0;
-  uint32_t cpu = 0;
+  struct Counter {
+    uint64_t id;
+    uint64_t value;
+  };
+
+  uint64_t event_id = 0;  // the kernel's number for the open event
   uint64_t period = 0;
-  const Architecture* architecture = &x86_64;
+  uint32_t cpu = 0;
+  uint8_t event = 0;  // among the recording's events
+  bool in_kernel = false;
+  bool has_callers = true;  // if not, `callchain` has at most the sampled address
+  bool stack_fills_window = false;
+  const Architecture* architecture = nullptr;  // null without the registers and the stack
   Registers registers{};
   std::vector<uint64_t> callchain;  // user mode, without markers
   std::string stack;                // only the valid bytes
-  bool stack_fills_window = false;
+  std::vector<Counter> counters;    // where one event samples for a whole group
 };
 
 // An executable mapping.
@@ -40,6 +49,7 @@ struct MappingRecord {
 struct ForkRecord {
   uint32_t parent_pid = 0;
   uint32_t parent_tid = 0;
+  bool copies_mappings = true;
 };
 
 struct ExitRecord {};
@@ -55,11 +65,23 @@ struct LostRecord {
 
 struct ThrottleRecord {};
 
+// A thread gets or leaves a CPU.
+struct SwitchRecord {
+  bool is_out = false;
+  bool is_preempted = false;
+};
+
+// Made by the collector when sampling stops or resumes.
+struct PauseRecord {
+  bool is_paused = false;
+};
+
 struct Record {
   uint64_t time = 0;
   uint32_t pid = 0;
   uint32_t tid = 0;
-  std::variant<SampleRecord, MappingRecord, ForkRecord, ExitRecord, NameRecord, LostRecord, ThrottleRecord>
+  std::variant<SampleRecord, MappingRecord, ForkRecord, ExitRecord, NameRecord, LostRecord, ThrottleRecord,
+               SwitchRecord, PauseRecord>
       body;
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -27,7 +28,7 @@ enum class ModuleKind : uint8_t {
   file,
   vdso,
   anonymous,  // one process's generated code; offsets into it are runtime addresses
-  invented,   // holds [truncated] and [unknown]
+  invented,   // holds [truncated], [unknown], [kernel] and [preempted]
 };
 
 struct Module {
@@ -77,12 +78,26 @@ struct Sample {
   StackId stack{};
   ThreadId thread{};
   StackEnd end = StackEnd::entry_point;
+  uint8_t event = 0;
 };
 
 struct ValueType {
   std::string name;
   std::string unit;
+
+  bool operator==(const ValueType&) const = default;
 };
+
+// Something that was sampled, and what its periods measure.
+struct Event {
+  std::string name;
+  ValueType value;
+
+  // Its samples are spans of time off the CPU. They start at the sample's time, and count as no sample.
+  bool is_wait() const { return value.name == "wait"; }
+};
+
+inline constexpr size_t most_events = 64;
 
 // A function that a JIT compiler announced. A perf map has no times, so they are known only as bounds.
 struct JitFunction {
@@ -117,11 +132,15 @@ struct Frame {
 struct Recording {
   std::vector<std::string> command;
   uint32_t pid = 0;
-  std::string event;
+  std::vector<Event> events;
   uint64_t frequency = 0;
   std::string unwind;
   uint64_t stack_window = 0;
   uint64_t start_time = 0;  // nanoseconds since the epoch
+  bool includes_kernel = false;
+
+  // Such as "cycles and cache-misses".
+  std::string event_names() const;
 };
 
 // What was counted beside the samples.
@@ -132,6 +151,7 @@ struct Totals {
   uint64_t lost_samples = 0;
   uint64_t lost_events = 0;  // mappings, forks and execs
   uint64_t throttles = 0;
+  uint64_t paused = 0;  // the part of the duration without sampling
 };
 
 struct Profile {
@@ -145,7 +165,8 @@ struct Profile {
   Table<ThreadId, Thread> threads;
   std::vector<JitFunction> jit_functions;
 
-  std::vector<ValueType> value_types;  // the default first; the last one counts samples
+  std::vector<ValueType> value_types;
+  size_t default_value = 0;
   std::vector<Sample> samples;
   std::vector<int64_t> values;  // one for each sample and value type
 
@@ -159,13 +180,11 @@ struct Profile {
   }
   ModuleId module_of(LocationId location) const { return symbols[locations[location].symbol].module; }
 
-  // A recording's values are the sample's period and 1.
-  void set_recorded_event(const ValueType& weighted) { value_types = {weighted, {"samples", "count"}}; }
-  void add_recorded_sample(const Sample& sample, int64_t period) {
-    samples.push_back(sample);
-    values.push_back(period);
-    values.push_back(1);
-  }
+  std::optional<size_t> find_value(std::string_view name) const;
+
+  // A recording has a value for each event, then `wall` if one of them is the wait, and last `samples`.
+  void set_events(std::vector<Event> events);
+  void add_recorded_sample(const Sample& sample, int64_t period);
 };
 
 }  // namespace profgrind

@@ -10,8 +10,12 @@
 
 namespace profgrind {
 
-void SampleCounts::add(std::span<const Sample> samples) {
-  for (const Sample& sample : samples) ++counts_[static_cast<size_t>(sample.end)];
+void SampleCounts::add(const Profile& profile) {
+  const std::optional<size_t> count = profile.find_value("samples");
+  for (size_t i = 0; i < profile.samples.size(); ++i) {
+    counts_[static_cast<size_t>(profile.samples[i].end)] +=
+        count ? static_cast<uint64_t>(std::abs(profile.values_of(i)[*count])) : 1;
+  }
 }
 
 uint64_t SampleCounts::recorded() const {
@@ -22,7 +26,9 @@ std::string explain_empty(const Profile& profile) {
   const Totals& totals = profile.totals;
   if (totals.duration == 0) return "no samples: the recording was cut off at its start";
   if (totals.lost_samples != 0) return "no samples: all of them were lost";
-
+  if (totals.paused >= totals.duration) {
+    return "no samples: the recording ended before --delay had passed, or SIGUSR1 had ended --paused";
+  }
   if (totals.mmap_events == 0) {
     return "no samples: the kernel lets only root profile a program that is set-user-id or unreadable";
   }
@@ -31,8 +37,15 @@ std::string explain_empty(const Profile& profile) {
   const std::string duration = format_duration(totals.duration);
   const std::string cpu_time = format_duration(totals.cpu_time);
   if (totals.duration > 50 * millisecond && totals.cpu_time < totals.duration / 10) {
-    return fmt::format("no samples: the program slept or waited, and used only {} of CPU time in {}",
-                       cpu_time, duration);
+    return fmt::format(
+        "no samples: the program slept or waited, and used only {} of CPU time in {}; --off-cpu shows where",
+        cpu_time, duration);
+  }
+  const auto runs_all_the_time = [](const Event& event) {
+    return event.value.name == "cpu" || event.value.name == "cycles";
+  };
+  if (std::ranges::none_of(profile.recording.events, runs_all_the_time)) {
+    return fmt::format("no samples: the program caused too few {}", profile.recording.event_names());
   }
   if (totals.cpu_time < 10 * interval) {
     return fmt::format(
@@ -46,7 +59,7 @@ std::string explain_empty(const Profile& profile) {
         "due, after {}; raise -F",
         format_duration(interval));
   }
-  return fmt::format("no samples: the program spent its {} of CPU time in the kernel, which is not sampled",
+  return fmt::format("no samples: the program spent its {} of CPU time in the kernel; --kernel shows where",
                      cpu_time);
 }
 
@@ -64,7 +77,7 @@ std::vector<std::string> describe_losses(const Totals& totals) {
   }
   if (totals.throttles != 0) {
     lines.push_back(
-        fmt::format("the kernel paused sampling {}; lower -F", format_count(totals.throttles, "time")));
+        fmt::format("the kernel throttled sampling {}; lower -F", format_count(totals.throttles, "time")));
   }
   return lines;
 }

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -13,7 +12,8 @@ namespace profgrind {
 
 class SampleCounts {
  public:
-  void add(std::span<const Sample> samples);
+  // Where a profile has no value `samples`, each of its rows counts as one.
+  void add(const Profile& profile);
 
   uint64_t with(StackEnd end) const { return counts_[static_cast<size_t>(end)]; }
   uint64_t whole() const { return with(StackEnd::entry_point); }

@@ -22,6 +22,8 @@ class SavedAt {
   // Also true for "undefined", which libdw wrongly reports for an untouched rbx.
   bool is_unchanged() const { return count_ == 0; }
 
+  bool is_undefined() const { return count_ == 0 && operations_ != nullptr; }
+
   std::optional<uint64_t> offset_from_cfa() const {
     const Operations found(operations_, count_);
     const bool is_offset =
@@ -56,11 +58,14 @@ std::optional<Rule> simple_rule(Dwarf_Frame* frame, Operations cfa, const Archit
   const auto offset = static_cast<int64_t>(cfa[0].number2);
   if (cfa.size() != 1 || cfa[0].atom != DW_OP_bregx || cfa[0].number >= architecture.ip ||
       !std::in_range<int32_t>(offset) ||
-      SavedAt(frame, architecture.ip).offset_from_cfa() != -uint64_t{architecture.word_size}) {
+      (!architecture.has_link() &&
+       SavedAt(frame, architecture.ip).offset_from_cfa() != -uint64_t{architecture.word_size})) {
     return std::nullopt;
   }
   Rule rule = Rule::simple(static_cast<uint8_t>(cfa[0].number), static_cast<int32_t>(offset));
   for (uint8_t number = 0; number < architecture.ip; ++number) {
+    // On aarch64, a function that calls others finds its frame by none of the registers 2 to 28.
+    if (architecture.has_link() && number > 1 && number < architecture.fp) continue;
     const SavedAt saved(frame, number);
     const bool is_the_cfa = number == architecture.sp && saved.operations().size() == 2 &&
                             saved.operations()[1].atom == DW_OP_stack_value;
@@ -101,17 +106,23 @@ Dwarf_CFI* CallFrameInfo::debug_frame() {
 
 Rule CallFrameInfo::translate(Dwarf_Frame* frame) {
   bool is_signal_frame = false;
-  if (dwarf_frame_info(frame, nullptr, nullptr, &is_signal_frame) != architecture_.ip) return {};
-  if (SavedAt(frame, architecture_.ip).is_unchanged()) return {.kind = Rule::Kind::outermost};
+  const int column = dwarf_frame_info(frame, nullptr, nullptr, &is_signal_frame);
+  if (column != (architecture_.has_link() ? architecture_.link : architecture_.ip)) return {};
+  const SavedAt return_address(frame, column);
+  if (architecture_.has_link() ? return_address.is_undefined() : return_address.is_unchanged()) {
+    return {.kind = Rule::Kind::outermost};
+  }
 
   Dwarf_Op* cfa = nullptr;
   size_t cfa_size = 0;
   if (dwarf_frame_cfa(frame, &cfa, &cfa_size) != 0 || cfa_size == 0) return {};
+  // glibc's lazy binding on aarch64 leaves out of its frame the two words that the PLT has pushed.
+  if (architecture_.has_link() && return_address.offset_from_cfa() == architecture_.word_size) return {};
   std::optional<Rule> rule = simple_rule(frame, {cfa, cfa_size}, architecture_);
   if (!rule) {
     GeneralRule& general = general_rules_.emplace_back();
     general.cfa = to_expression({cfa, cfa_size});
-    for (uint8_t number = 0; number <= architecture_.ip; ++number) {
+    for (uint8_t number = 0; number < architecture_.ip || number == column; ++number) {
       const SavedAt saved(frame, number);
       if (!saved.is_unchanged()) general.registers.emplace_back(number, value_expression(saved.operations()));
     }

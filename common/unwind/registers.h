@@ -1,22 +1,37 @@
-// The general registers of a thread, by DWARF number, for x86-64 and i386.
+// The general registers of a thread, by DWARF number, and the part that each plays in a call.
 #pragma once
 
 #include <array>
 #include <cstdint>
 
+#include "elf/instruction.h"
+
 namespace profgrind {
 
 struct Architecture {
+  InstructionSet instruction_set;
   uint8_t word_size;
   uint8_t sp;
   uint8_t fp;
-  uint8_t ip;  // also the number of general registers
+  uint8_t link;  // where a call leaves its return address; no_register if it is pushed
+  uint8_t ip;    // also the number of general registers
   uint32_t callee_saved;
+
+  bool has_link() const { return link != no_register; }
 };
 
-inline constexpr Architecture x86_64{.word_size = 8, .sp = 7, .fp = 6, .ip = 16, .callee_saved = 0xf0c8};
-inline constexpr Architecture x86_32{.word_size = 4, .sp = 4, .fp = 5, .ip = 8, .callee_saved = 0x00f8};
+inline constexpr Architecture x86_64{InstructionSet::x86_64, 8, 7, 6, no_register, 16, 0xf0c8};
+inline constexpr Architecture x86_32{InstructionSet::x86_32, 4, 4, 5, no_register, 8, 0x00f8};
+inline constexpr Architecture aarch64{InstructionSet::aarch64, 8, 31, 29, 30, 32, 0xbff80000};
 
-using Registers = std::array<uint64_t, x86_64.ip + 1>;
+// Null for a processor whose code cannot be unwound.
+inline const Architecture* architecture_of(InstructionSet set) {
+  for (const Architecture* known : {&x86_64, &x86_32, &aarch64}) {
+    if (known->instruction_set == set) return known;
+  }
+  return nullptr;
+}
+
+using Registers = std::array<uint64_t, aarch64.ip + 1>;
 
 }  // namespace profgrind

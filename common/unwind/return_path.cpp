@@ -7,6 +7,7 @@
 
 #include "base/flat_map.h"
 #include "elf/instruction.h"
+#include "unwind/signal_trampoline.h"
 
 namespace profgrind {
 namespace {
@@ -17,6 +18,10 @@ constexpr size_t instruction_budget = 4096;
 constexpr size_t read_size = 1024;
 constexpr std::string_view push_slot_opcode = "\xff\x35";
 constexpr size_t push_slot_size = 6;
+
+// On aarch64:
+constexpr uint8_t veneer_register = 16;                         // and 17: linkers' stubs jump through them
+constexpr std::string_view resolver_push = "\xf0\x7b\xbf\xa9";  // stp x16, x30, [sp, #-16]!
 
 // A value in terms of the state where the search began: a register plus an offset, or else the word found
 // there plus an addend.
@@ -43,7 +48,7 @@ struct Value {
 
 struct Path {
   uint64_t address = 0;
-  std::array<Value, x86_64.ip> registers;
+  std::array<Value, aarch64.ip> registers;
   std::vector<std::pair<Value, Value>> stores;  // place, value
   bool passed_call = false;
   uint32_t calls = 0;  // since the start
@@ -73,7 +78,8 @@ class Search {
                .passed_call = after_call,
                .previous = after_call ? Kind::call : Kind::other};
     for (uint8_t number = 0; number < architecture_.ip; ++number) first.registers[number].base = number;
-    if (code_(start - push_slot_size, 2) == push_slot_opcode) {
+    if (architecture_.has_link() && after_call) first.registers[architecture_.link] = {};
+    if (!architecture_.has_link() && code_(start - push_slot_size, 2) == push_slot_opcode) {
       first.previous = Kind::push;
       first.previous_used_slot = true;
     }
@@ -118,10 +124,13 @@ class Search {
       case Kind::trap:
         return false;
       case Kind::ret:
+        if (architecture_.has_link() && instruction->base != no_register) {
+          path.registers[architecture_.link] = path.registers[instruction->base];
+        }
         finish(path, 0);
         return false;
       case Kind::jump:
-        if (instruction->slot) {
+        if (instruction->slot || (architecture_.has_link() && (instruction->base & ~1) == veneer_register)) {
           finish_tail_call(path);
           return false;
         }
@@ -160,6 +169,10 @@ class Search {
       const bool pads = instruction.kind == Kind::padding && (path.address + instruction.size) % 16 == 0;
       if (instruction.kind == Kind::landing || saves_register || pads) return true;
     }
+    if (path.passed_call && instruction.kind == Kind::store && architecture_.has_link() &&
+        (instruction.subject == architecture_.link || instruction.second == architecture_.link)) {
+      return true;
+    }
     return path.passed_call && instruction.kind == Kind::copy && instruction.subject == architecture_.fp &&
            instruction.base == architecture_.sp && path.previous == Kind::push;
   }
@@ -189,13 +202,24 @@ class Search {
         path.registers[instruction.subject] = place;
         return;
       case Kind::load:
-        path.registers[instruction.subject] = path.load(place);
-        return;
       case Kind::store:
-        if (place.is_address()) path.store(place, value_of(instruction.subject));
-        return;
+        return access_memory(path, instruction, place);
       default:
         forget(path, instruction.written);
+    }
+  }
+
+  void access_memory(Path& path, const Instruction& instruction, Value place) const {
+    Value& base = path.registers[instruction.base];
+    base = base.plus(instruction.base_change);
+    forget(path, instruction.written);
+    for (const uint8_t number : {instruction.subject, instruction.second}) {
+      if (number != no_register && instruction.kind == Kind::load) {
+        path.registers[number] = path.load(place);
+      } else if (number != no_register && place.is_address()) {
+        path.store(place, path.registers[number]);
+      }
+      place = place.plus(architecture_.word_size);
     }
   }
 
@@ -212,26 +236,33 @@ class Search {
   // A jump through a GOT slot leaves the return to its target. The head of a lazy PLT pushes one slot and
   // jumps through the next, to a resolver that drops that word and the relocation's number.
   void finish_tail_call(const Path& path) {
-    finish(path, path.previous == Kind::push && path.previous_used_slot ? 2 : 0);
+    constexpr uint64_t resolver_size = 20;
+    const bool is_resolver = architecture_.has_link()
+                                 ? code_(path.address - resolver_size, resolver_push.size()) == resolver_push
+                                 : path.previous == Kind::push && path.previous_used_slot;
+    finish(path, is_resolver ? 2 : 0);
   }
 
   void finish(const Path& path, uint64_t words_to_drop) {
     const Value slot = path.registers[architecture_.sp].plus(words_to_drop * architecture_.word_size);
-    const bool is_overwritten = slot.is_address() && path.load(slot) != Value{slot.base, true, slot.offset};
+    const bool is_overwritten =
+        architecture_.has_link()
+            ? path.registers[architecture_.link].base == no_register
+            : slot.is_address() && path.load(slot) != Value{slot.base, true, slot.offset};
     if (slot.base != architecture_.sp && slot.base != architecture_.fp) note_escape(path);
     if (slot.base == no_register || is_overwritten) return;
 
-    const Value cfa = slot.plus(architecture_.word_size);
-    GeneralRule general{cfa.expression(), {{architecture_.ip, slot.expression()}}};
-    general.registers.front().second.push_back({DW_OP_deref});
+    const Value cfa = slot.plus(architecture_.has_link() ? 0 : architecture_.word_size);
+    GeneralRule general{cfa.expression(), {}};
+    if (!architecture_.has_link()) {
+      general.registers.emplace_back(architecture_.ip, slot.expression()).second.push_back({DW_OP_deref});
+    }
     bool is_simple = cfa.is_address() && std::in_range<int32_t>(static_cast<int64_t>(cfa.offset));
     rule_ = Rule::simple(cfa.base, static_cast<int32_t>(cfa.offset));
     for (uint8_t number = 0; number < architecture_.ip; ++number) {
       const Value value = path.registers[number];
-      if ((architecture_.callee_saved >> number & 1) == 0 || number == architecture_.sp ||
-          value == Value{number}) {
-        continue;
-      }
+      const bool matters = (architecture_.callee_saved >> number & 1) != 0 || number == architecture_.link;
+      if (!matters || number == architecture_.sp || value == Value{number}) continue;
       general.registers.emplace_back(number, value.expression());
       is_simple &= value == Value{cfa.base, true, value.offset} &&
                    rule_.add_saved(number, value.offset - cfa.offset, architecture_);
@@ -247,7 +278,7 @@ class Search {
       window_ = code_(address, read_size);
     }
     return decode_instruction(std::string_view(window_).substr(address - window_start_), address,
-                              architecture_.word_size);
+                              architecture_.instruction_set);
   }
 
   const CodeSource& code_;
@@ -265,6 +296,11 @@ class Search {
 
 ReturnPaths follow_to_return(uint64_t start, bool after_call, const CodeSource& code,
                              const Architecture& architecture) {
+  if (const std::optional<Rule> rule = signal_trampoline_rule(start, code, architecture)) {
+    ReturnPaths paths;
+    paths.sure = *rule;
+    return paths;
+  }
   return Search(code, architecture).run(start, after_call);
 }
 

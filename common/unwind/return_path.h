@@ -3,17 +3,13 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
-#include <string>
 #include <vector>
 
+#include "unwind/code_source.h"
 #include "unwind/rule.h"
 
 namespace profgrind {
-
-// Up to `count` bytes of code.
-using CodeSource = std::function<std::string(uint64_t address, size_t count)>;
 
 struct ReturnPaths {
   Rule sure;  // of kind `none` if no path is sure to lead to a return

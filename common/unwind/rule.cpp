@@ -14,11 +14,14 @@ bool apply_general(const GeneralRule& rule, Registers& registers, const StackCop
   if (!cfa) return false;
   Registers caller = registers;
   caller[architecture.sp] = *cfa;
+  bool has_ip = false;
   for (const auto& [number, expression] : rule.registers) {
     const std::optional<uint64_t> value = evaluate(expression, registers, stack, *cfa);
-    if (!value && number == architecture.ip) return false;
+    if (!value && (number == architecture.ip || number == architecture.link)) return false;
+    has_ip |= number == architecture.ip;
     caller[number] = value.value_or(caller[number]);
   }
+  if (!has_ip && architecture.has_link()) caller[architecture.ip] = caller[architecture.link];
   registers = caller;
   return true;
 }
@@ -28,21 +31,45 @@ bool apply_general(const GeneralRule& rule, Registers& registers, const StackCop
 Rule Rule::frame_pointer(const Architecture& architecture) {
   Rule rule = simple(architecture.fp, 2 * architecture.word_size);
   rule.saved[rule.saved_count++] = {architecture.fp, 2};
+  if (architecture.has_link()) rule.saved[rule.saved_count++] = {architecture.link, 1};
   return rule;
 }
 
 bool Rule::add_saved(uint8_t number, uint64_t offset, const Architecture& architecture) {
   const uint64_t words = -offset / architecture.word_size;
-  if (saved_count == saved.size() || offset % architecture.word_size != 0 || words > UINT8_MAX) return false;
-  saved[saved_count++] = {number, static_cast<uint8_t>(words)};
+  constexpr uint32_t farthest = 0xffffff;
+  if (saved_count == saved.size() || offset % architecture.word_size != 0 || words == 0 || words > farthest)
+    return false;
+  saved[saved_count++] = {number, static_cast<uint32_t>(words) & farthest};
   return true;
 }
 
+uint32_t Rule::slot_of(uint8_t number) const {
+  for (const Saved slot : std::span(saved).first(saved_count)) {
+    if (slot.number == number) return slot.words_below_cfa;
+  }
+  return 0;
+}
+
+bool Rule::restores(uint8_t number) const {
+  if (kind != Kind::general) return slot_of(number) != 0;
+  return std::ranges::count(general->registers, number, &std::pair<uint8_t, Expression>::first) != 0;
+}
+
 bool Rule::keeps_frame_pointer(const Architecture& architecture) const {
-  return kind == Kind::simple && cfa_register == architecture.fp &&
-         cfa_offset == 2 * architecture.word_size &&
-         std::any_of(saved.begin(), saved.begin() + saved_count,
-                     [&](Saved slot) { return slot.number == architecture.fp && slot.words_below_cfa == 2; });
+  if (kind != Kind::simple) return false;
+  // On aarch64, gcc describes such a frame by the stack pointer.
+  if (architecture.has_link())
+    return restores(architecture.link) && slot_of(architecture.fp) == slot_of(architecture.link) + 1;
+  return cfa_register == architecture.fp && cfa_offset == 2 * architecture.word_size &&
+         slot_of(architecture.fp) == 2;
+}
+
+Rule Rule::by_frame_pointer(const Architecture& architecture) const {
+  Rule rule = *this;
+  rule.cfa_register = architecture.fp;
+  rule.cfa_offset = static_cast<int32_t>(slot_of(architecture.fp) * architecture.word_size);
+  return rule;
 }
 
 bool Rule::may_outlast_frame_pointer(const Architecture& architecture) const {
@@ -56,16 +83,12 @@ bool Rule::may_outlast_frame_pointer(const Architecture& architecture) const {
 }
 
 bool Rule::belongs_to_exception_unwinder(const Architecture& architecture) const {
-  const auto is_saved = [&](uint8_t number) {
-    if (kind != Kind::general) {
-      return std::ranges::count(std::span(saved).first(saved_count), number, &Saved::number) != 0;
-    }
-    return std::ranges::count(general->registers, number, &std::pair<uint8_t, Expression>::first) != 0;
-  };
-  return !is_signal_frame && is_saved(0) && is_saved(architecture.word_size == 8 ? 1 : 2);
+  return !is_signal_frame && restores(0) && restores(architecture.word_size == 8 ? 1 : 2);
 }
 
 bool Rule::loads_stack_pointer(const Architecture& architecture) const {
+  // On aarch64 they find the frame by their first argument, and say nothing of the stack pointer.
+  if (architecture.has_link()) return kind == Kind::simple && cfa_register == 0;
   return kind == Kind::general && !is_signal_frame &&
          std::ranges::any_of(general->registers, [&](const auto& entry) {
            return entry.first == architecture.sp && !entry.second.empty() &&
@@ -84,18 +107,16 @@ std::optional<uint64_t> Rule::red_zone_offset(const Architecture& architecture) 
 bool Rule::apply(Registers& registers, const StackCopy& stack, const Architecture& architecture) const {
   if (kind == Kind::general) return apply_general(*general, registers, stack, architecture);
 
-  const uint64_t cfa = registers[cfa_register] + static_cast<uint64_t>(int64_t{cfa_offset});
-  const std::optional<uint64_t> return_address = stack.word_at(cfa - architecture.word_size);
-  if (!return_address) return false;
-  for (const Saved slot : std::span(saved).first(saved_count)) {
-    // In an epilogue, compilers go on listing registers that have been popped. Their slots lie below the
-    // stack pointer, outside the copy, and the registers are right as they are.
-    const uint64_t address = cfa - uint64_t{slot.words_below_cfa} * architecture.word_size;
-    registers[slot.number] = stack.word_at(address).value_or(registers[slot.number]);
-  }
-  registers[architecture.sp] = cfa;
-  registers[architecture.ip] = *return_address;
-  return true;
+  const std::optional<Caller> caller = find_caller(registers, stack, architecture);
+  if (caller) move_to(*caller, registers, stack, architecture);
+  return caller.has_value();
+}
+
+std::optional<uint64_t> Rule::find_link(uint64_t cfa, const Registers& registers, const StackCopy& stack,
+                                        const Architecture& architecture) const {
+  const uint64_t address = cfa - uint64_t{slot_of(architecture.link)} * architecture.word_size;
+  const bool is_in_register = address == cfa || (address < stack.start && cfa >= stack.start);
+  return is_in_register ? registers[architecture.link] : stack.word_at(address);
 }
 
 }  // namespace profgrind

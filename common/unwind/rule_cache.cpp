@@ -1,12 +1,14 @@
 #include "unwind/rule_cache.h"
 
-#include "elf/instruction.h"
+#include "elf/aarch64_instruction.h"
+#include "unwind/signal_trampoline.h"
 
 namespace profgrind {
 
-RuleCache::RuleCache(const ElfFile& file)
+RuleCache::RuleCache(const ElfFile& file, const Architecture& architecture)
     : file_(file),
-      architecture_(file.word_size() == 8 ? x86_64 : x86_32),
+      architecture_(architecture),
+      code_([&file](uint64_t start, size_t count) { return file.read_code({start}, count); }),
       call_frame_info_(file, architecture_) {}
 
 Site RuleCache::derive(FileOffset offset, bool is_return_address) {
@@ -15,16 +17,25 @@ Site RuleCache::derive(FileOffset offset, bool is_return_address) {
   const std::optional<ElfAddress> address = to_elf_address(file_.code_segments(), offset - step_back);
   if (!address) return {};
 
+  if (const std::optional<Rule> rule =
+          signal_trampoline_rule(address->value + step_back, code_, architecture_)) {
+    return {*rule, Site::Arrival::exact};
+  }
   Site site{call_frame_info_.rule_at(*address), Site::Arrival::exact};
   if (is_return_address && !site.rule.is_signal_frame) {
     const size_t before = std::min<uint64_t>(offset.value, max_instruction_size);
-    if (size_of_final_call(file_.read(offset - before, before), architecture_.word_size) != 0) {
+    if (size_of_final_call(file_.read(offset - before, before), architecture_.instruction_set) != 0) {
       site.arrival = Site::Arrival::after_call;
     } else if (starts_context(*address + 1)) {
       return {{.kind = Rule::Kind::outermost}, Site::Arrival::exact};
     } else {
       return {};
     }
+  }
+  // A call has overwritten the link register, whatever hand-written unwind information says.
+  if (site.arrival == Site::Arrival::after_call && architecture_.has_link() &&
+      site.rule.kind != Rule::Kind::outermost && !site.rule.restores(architecture_.link)) {
+    site.rule = {};
   }
   if (site.rule.kind == Rule::Kind::none) {
     site.may_be_entry = is_entry_code(*address);
@@ -34,6 +45,10 @@ Site RuleCache::derive(FileOffset offset, bool is_return_address) {
   } else if (site.rule.belongs_to_exception_unwinder(architecture_)) {
     // In its last two calls, it overwrites its own saved registers with those of the handler's frame.
     site.is_switching_stacks = return_paths(offset, is_return_address).calls_before_escape <= 1;
+  } else if (!is_return_address && architecture_.has_link() && is_near_frame_change(*address)) {
+    // Before LLVM 15, unwind information for aarch64 holds only between the prologue and the epilogue.
+    if (const Rule& by_code = return_paths(offset, false).sure; by_code.kind != Rule::Kind::none)
+      site.rule = by_code;
   } else if (!is_return_address && site.rule.may_outlast_frame_pointer(architecture_)) {
     const Rule& by_code = return_paths(offset, false).sure;
     if (by_code.kind == Rule::Kind::simple && by_code.saved_count == 0) site.rule = by_code;
@@ -44,9 +59,21 @@ Site RuleCache::derive(FileOffset offset, bool is_return_address) {
 const ReturnPaths& RuleCache::return_paths(FileOffset offset, bool is_return_address) {
   return find_or_make(return_paths_, {offset.value, is_return_address}, [&] {
     const std::optional<ElfAddress> address = to_elf_address(file_.code_segments(), offset);
-    const auto code = [&](uint64_t start, size_t count) { return file_.read_code({start}, count); };
-    return address ? follow_to_return(address->value, is_return_address, code, architecture_) : ReturnPaths();
+    return address ? follow_to_return(address->value, is_return_address, code_, architecture_)
+                   : ReturnPaths();
   });
+}
+
+bool RuleCache::is_near_frame_change(ElfAddress address) const {
+  constexpr uint64_t reach = 64;
+  const std::string code = file_.read_code(address - reach, 2 * reach);
+  for (std::string_view rest = code;
+       const auto instruction = decode_instruction(rest, 0, architecture_.instruction_set);
+       rest.remove_prefix(instruction->size)) {
+    const bool steps_sp = instruction->base == architecture_.sp && instruction->base_change != 0;
+    if (steps_sp || (instruction->written >> architecture_.sp & 1) != 0) return true;
+  }
+  return false;
 }
 
 // The dynamic linker's _start has no unwind information, nor has musl's. It is the straight run of
@@ -57,7 +84,7 @@ bool RuleCache::is_entry_code(ElfAddress address) {
   const std::string code = file_.read_code(file_.entry(), longest_entry + max_instruction_size);
   for (size_t at = 0;;) {
     const std::optional<Instruction> instruction = decode_instruction(
-        std::string_view(code).substr(at), file_.entry().value + at, architecture_.word_size);
+        std::string_view(code).substr(at), file_.entry().value + at, architecture_.instruction_set);
     if (!instruction || instruction->kind == Instruction::Kind::ret) return false;
     // Old linkers give a library an entry point too: whatever comes first in .text. That code returns.
     if (instruction->kind == Instruction::Kind::branch) return false;
@@ -74,7 +101,9 @@ bool RuleCache::is_entry_code(ElfAddress address) {
 }
 
 // makecontext makes a coroutine return to glibc's __start_context, which begins with `mov %rbx,%rsp`.
-bool RuleCache::starts_context(ElfAddress address) const {
+// On aarch64, its unwind information ends the stack.
+bool RuleCache::starts_context(ElfAddress address) {
+  if (architecture_.has_link()) return call_frame_info_.rule_at(address).kind == Rule::Kind::outermost;
   constexpr std::string_view landing = "\xf3\x0f\x1e\xfa";
   const std::string code = file_.read_code(address, max_instruction_size);
   return std::string_view(code)

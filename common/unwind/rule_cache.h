@@ -27,7 +27,9 @@ struct Site {
 class RuleCache {
  public:
   // The file must outlive the cache.
-  explicit RuleCache(const ElfFile& file);
+  RuleCache(const ElfFile& file, const Architecture& architecture);
+
+  const Architecture& architecture() const { return architecture_; }
 
   // `offset` is that of a return address as found on the stack, or else of the next instruction to run.
   const Site& site_at(FileOffset offset, bool is_return_address) {
@@ -40,11 +42,13 @@ class RuleCache {
 
  private:
   Site derive(FileOffset offset, bool is_return_address);
+  bool is_near_frame_change(ElfAddress address) const;
   bool is_entry_code(ElfAddress address);
-  bool starts_context(ElfAddress address) const;
+  bool starts_context(ElfAddress address);
 
   const ElfFile& file_;
-  Architecture architecture_;
+  const Architecture& architecture_;
+  CodeSource code_;
   CallFrameInfo call_frame_info_;
   std::deque<Site> storage_;
   FlatMap<uint64_t, const Site*> sites_;

@@ -24,12 +24,13 @@ class ProcessCode {
   virtual ~ProcessCode() = default;
   virtual std::optional<Place> find(RuntimeAddress address) = 0;
   // For a place without rules: from the code of the running process, if that is still there.
-  virtual const ReturnPaths& live_return_paths(RuntimeAddress address, bool is_return_address) = 0;
+  virtual const ReturnPaths& live_return_paths(RuntimeAddress address, bool is_return_address,
+                                               const Architecture& architecture) = 0;
 };
 
 struct ThreadState {
-  const Architecture* architecture = &x86_64;
-  Registers registers{};
+  const Architecture& architecture;
+  const Registers& registers;
   std::string_view stack;
   bool stack_fills_window = false;
   // The kernel's frame-pointer walk, without markers: the sampled address, then return addresses.
@@ -45,7 +46,20 @@ struct UnwoundFrame {
   bool operator==(const UnwoundFrame&) const = default;
 };
 
+struct Unwound {
+  StackEnd end;
+  // If the kernel's chain led to a function that keeps no frame pointer: the return addresses that were taken
+  // from it, and the frame pointer that they start at.
+  std::span<const uint64_t> chain_taken = {};
+  uint64_t chain_start = 0;
+};
+
 // Replaces `frames`, leaf first. Every frame lies in an executable mapping.
-StackEnd unwind(const ThreadState& thread, ProcessCode& code, std::vector<UnwoundFrame>& frames);
+Unwound unwind(const ThreadState& thread, ProcessCode& code, std::vector<UnwoundFrame>& frames);
+
+// The same from the kernel's chain alone. It skips the caller of a function that keeps no frame pointer, and
+// a frame with the address 0 stands for what is missing there.
+StackEnd unwind_callchain(std::span<const uint64_t> callchain, ProcessCode& code,
+                          std::vector<UnwoundFrame>& frames);
 
 }  // namespace profgrind

@@ -33,6 +33,8 @@ std::string event_name(const ValueType& type) {
 
 std::string event_description(const ValueType& type) {
   if (type.name == "cpu") return "CPU time (ns)";
+  if (type.name == "wait") return "Waiting time (ns)";
+  if (type.name == "wall") return "Wall time (ns)";
   if (type.name == "cycles") return "CPU cycles";
   return event_name(type);
 }
@@ -93,7 +95,8 @@ class CallgrindWriter {
     const Recording& recording = profile_.recording;
     out_ += fmt::format("# callgrind format\nversion: 1\ncreator: profgrind {}\npid: {}\ncmd: {}\n", version,
                         recording.pid, printable(shell_words(recording.command)));
-    out_ += fmt::format("desc: Sampled: {} at {} Hz\n", printable(recording.event), recording.frequency);
+    out_ +=
+        fmt::format("desc: Sampled: {} at {} Hz\n", printable(recording.event_names()), recording.frequency);
     if (profile_.totals.lost_samples != 0) {
       out_ += fmt::format("desc: Lost samples: {}\n", profile_.totals.lost_samples);
     }

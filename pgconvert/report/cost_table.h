@@ -1,4 +1,4 @@
-// One number for each of a profile's value types, for each id.
+// For each id, one number for each of a profile's value types, and then a count.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,7 @@ namespace profgrind {
 
 using Costs = std::span<const int64_t>;
 
-// The last value type counts samples.
+// A row of the profile counts as its `samples`, but at least as 1.
 inline int64_t sample_count(Costs costs) {
   return costs.back();
 }
@@ -27,6 +27,11 @@ class CostTable {
   void resize(size_t rows) { values_.resize(rows * width_); }
   void add(Id id, Costs costs) {
     for (size_t i = 0; i < width_; ++i) values_[index_of(id) * width_ + i] += costs[i];
+  }
+  void add(Id id, std::span<const int64_t> values, int64_t count) {
+    int64_t* row = &values_[index_of(id) * width_];
+    for (const int64_t value : values) *row++ += value;
+    *row += count;
   }
 
  private:

@@ -12,7 +12,6 @@ enum class StackPathId : uint32_t {};
 // Stacks that differ only in lines are one path.
 struct Path {
   FunctionId function{};
-  bool was_sampled = false;
   int64_t value = 0;
   std::vector<StackPathId> children;
 };
@@ -31,7 +30,6 @@ Table<StackPathId, Path> merge_paths(const Report& report) {
       const StackPathId path = paths.add({.function = node.function, .children = {}});
       return paths[parent].children.emplace_back(path);
     });
-    paths[path_of[id]].was_sampled |= sample_count(tree.self[id]) != 0;
     paths[path_of[id]].value += tree.self[id][report.settings.value];
   }
   return paths;
@@ -54,7 +52,7 @@ std::string as_folded(const Report& report) {
     Path& path = paths[id];
     stack.resize(callers_length);
     if (id != root) stack.append(stack.empty() ? "" : ";").append(names[path.function]);
-    if (path.was_sampled) out.append(stack).append(" ").append(std::to_string(path.value)).append("\n");
+    if (path.value != 0) out.append(stack).append(" ").append(std::to_string(path.value)).append("\n");
 
     std::ranges::sort(path.children, std::greater(),
                       [&](StackPathId child) -> const std::string& { return names[paths[child].function]; });

@@ -57,7 +57,7 @@ void count_appearances(Nodes& nodes, size_t function_count) {
 
 FrameTree::FrameTree(const Profile& profile, TreeShape shape)
     : is_flat(shape.is_flat),
-      self(profile.value_types.size(), 0),
+      self(profile.value_types.size() + 1, 0),
       inclusive(self),
       function_self(self.width(), profile.functions.size()),
       function_inclusive(function_self),
@@ -66,8 +66,11 @@ FrameTree::FrameTree(const Profile& profile, TreeShape shape)
   count_appearances(nodes, profile.functions.size());
 
   self.resize(nodes.size());
+  const std::optional<size_t> count = profile.find_value("samples");
   for (size_t i = 0; i < profile.samples.size(); ++i) {
-    self.add(node_of[profile.samples[i].stack], profile.values_of(i));
+    const std::span<const int64_t> values = profile.values_of(i);
+    self.add(node_of[profile.samples[i].stack], values,
+             count ? std::max<int64_t>(std::abs(values[*count]), 1) : 1);
   }
   inclusive = self;
   for (uint32_t index = nodes.size(); index-- > 0;) {

@@ -43,9 +43,11 @@ std::string as_table(const Report& report) {
   std::string out = printable(shell_words(profile.recording.command)) + "\n";
   if (profile.samples.empty()) return out + explain_empty(profile) + "\n";
 
+  SampleCounts counts;
+  counts.add(profile);
   const std::string total = format_value(tree.total[value], type);
-  out += fmt::format("{} of {}; total {}: {}\n\n", format_count(profile.samples.size(), "sample"),
-                     printable(profile.recording.event), printable(type.name), total);
+  out += fmt::format("{} of {}; total {}: {}\n\n", format_count(counts.recorded(), "sample"),
+                     printable(profile.recording.event_names()), printable(type.name), total);
 
   std::vector<FunctionId> functions = by_cost(report);
   const size_t hidden =

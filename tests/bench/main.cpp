@@ -125,7 +125,7 @@ class Bench : Workspace {
                                  path());
     const Profile profile = parse_pgdata(read("r.pgdata")).profile;
     SampleCounts counts;
-    counts.add(profile.samples);
+    counts.add(profile);
     const auto samples = static_cast<double>(counts.recorded());
     const double perf_samples = std::stod(check("perf script -G -F ip | wc -l"));
 

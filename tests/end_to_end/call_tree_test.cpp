@@ -40,7 +40,7 @@ TEST_P(CallTree, ComesOutRight) {
 }
 
 std::vector<std::string> toolchains() {
-  std::vector<std::string> commands{"gcc -m32", "gcc -static-pie",
+  std::vector<std::string> commands{"i686-linux-gnu-gcc", "gcc -static-pie",
                                     "gcc -fno-asynchronous-unwind-tables -fno-unwind-tables"};
   for (const std::string compiler : {"gcc", "clang"}) {
     for (const char* linker : {" -fuse-ld=bfd", " -fuse-ld=gold", " -fuse-ld=lld"}) {

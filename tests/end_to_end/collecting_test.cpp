@@ -1,4 +1,4 @@
-// pgcollect as a command: statuses, signals, attaching, permissions and failures.
+// pgcollect as a command: statuses, failures, and files that change while they run.
 #include "tests/support/fixtures.h"
 
 namespace profgrind::testing {
@@ -7,9 +7,6 @@ namespace {
 class Collecting : public LiveTest {
  protected:
   void build_work() const { check("gcc -O2 -g \"$PROGRAMS/named_work.c\" -o work"); }
-  static std::string wait_for(const std::string& condition) {
-    return " until " + condition + "; do sleep 0.01; done; ";
-  }
 };
 
 TEST_F(Collecting, LeavesTheProgramsOutputAloneAndSaysWhatToRunNext) {
@@ -34,10 +31,11 @@ TEST_F(Collecting, ExitsAsAShellWould) {
 }
 
 TEST_F(Collecting, ACommandThatCannotRunCostsNoEarlierRecording) {
-  write("old.pgdata", "precious");
+  check("pgcollect old.pgdata true");
+  const std::string precious = read("old.pgdata");
   EXPECT_EQ(run("pgcollect old.pgdata no-such-command").err,
             "pgcollect: no-such-command: command not found\n");
-  EXPECT_EQ(read("old.pgdata"), "precious");
+  EXPECT_EQ(read("old.pgdata"), precious);
   EXPECT_EQ(run("pgcollect new.pgdata no-such-command; test -e new.pgdata").status, 1);
 }
 
@@ -55,47 +53,31 @@ TEST_F(Collecting, AnEmptyProfileIsExplained) {
   EXPECT_THAT(run("pgconvert r.pgdata").err, HasSubstr("no samples"));
 }
 
-TEST_F(Collecting, PassesOnASignalAndFinishesTheFile) {
-  const Outcome outcome = run("pgcollect r.pgdata sh -c 'touch ready; while :; do :; done' &" +
-                              wait_for("test -e ready") + "kill $!; wait $!");
-  EXPECT_EQ(outcome.status, 143);
-  EXPECT_THAT(run("pginfo r.pgdata").err, Not(HasSubstr("unfinished")));
+TEST_F(Collecting, NeverOverwritesWhatIsNoRecording) {
+  write("notes", "precious");
+  const Outcome outcome = run("pgcollect notes echo ran");
+  EXPECT_EQ(std::pair(outcome.status, outcome.out), std::pair(2, std::string()));
+  EXPECT_THAT(outcome.err, HasSubstr("notes is not a .pgdata recording"));
+  EXPECT_EQ(read("notes"), "precious");
+}
+
+TEST_F(Collecting, AFullDiskLeavesTheChunksBeforeIt) {
+  // Each round of Perl adds new stacks, until the file has reached its limit.
+  write("script",
+        "while test $(wc -c <r.pgdata) -lt 8192; do perl -e '@a = sort map { rand } 1..200000'; done");
+  const Outcome outcome = run("prlimit --fsize=8192 pgcollect r.pgdata -F 300 sh script");
+  EXPECT_EQ(outcome.status, 125);
+  EXPECT_THAT(outcome.err, HasSubstr("r.pgdata: cannot write"));
+  EXPECT_THAT(run("pginfo r.pgdata").err, HasSubstr("cut short"));
+  EXPECT_GT(stacks().through("perl_run"), 10);
 }
 
 TEST_F(Collecting, AKilledCollectorLeavesWhatItHadFlushed) {
   run("pgcollect r.pgdata sh -c 'while test ! -e stop; do i=0; while [ $i -lt 9999 ]; do i=$((i+1)); done; "
       "done' &" +
       wait_for("pginfo r.pgdata >/dev/null") + "kill -KILL $!; touch stop; sleep 0.3");
-  EXPECT_THAT(run("pginfo r.pgdata").err, HasSubstr("unfinished"));
+  EXPECT_THAT(run("pginfo r.pgdata").err, HasSubstr("cut short"));
   EXPECT_GT(stacks().total(), 0);
-}
-
-TEST_F(Collecting, AttachesToAllThreadsAndFollowsChildren) {
-  check("gcc -O2 -pthread \"$PROGRAMS/family.c\" -o family");
-  check("./family ready & program=$!;" + wait_for("test -e ready") +
-        "pgcollect r.pgdata -p $program 2>log &" + wait_for("grep -q recording log") + "touch go; wait $!");
-  for (const char* frames : {"thread_main;in_thread", "main;in_child", "main;in_main"}) {
-    EXPECT_GT(stacks().through(frames), 5) << frames;
-  }
-  EXPECT_THAT(check("pginfo r.pgdata"), HasSubstr("./family ready"));
-  EXPECT_EQ(count("unmapped_samples"), 0);
-}
-
-TEST_F(Collecting, InterruptingAnAttachmentLeavesTheProcessRunning) {
-  EXPECT_EQ(run("sleep 60 & program=$!; pgcollect r.pgdata -p $program 2>log &" +
-                wait_for("grep -q recording log") + "kill -INT $!; wait $! && kill $program")
-                .status,
-            0);
-  EXPECT_EQ(count("processes"), 1);
-}
-
-TEST_F(Collecting, WorksForAnOrdinaryUserEvenWithoutLockedMemory) {
-  build_work();
-  const std::string user = as_ordinary_user();
-  for (const std::string limit : {"", "ulimit -l 0; "}) {
-    check(limit + user + "pgcollect r.pgdata ./work");
-    EXPECT_GT(stacks().through("main;work"), 5) << limit;
-  }
 }
 
 TEST_F(Collecting, EverySampleIsCountedWhenTheRingsOverflow) {

@@ -73,7 +73,7 @@ TEST_F(CommandLine, BadInputGetsOneLineAndAStatus) {
     expect_failure(program + "text", 1, "text: not a .pgdata recording");
     expect_failure(program + "/dev/zero", 1, "not a .pgdata recording");
     expect_failure(program + "directory", 1, "Is a directory");
-    expect_failure(program + "stub", 1, "damaged at byte 12");
+    expect_failure(program + "stub", 1, "cut short after byte 12");
     expect_failure(program + "future", 1, "format version 9");
     expect_failure(program + "r.pgdata --nonsense", 2, "--nonsense");
     expect_failure(program, 2, "--help");

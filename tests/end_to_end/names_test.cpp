@@ -20,10 +20,11 @@ TEST_P(PltStubs, AreNamedAfterTheFunctionThatTheCallReaches) {
   const bool is_static = GetParam().find("-static") != std::string::npos;
   for (const std::string function : {"strlen", "atoi", "puts"}) {
     if (is_static && function != "strlen") continue;  // only an indirect function keeps its stub
-    const std::string target = lines_of(check("objdump -d --no-show-raw-insn --disassemble=via_" + function +
-                                              " p | awk '$2 == \"call\" { last = $3 } END { print last }'"))
-                                   .at(0);
-    sample_instructions("p", "--start-address=0x" + target, "sed '/jmp/q'");
+    const std::string target =
+        lines_of(check(objdump("p") + " -d --no-show-raw-insn --disassemble=via_" + function +
+                       " p | awk '$2 ~ /^(call|bl)$/ { last = $3 } END { print last }'"))
+            .at(0);
+    sample_instructions("p", "--start-address=0x" + target, "sed -E '/jmp|br/q'");
     EXPECT_THAT(stacks().self_costs(), ElementsAre(Key(function + "@plt")));
   }
   sample_instructions("p", "-j .plt -j .plt.got -j .plt.sec -j .iplt");
@@ -35,8 +36,10 @@ INSTANTIATE_TEST_SUITE_P(Linkers, PltStubs,
                                            "gcc -fuse-ld=gold", "gcc -fuse-ld=lld",
                                            "gcc -fuse-ld=lld -Wl,-z,force-ibt",
                                            "gcc -fuse-ld=lld -Wl,-z,retpolineplt", "gcc -fno-PIE -no-pie",
-                                           "gcc -static", "gcc -static -fuse-ld=lld", "gcc -m32",
-                                           "gcc -m32 -fno-PIE -no-pie"),
+                                           "gcc -static", "gcc -static -fuse-ld=lld", "i686-linux-gnu-gcc",
+                                           "i686-linux-gnu-gcc -fno-PIE -no-pie", "aarch64-linux-gnu-gcc",
+                                           "aarch64-linux-gnu-gcc -static",
+                                           "clang --target=aarch64-linux-gnu -fuse-ld=lld -Wl,-z,force-bti"),
                          test_name);
 
 using Symbols = CommandTest;

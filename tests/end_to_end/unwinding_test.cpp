@@ -79,6 +79,22 @@ TEST_F(Unwinding, FramePointersCarryOnPastTheWindow) {
   EXPECT_EQ(found.through(expected + "leaf"), found.through("leaf"));
 }
 
+TEST_F(Unwinding, FramePointersKeepStacksWholePastALargeFrameOrAnUntouchedBuffer) {
+  for (const std::string mode : {"--unwind dwarf", "--unwind fp"}) {
+    const Stacks large = record_kind("large_frames", "gcc -fno-omit-frame-pointer", mode);
+    EXPECT_GT(large.through("main;large_frames;large_frame;leaf"), large.total() / 4) << mode;
+    EXPECT_GT(count("whole_stacks"), count("samples") * 95 / 100) << mode;
+    EXPECT_THAT(large.roots(), Contains("_start")) << mode;
+    const Stacks untouched = record_kind("unused_buffer", "gcc -fno-omit-frame-pointer", mode);
+    EXPECT_EQ(untouched.through("main;unused_buffer;leaf"), untouched.through("leaf")) << mode;
+  }
+}
+
+TEST_F(Unwinding, TheSummaryNamesTheObjectInWhichStacksEnd) {
+  record_kind("large_frames");
+  EXPECT_THAT(run("pgcollect r.pgdata ./frames large_frames").err, HasSubstr("ending early in frames ("));
+}
+
 TEST_F(Unwinding, FramePointerModeInventsNoCallInCodeWithoutThem) {
   const Stacks found = record_kind("deep", "gcc", "--unwind fp");
   EXPECT_GT(found.through("leaf"), 10);

@@ -48,7 +48,7 @@ TEST(Assembler, ForkCopiesAndExecResetsInWhateverOrderTheRingsAreRead) {
   for (uint32_t seed = 0; seed < 20; ++seed) {
     std::shuffle(records.begin(), records.end(), std::mt19937(seed));
     Profile profile = empty_recording();
-    ProfileAssembler assembler(profile, 0);
+    ProfileAssembler assembler(profile, 0, false);
     RecordOrder order;
     order.add(std::vector(records));
     order.release_before(6, [&](const Record& record) { assembler.add(record); });
@@ -61,19 +61,19 @@ TEST(Assembler, ForkCopiesAndExecResetsInWhateverOrderTheRingsAreRead) {
 
 TEST(Assembler, AThreadWithTwoSetsOfEventsIsCountedOnce) {
   Profile profile = empty_recording();
-  ProfileAssembler assembler(profile, 0);
+  ProfileAssembler assembler(profile, 0, true);
   for (const auto& [cpu, event] : {std::pair(0U, 7U), {0, 9}, {1, 8}, {1, 10}, {0, 7}}) {
     SampleRecord sample = sample_at(1);
     sample.cpu = cpu;
     sample.event_id = event;
-    assembler.add({0, 10, 10, sample});
+    assembler.add({0, 0, 0, sample});
   }
   EXPECT_THAT(profile.samples, SizeIs(3));
 }
 
 TEST(Assembler, StackDataIsNeverStoredAsAReturnAddress) {
   Profile profile = empty_recording();
-  ProfileAssembler assembler(profile, 0);
+  ProfileAssembler assembler(profile, 0, false);
   assembler.add({0, 0, 0, unreadable_file("/program")});
   ByteWriter stack;
   for (const uint64_t word : {0x7010UL, 0x1234UL, 0x7020UL, 0x544552434553UL}) stack.little_endian(word, 8);
@@ -89,6 +89,58 @@ TEST(Assembler, StackDataIsNeverStoredAsAReturnAddress) {
   }
   EXPECT_THAT(offsets, ElementsAre(0, 0x233, 0x800));
   EXPECT_EQ(profile.samples.at(0).end, StackEnd::no_unwind_info);
+}
+
+TEST(Assembler, WaitsLastFromSwitchToSwitchExceptWhilePaused) {
+  Profile profile = empty_recording();
+  profile.set_events({{"cpu-clock", {"cpu", "nanoseconds"}}, {"off-cpu", {"wait", "nanoseconds"}}});
+  ProfileAssembler assembler(profile, 0, false);
+  SampleRecord blocked = sample_at(0x1800);
+  blocked.event = 1;
+  for (const Record& record : std::vector<Record>{
+           {0, 1, 1, unreadable_file("/program")},
+           {10, 1, 1, blocked},
+           {10, 1, 1, SwitchRecord{true}},
+           {15, 1, 1, SwitchRecord{false}},
+           {20, 1, 1, SwitchRecord{true}},  // its stack was lost
+           {27, 0, 0, PauseRecord{true}},
+           {90, 0, 0, PauseRecord{false}},
+           {93, 1, 1, SwitchRecord{false}},
+           {95, 1, 1, blocked},
+           {95, 1, 1, SwitchRecord{true}},
+       }) {
+    assembler.add(record);
+  }
+  assembler.settle_waits(99);
+  EXPECT_THAT(sampled_paths(profile), ElementsAre("/program", "", "", "/program"));
+  EXPECT_THAT(profile.values, ElementsAre(0, 5, 5, 0, 0, 7, 7, 0, 0, 3, 3, 0, 0, 4, 4, 0));
+}
+
+TEST(Decoder, ReadsTheRegistersOfAarch64AndLeavesItsThirtyTwoBitProgramsTheirChain) {
+  perf_event_attr attributes{};
+  attributes.sample_type =
+      PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+  attributes.sample_regs_user = 0x1ffffffff;
+  RecordDecoder decoder(InstructionSet::aarch64);
+  decoder.add_layout(attributes, 0);
+  const auto decode = [&](uint64_t abi) {
+    ByteWriter bytes;
+    for (const uint64_t word :
+         {uint64_t{PERF_RECORD_SAMPLE}, 0x40UL, 3UL, uint64_t{PERF_CONTEXT_USER}, 0x40UL, 0x50UL, abi})
+      bytes.little_endian(word, 8);
+    for (uint64_t number = 0; number <= 32; ++number) bytes.little_endian(100 + number, 8);
+    bytes.little_endian(0, 8);
+    Record record;
+    decoder.decode(bytes.written(), record);
+    return std::get<SampleRecord>(record.body);
+  };
+  const SampleRecord wide = decode(PERF_SAMPLE_REGS_ABI_64);
+  ASSERT_EQ(wide.architecture, &aarch64);
+  EXPECT_EQ(std::tuple(wide.registers[aarch64.fp], wide.registers[aarch64.link], wide.registers[aarch64.sp],
+                       wide.registers[aarch64.ip]),
+            std::tuple(129, 130, 131, 132));
+  EXPECT_EQ(decode(PERF_SAMPLE_REGS_ABI_32).architecture, nullptr);
+  EXPECT_THAT(decode(PERF_SAMPLE_REGS_ABI_32).callchain, ElementsAre(0x40, 0x50));
 }
 
 TEST(AddressSpace, AgreesWithAnArrayOfAddresses) {
@@ -120,14 +172,23 @@ TEST(Decoder, KeepsOnlyTheValidPartOfASample) {
   words({PERF_SAMPLE_REGS_ABI_64, 0, 0xb, 0, 0, 0, 0, 0xbb, 0x55, 0x40, 0, 0, 0, 0, 0, 0, 0, 0xf});
   words({16, 0x41, 0x42, 8});
 
-  const Record record = decode_record(bytes.written()).value_or(Record());
+  perf_event_attr attributes{};
+  attributes.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
+                           PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN |
+                           PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+  attributes.sample_regs_user = 0xff01ff;
+  RecordDecoder decoder(InstructionSet::x86_64);
+  decoder.add_layout(attributes, 0);
+  Record record;
+  ASSERT_TRUE(decoder.decode(bytes.written(), record));
   const auto& sample = std::get<SampleRecord>(record.body);
   EXPECT_EQ(std::tuple(record.pid, record.tid, record.time, sample.period), std::tuple(5, 6, 99, 1000));
   EXPECT_THAT(sample.callchain, ElementsAre(0x40, 0x50));
-  EXPECT_THAT(sample.registers, ElementsAre(0, 0, 0, 0xb, 0, 0, 0xbb, 0x55, 0, 0, 0, 0, 0, 0, 0, 0xf, 0x40));
+  EXPECT_THAT(std::vector(&sample.registers[0], &sample.registers[17]),
+              ElementsAre(0, 0, 0, 0xb, 0, 0, 0xbb, 0x55, 0, 0, 0, 0, 0, 0, 0, 0xf, 0x40));
   EXPECT_EQ(sample.stack, std::string("A\0\0\0\0\0\0\0", 8));
   EXPECT_FALSE(sample.stack_fills_window);
-  EXPECT_THROW(decode_record(bytes.written().substr(0, 100)), Error);
+  EXPECT_THROW(decoder.decode(bytes.written().substr(0, 100), record), Error);
 }
 
 TEST(PerfMap, IsReadHoweverItWasTyped) {

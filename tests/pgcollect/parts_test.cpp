@@ -5,6 +5,7 @@
 #include "pgcollect/refusal.h"
 #include "pgcollect/ring_plan.h"
 #include "pgcollect/running_process.h"
+#include "pgcollect/schedule.h"
 #include "profile/sample_counts.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/replay.h"
@@ -12,24 +13,60 @@
 namespace profgrind::testing {
 namespace {
 
-TEST(EventChoice, EachKindOfCoreCountsCyclesOnItsOwnUnit) {
+TEST(Processors, EachKindOfCoreCountsOnItsOwnUnit) {
   const Workspace devices;
   devices.check("mkdir -p system/cpu && echo 0-1,4 >system/cpu/online");
-  using OnCpu = SampledEvent::OnCpu;
-  EXPECT_THAT(cycles_event(devices.path()).cpus, ElementsAre(OnCpu{0, 0}, OnCpu{1, 0}, OnCpu{4, 0}));
+  const auto configs = [&](const char* name) {
+    const Processors processors(devices.path(), {});
+    std::vector<uint64_t> found;
+    for (const int cpu : processors.cpus())
+      found.push_back(processors.config_on(cpu, {find_event(name).value()}));
+    return found;
+  };
+  EXPECT_THAT(configs("instructions"), ElementsAre(1, 1, 1));
   devices.check(
       "mkdir cpu_core cpu_atom && echo 4 >cpu_core/type && echo 0-1 >cpu_core/cpus && echo 10 >cpu_atom/type "
       "&& echo 4-5 >cpu_atom/cpus");
-  EXPECT_THAT(cycles_event(devices.path()).cpus,
-              ElementsAre(OnCpu{0, 4UL << 32}, OnCpu{1, 4UL << 32}, OnCpu{4, 10UL << 32}));
+  EXPECT_THAT(configs("instructions"), ElementsAre(0x400000001, 0x400000001, 0xa00000001));
+  EXPECT_THAT(configs("LLC-store-misses"), ElementsAre(0x400010102, 0x400010102, 0xa00010102));
+  EXPECT_THAT(configs("page-faults"), ElementsAre(2, 2, 2));
+}
+
+TEST(Processors, OfflineOnesAreLeftOutAndThoseOfTheCpusetAreTakenIn) {
+  const Workspace devices;
+  devices.check("mkdir -p system/cpu && echo 0,2-3 >system/cpu/online");
+  EXPECT_THAT(Processors(devices.path(), {2}).cpus(), ElementsAre(0, 2, 3));
+  EXPECT_THAT(Processors(devices.path(), {17, 18}).cpus(), IsSupersetOf({17, 18}));
 }
 
 TEST(Refusal, NamesTheRemedy) {
-  EXPECT_THAT((Refusal{EACCES, 4, false, {}}.explain()),
-              HasSubstr("sudo sysctl kernel.perf_event_paranoid=2"));
-  EXPECT_THAT((Refusal{EPERM, 3, true, {}}.explain()),
+  for (const int level : {3, 4}) {
+    EXPECT_THAT((Refusal{EACCES, level}.explain()),
+                AllOf(HasSubstr("is " + std::to_string(level)),
+                      HasSubstr("sudo sysctl kernel.perf_event_paranoid=2")));
+  }
+  EXPECT_THAT((Refusal{EPERM, 3, true}.explain()),
               AllOf(HasSubstr("--cap-add PERFMON"), HasSubstr("paranoid=2")));
   EXPECT_THAT((Refusal{EACCES, 2, false, 77}.explain()), HasSubstr("process 77 is not yours"));
+  EXPECT_THAT((Refusal{EACCES, 2, false, {}, "--kernel"}.explain()), HasSubstr("paranoid=1"));
+  EXPECT_THAT((Refusal{ENOENT, 2, false, {}, "", "cycles"}.explain()),
+              AllOf(HasSubstr("no hardware counter"), HasSubstr("-s")));
+}
+
+TEST(Schedule, TheDurationCountsOnlyTheTimeSpentSampling) {
+  CollectOptions options;
+  options.delay = 10;
+  options.duration = 5;
+  Schedule schedule(options);
+  EXPECT_EQ(std::pair(schedule.is_sampling(), schedule.until_next_change()), std::pair(false, 10UL));
+  schedule.advance_to(10);
+  schedule.advance_to(13);
+  schedule.toggle();
+  schedule.advance_to(100);
+  schedule.toggle();
+  EXPECT_EQ(std::pair(schedule.is_sampling(), schedule.until_next_change()), std::pair(true, 2UL));
+  schedule.advance_to(102);
+  EXPECT_TRUE(schedule.is_over());
 }
 
 TEST(RingPlan, KeepsTheFullWindowUntilARingWouldHoldFewerThanEightSamples) {

@@ -1,4 +1,5 @@
 // Frames that are hard to unwind. The argument chooses the kind.
+#include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/time.h>
@@ -42,6 +43,20 @@ KEEP void unused_buffer(void) {
   buffer[0] = 0;
   leaf(40);
   sink = (unsigned char)buffer[0];
+}
+
+KEEP void* large_frame(void* nothing) {
+  volatile char buffer[100000];
+  for (size_t i = 0; i < sizeof buffer; ++i) buffer[i] = 0;
+  leaf(10);
+  return nothing;
+}
+
+KEEP void large_frames(void) {
+  pthread_t thread;
+  pthread_create(&thread, NULL, large_frame, NULL);
+  large_frame(NULL);
+  pthread_join(thread, NULL);
 }
 
 KEEP void descend(int depth) {
@@ -92,6 +107,7 @@ KEEP int main(int count, char** arguments) {
   RUN(through_vdso);
   RUN(signals);
   RUN(unused_buffer);
+  RUN(large_frames);
   RUN(deep);
   RUN(coroutine);
   RUN(assembly);

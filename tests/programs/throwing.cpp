@@ -26,7 +26,7 @@ KEEP void catcher(bool throws) {
 
 int main() {
   catcher(true);  // binds the symbols, which would take many steps
-  __asm__ volatile("int3");
+  BREAKPOINT();
   catcher(true);
   catcher(false);
   _exit(0);

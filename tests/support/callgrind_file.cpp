@@ -187,6 +187,7 @@ std::vector<std::string> CallgrindFile::differences_from(const Stacks& stacks) c
       differences.push_back("callers and callees: " + row.callee);
     }
   }
+  std::erase_if(self, [](const auto& entry) { return entry.second == 0; });
   if (self != stacks.self_costs()) differences.emplace_back("self costs");
 
   std::map<std::string, int64_t> expected = stacks.inclusive_costs();

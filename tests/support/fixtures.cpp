@@ -27,11 +27,16 @@ int64_t CommandTest::count(const std::string& key) const {
   return std::stoll(check(fmt::format("pginfo r.pgdata --json | sed -n 's/^ *\"{}\": //p'", key)));
 }
 
+std::string CommandTest::objdump(const std::string& binary) const {
+  return ElfFile::open(path(binary))->machine() == EM_AARCH64 ? "aarch64-linux-gnu-objdump" : "objdump";
+}
+
 void CommandTest::sample_instructions(const std::string& binary, const std::string& objdump_options,
                                       const std::string& filter) const {
   std::vector<ElfAddress> addresses;
-  for (const std::string& line : lines_of(check(fmt::format(
-           "objdump -d --no-show-raw-insn {} {} | grep '^ ' | {}", objdump_options, binary, filter)))) {
+  for (const std::string& line :
+       lines_of(check(fmt::format("{} -d --no-show-raw-insn {} {} | grep '^ ' | {}", objdump(binary),
+                                  objdump_options, binary, filter)))) {
     addresses.push_back({std::stoull(line, nullptr, 16)});
   }
   write("r.pgdata", to_pgdata(sample_addresses(path(binary), addresses)));
@@ -39,6 +44,11 @@ void CommandTest::sample_instructions(const std::string& binary, const std::stri
 
 void LiveTest::SetUp() {
   static const Outcome probe = run("pgcollect probe.pgdata true");
+  if (probe.status == 125 && probe.err.find("denied") != std::string::npos) SKIP_BECAUSE(probe.err);
+}
+
+void PrivilegedTest::SetUp() {
+  static const Outcome probe = run("pgcollect probe.pgdata --kernel true");
   if (probe.status == 125 && probe.err.find("denied") != std::string::npos) SKIP_BECAUSE(probe.err);
 }
 

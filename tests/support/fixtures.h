@@ -42,6 +42,8 @@ class CommandTest : public ::testing::Test, protected Workspace {
   CallgrindFile callgrind(const std::string& options = "") const;
   // A number from `pginfo --json`.
   int64_t count(const std::string& key) const;
+  // The objdump for this binary's processor.
+  std::string objdump(const std::string& binary) const;
   // Makes a recording without perf events: one sample at each instruction whose objdump line passes the
   // shell filter.
   void sample_instructions(const std::string& binary, const std::string& objdump_options,
@@ -53,8 +55,18 @@ class LiveTest : public CommandTest {
  protected:
   void SetUp() override;
   void record(const std::string& arguments) const { check("pgcollect r.pgdata " + arguments); }
+  // Shell code that goes on once the condition holds.
+  static std::string wait_for(const std::string& condition) {
+    return " until " + condition + "; do sleep 0.01; done; ";
+  }
   // A prefix that runs a command without privileges, with a copy of pgcollect in the workspace.
   std::string as_ordinary_user() const;
+};
+
+// Also skipped where the kernel may not be sampled.
+class PrivilegedTest : public LiveTest {
+ protected:
+  void SetUp() override;
 };
 
 // For parameterized tests: the parameter, with only letters and digits.

@@ -8,8 +8,8 @@ namespace profgrind::testing {
 
 Profile empty_recording() {
   Profile profile;
-  profile.set_recorded_event({"cpu", "nanoseconds"});
-  profile.recording = {{"replay"}, 1, "cpu-clock", 1000, "dwarf", 0, 0};
+  profile.recording = {{"replay"}, 1, {}, 1000, "dwarf", 0, 0};
+  profile.set_events({{"cpu-clock", {"cpu", "nanoseconds"}}});
   return profile;
 }
 
@@ -28,13 +28,14 @@ MappingRecord mapping_of(const std::string& binary, uint64_t bias) {
 SampleRecord sample_at(uint64_t address) {
   SampleRecord sample;
   sample.period = 1;
+  sample.architecture = &x86_64;
   sample.registers[x86_64.ip] = address;
   return sample;
 }
 
 Profile sample_addresses(const std::string& binary, std::span<const ElfAddress> addresses) {
   Profile profile = empty_recording();
-  ProfileAssembler assembler(profile, 0);
+  ProfileAssembler assembler(profile, 0, false);
   assembler.add({0, 0, 0, mapping_of(binary, 0)});
   for (const ElfAddress address : addresses) assembler.add({0, 0, 0, sample_at(address.value)});
   return profile;

@@ -4,7 +4,8 @@
 
 #include <map>
 #include <string>
-#include <vector>
+
+#include "tests/support/tracee.h"
 
 namespace profgrind::testing {
 
@@ -15,7 +16,6 @@ struct Stepping {
   std::map<std::string, size_t> truncated;
 };
 
-// Starts at the program's first instruction, or else where it gets SIGTRAP. For x86-64 programs.
-Stepping step_through(std::vector<std::string> command, bool from_start, size_t most_steps);
+Stepping step_through(Tracee& tracee, size_t most_steps);
 
 }  // namespace profgrind::testing

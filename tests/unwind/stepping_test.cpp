@@ -9,7 +9,7 @@ class EveryInstruction : public CommandTest, public ::testing::WithParamInterfac
 
 TEST_P(EveryInstruction, UnwindsToTheCallsThatWereMade) {
   check(GetParam() + " -fno-builtin \"$PROGRAMS/every_step.c\" \"$PROGRAMS/assembly.S\" -o p");
-  const Stepping stepping = step_through({path("p")}, false, 100'000);
+  const Stepping stepping = step_through(*Tracee::start_native({path("p")}), 100'000);
   EXPECT_GT(stepping.steps, 1000);
   EXPECT_THAT(stepping.wrong, IsEmpty());
   // Without unwind information, the start of gcc's stack realignment cannot be followed.
@@ -30,7 +30,37 @@ using StackSwitches = CommandTest;
 
 TEST_F(StackSwitches, OfExceptionsAndLongjmpInventNoCall) {
   check("g++ -O2 -fno-omit-frame-pointer -Wl,-z,now \"$PROGRAMS/throwing.cpp\" -o p");
-  const Stepping stepping = step_through({path("p")}, false, 100'000);
+  const Stepping stepping = step_through(*Tracee::start_native({path("p")}), 100'000);
+  EXPECT_GT(stepping.steps, 5000);
+  EXPECT_THAT(stepping.wrong, IsEmpty());
+}
+
+class Aarch64 : public CommandTest, public ::testing::WithParamInterface<std::string> {
+ protected:
+  Stepping step() const { return step_through(*Tracee::start_emulated({path("p")}, path("gdb")), 100'000); }
+};
+
+TEST_P(Aarch64, EveryInstructionUnwindsToTheCallsThatWereMade) {
+  check(GetParam() + " -fno-builtin \"$PROGRAMS/every_step.c\" \"$PROGRAMS/assembly_aarch64.S\" -o p");
+  const Stepping stepping = step();
+  EXPECT_GT(stepping.steps, 1000);
+  EXPECT_THAT(stepping.wrong, IsEmpty());
+  // Without unwind information, a frame whose size is in a register cannot be followed.
+  EXPECT_THAT(stepping.truncated, SizeIs(::testing::Le(GetParam().ends_with("-fno-unwind-tables") ? 10 : 0)));
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Builds, Aarch64,
+    ::testing::Values("aarch64-linux-gnu-gcc -O2", "aarch64-linux-gnu-gcc -O0",
+                      "aarch64-linux-gnu-gcc -O2 -static", "aarch64-linux-gnu-gcc -O2 -fomit-frame-pointer",
+                      "aarch64-linux-gnu-gcc -O2 -mbranch-protection=standard",
+                      "aarch64-linux-gnu-gcc -O2 -fno-asynchronous-unwind-tables -fno-unwind-tables",
+                      "clang --target=aarch64-linux-gnu -O2 -fuse-ld=lld"),
+    test_name);
+
+TEST_F(Aarch64, ExceptionsAndLongjmpInventNoCall) {
+  check("aarch64-linux-gnu-g++ -O2 -Wl,-z,now \"$PROGRAMS/throwing.cpp\" -o p");
+  const Stepping stepping = step();
   EXPECT_GT(stepping.steps, 5000);
   EXPECT_THAT(stepping.wrong, IsEmpty());
 }

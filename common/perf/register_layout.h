@@ -1,0 +1,17 @@
+// The kernel's numbers for user registers, in a sample's mask.
+#pragma once
+
+#include <cstdint>
+
+#include "base/byte_reader.h"
+#include "perf/records.h"
+
+namespace profgrind {
+
+// The mask of all general registers.
+uint64_t general_registers(InstructionSet kernel);
+
+// Reads PERF_SAMPLE_REGS_USER. Sets the sample's architecture only if its code can be unwound from them.
+void read_user_registers(ByteReader& in, uint64_t mask, InstructionSet kernel, SampleRecord& sample);
+
+}  // namespace profgrind

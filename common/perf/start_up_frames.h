@@ -1,0 +1,24 @@
+// Completes stacks that the kernel's frame-pointer chain has followed into the C library's start-up code,
+// which often keeps no frame pointer. The one or two frames above that last as long as their thread, so they
+// can be read from its memory at any time.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "unwind/unwinder.h"
+
+namespace profgrind {
+
+// For one thread.
+class StartUpFrames {
+ public:
+  // Appends the callers of the last frame, if they are the start of the thread.
+  bool complete(uint32_t tid, const ThreadState& thread, const Unwound& unwound, ProcessCode& code,
+                std::vector<UnwoundFrame>& frames);
+
+ private:
+  std::map<uint64_t, std::vector<UnwoundFrame>> callers_;  // by return address; empty if it is no such code
+};
+
+}  // namespace profgrind

@@ -1,0 +1,44 @@
+#include "profile/profile.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace profgrind {
+
+std::string Recording::event_names() const {
+  std::vector<std::string> names;
+  for (const Event& event : events) {
+    if (!event.is_wait()) names.push_back(event.name);
+  }
+  return list_in_words(names);
+}
+
+std::optional<size_t> Profile::find_value(std::string_view name) const {
+  const auto found = std::ranges::find(value_types, name, &ValueType::name);
+  return found == value_types.end() ? std::nullopt : std::optional<size_t>(found - value_types.begin());
+}
+
+void Profile::set_events(std::vector<Event> events) {
+  if (events.size() > most_events)
+    throw Error("{} events are more than the limit of {}", events.size(), most_events);
+  value_types.clear();
+  for (const Event& event : events) value_types.push_back(event.value);
+  if (std::ranges::any_of(events, &Event::is_wait)) value_types.push_back({"wall", "nanoseconds"});
+  value_types.push_back({"samples", "count"});
+  recording.events = std::move(events);
+}
+
+void Profile::add_recorded_sample(const Sample& sample, int64_t period) {
+  samples.push_back(sample);
+  const size_t event_count = recording.events.size();
+  for (size_t i = 0; i < event_count; ++i) values.push_back(i == sample.event ? period : 0);
+  if (value_types.size() == event_count + 1) return values.push_back(1);
+
+  const Event& event = recording.events[sample.event];
+  values.push_back(event.is_wait() || event.value.name == "cpu" ? period : 0);
+  values.push_back(event.is_wait() ? 0 : 1);
+}
+
+}  // namespace profgrind

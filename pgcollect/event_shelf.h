@@ -1,0 +1,34 @@
+// Holds the descriptors of open events. A process with many threads needs more than one descriptor table
+// allows, so full batches are handed to threads that have a table of their own.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "base/file.h"
+
+namespace profgrind {
+
+class EventShelf {
+ public:
+  // Gets an event's descriptor and tag. It may be run on another thread, while the caller waits.
+  using Visit = std::function<void(int, size_t)>;
+
+  // Raises this process's limit on descriptors as far as it may.
+  EventShelf();
+  ~EventShelf();
+
+  void add(FileDescriptor event, size_t tag);
+  void for_each(const Visit& visit);
+
+ private:
+  class Keeper;
+  using Batch = std::vector<std::pair<FileDescriptor, size_t>>;
+
+  size_t batch_size_;
+  Batch own_;
+  std::vector<std::unique_ptr<Keeper>> keepers_;
+};
+
+}  // namespace profgrind

@@ -1,0 +1,41 @@
+// The main thread's part of a recording: it empties the rings, keeps the schedule and answers signals.
+#pragma once
+
+#include <vector>
+
+#include "pgcollect/command.h"
+#include "pgcollect/output_file.h"
+#include "pgcollect/ring_reader.h"
+#include "pgcollect/schedule.h"
+#include "pgcollect/targets.h"
+
+namespace profgrind {
+
+class Session {
+ public:
+  // Opens the events, for a command that has yet to start or for running processes.
+  Session(const CollectOptions& options, const std::vector<uint32_t>& pids, const Signals& signals,
+          const Console& console);
+
+  // Returns with the file finished. `command` is null for running processes.
+  void record(OutputFile& output, Command* command);
+
+ private:
+  void describe_running(const std::vector<uint32_t>& pids);
+  void set_sampling(bool is_on);
+  bool take_signals(Command* command);
+  std::string status_text() const;
+
+  const CollectOptions& options_;
+  const Signals& signals_;
+  const Console& console_;
+  Schedule schedule_;
+  Targets targets_;
+  uint64_t start_time_;
+  EventSet events_;
+  RingReader reader_;
+  Profile profile_;  // the recorder's thread has it while recording
+  bool is_sampling_ = false;
+};
+
+}  // namespace profgrind

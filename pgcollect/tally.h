@@ -1,0 +1,18 @@
+// What the summary needs to know of the samples, which leave the memory as they are written.
+#pragma once
+
+#include <map>
+
+#include "profile/sample_counts.h"
+
+namespace profgrind {
+
+struct Tally {
+  void add(const Profile& profile);
+
+  SampleCounts samples;
+  std::vector<int64_t> values;              // the total of each
+  std::map<ModuleId, uint64_t> early_ends;  // truncated stacks, by the object of their outermost frame
+};
+
+}  // namespace profgrind

@@ -25,7 +25,7 @@ class EventSet {
   uint64_t frequency() const { return frequency_; }
   uint32_t stack_window() const { return rings_.plan.stack_window; }
   std::vector<Channel>& channels() { return rings_.channels; }
-  const RecordDecoder& decoder() const { return decoder_; }
+  RecordDecoder& decoder() { return decoder_; }
 
   // For running processes. Switches are then followed to the end: a wait can outlast a pause.
   void follow_switches();

@@ -18,7 +18,7 @@ void RecordQueue::push(Delivery delivery) {
         ++dropped_;
         continue;
       }
-      size_ += sizeof record + sample->stack.size() + sizeof(uint64_t) * sample->callchain.size();
+      size_ += sizeof record + sample->stored_size();
     }
     waiting_.records.push_back(std::move(record));
   }

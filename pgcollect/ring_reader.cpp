@@ -66,6 +66,9 @@ void RingReader::drain(Channel& channel) {
 }
 
 void prefer_prompt_wakeups() {
+  // Among hundreds of busy threads, the fair scheduler lets even the most favoured one wait for half a
+  // second.
+  if (const sched_param lowest{1}; sched_setscheduler(0, SCHED_FIFO, &lowest) == 0) return;
   setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), -10);
   // Since Linux 6.12, anyone may ask for a short time slice, and with it be run sooner.
   struct {

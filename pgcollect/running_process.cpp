@@ -92,6 +92,7 @@ std::vector<Record> describe_process(uint32_t pid, uint64_t time) {
 }
 
 std::vector<Record> describe_waits(uint32_t pid, uint64_t time, uint8_t event, size_t stack_window) {
+  SampleStore store;
   std::vector<Record> records;
   for (const uint32_t tid : threads_of(pid)) {
     // The line ends with the only registers that can be had without stopping the thread: sp and ip.
@@ -105,9 +106,13 @@ std::vector<Record> describe_waits(uint32_t pid, uint64_t time, uint8_t event, s
     sample.architecture = own_instruction_set == InstructionSet::x86_64 && last[0] <= UINT32_MAX
                               ? &x86_32
                               : architecture_of(own_instruction_set);
-    sample.registers[sample.architecture->sp] = last[0];
-    sample.registers[sample.architecture->ip] = last[1];
-    sample.stack = read_process_memory(tid, {last[0]}, stack_window);
+    sample.storage = store.make_room(sizeof(Registers) + stack_window);
+    const std::span<uint64_t> registers = store.take_words(sample.architecture->ip + 1U);
+    std::ranges::fill(registers, 0);
+    registers[sample.architecture->sp] = last[0];
+    registers[sample.architecture->ip] = last[1];
+    sample.registers = registers;
+    sample.stack = store.copy(read_process_memory(tid, {last[0]}, stack_window));
     sample.stack_fills_window = sample.stack.size() == stack_window;
     if (read_proc(tid, "syscall") == call) records.push_back({time, pid, tid, std::move(sample)});
     records.push_back({time, pid, tid, SwitchRecord{.is_out = true}});

@@ -26,31 +26,39 @@ bool is_user_mode(const perf_event_header& header) {
   return mode == PERF_RECORD_MISC_USER || mode == PERF_RECORD_MISC_CPUMODE_UNKNOWN;
 }
 
-void read_counters(ByteReader& in, uint64_t format, SampleRecord& sample) {
+void read_counters(ByteReader& in, uint64_t format, SampleStore& store, SampleRecord& sample) {
   const bool is_group = (format & PERF_FORMAT_GROUP) != 0;
   const size_t times = size_of(format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
-  const uint64_t count = is_group ? in.native<uint64_t>() : 1;
+  const size_t entry_size =
+      8 + size_of(format & (PERF_FORMAT_ID | read_format_lost)) + (is_group ? 0 : times);
+  const uint64_t count = is_group ? std::min<uint64_t>(in.native<uint64_t>(), UINT16_MAX) : 1;
   if (is_group) in.skip(times);
-  for (uint64_t i = 0; i < count; ++i) {
-    const auto value = in.native<uint64_t>();
-    if (!is_group) in.skip(times);
-    if ((format & PERF_FORMAT_ID) != 0) sample.counters.push_back({in.native<uint64_t>(), value});
-    in.skip(size_of(format & read_format_lost));
+  ByteReader entries(in.bytes(count * entry_size));
+  if ((format & PERF_FORMAT_ID) == 0) return;
+  const std::span<uint64_t> counters = store.take_words(2 * count);
+  for (size_t i = 0; i < count; ++i) {
+    ByteReader entry(entries.bytes(entry_size));
+    counters[2 * i + 1] = entry.native<uint64_t>();
+    if (!is_group) entry.skip(times);
+    counters[2 * i] = entry.native<uint64_t>();
   }
+  sample.counters = counters;
 }
 
-void read_callchain(ByteReader& in, SampleRecord& sample) {
-  const auto count = in.native<uint64_t>();
-  sample.callchain.reserve(std::min<uint64_t>(count, in.size() / 8));
-  bool is_user = !sample.in_kernel;
-  for (uint64_t i = 0; i < count; ++i) {
-    const auto entry = in.native<uint64_t>();
+// Gives the user-mode part.
+std::span<uint64_t> read_callchain(ByteReader& in, bool in_kernel, SampleStore& store) {
+  ByteReader entries(in.bytes(8 * std::min<uint64_t>(in.native<uint64_t>(), UINT16_MAX)));
+  const std::span<uint64_t> chain = store.take_words(entries.size() / 8);
+  size_t size = 0;
+  for (bool is_user = !in_kernel; !entries.empty();) {
+    const auto entry = entries.native<uint64_t>();
     if (entry >= PERF_CONTEXT_MAX) {
       is_user = entry == PERF_CONTEXT_USER;
     } else if (is_user) {
-      sample.callchain.push_back(entry);
+      chain[size++] = entry;
     }
   }
+  return chain.first(size);
 }
 
 void skip_branches(ByteReader& in, uint64_t kinds) {
@@ -59,10 +67,10 @@ void skip_branches(ByteReader& in, uint64_t kinds) {
           count * (sizeof(perf_branch_entry) + size_of(kinds & branch_counters)));
 }
 
-void read_stack(ByteReader& in, SampleRecord& sample) {
+void read_stack(ByteReader& in, SampleStore& store, SampleRecord& sample) {
   const std::string_view window = in.bytes(in.native<uint64_t>());
   if (window.empty()) return;
-  sample.stack = window.substr(0, in.native<uint64_t>());
+  sample.stack = store.copy(window.substr(0, in.native<uint64_t>()));
   sample.stack_fills_window = sample.stack.size() == window.size();
 }
 
@@ -79,20 +87,23 @@ void read_origin(ByteReader& in, uint64_t fields, Record& record, SampleRecord* 
   sample->cpu = static_cast<uint32_t>(word_if(PERF_SAMPLE_CPU));
 }
 
-void read_sample(ByteReader& in, const perf_event_attr& attributes, InstructionSet kernel, Record& record) {
+void read_sample(ByteReader& in, const perf_event_attr& attributes, InstructionSet kernel, SampleStore& store,
+                 Record& record) {
   auto& sample = std::get<SampleRecord>(record.body);
   const auto has = [&](uint64_t field) { return (attributes.sample_type & field) != 0; };
+  sample.storage = store.make_room(in.size() + sizeof(Registers) + sizeof(uint64_t));
   if (has(PERF_SAMPLE_IDENTIFIER)) sample.event_id = in.native<uint64_t>();
   const uint64_t address = has(PERF_SAMPLE_IP) ? in.native<uint64_t>() : 0;
   read_origin(in, attributes.sample_type, record, &sample);
   sample.period = has(PERF_SAMPLE_PERIOD) ? in.native<uint64_t>() : attributes.sample_period;
-  if (has(PERF_SAMPLE_READ)) read_counters(in, attributes.read_format, sample);
-  if (has(PERF_SAMPLE_CALLCHAIN)) read_callchain(in, sample);
+  if (has(PERF_SAMPLE_READ)) read_counters(in, attributes.read_format, store, sample);
+  std::span<uint64_t> chain;
+  if (has(PERF_SAMPLE_CALLCHAIN)) sample.callchain = chain = read_callchain(in, sample.in_kernel, store);
   if (has(PERF_SAMPLE_RAW)) in.skip(in.native<uint32_t>());
   if (has(PERF_SAMPLE_BRANCH_STACK)) skip_branches(in, attributes.branch_sample_type);
-  if (has(PERF_SAMPLE_REGS_USER)) read_user_registers(in, attributes.sample_regs_user, kernel, sample);
+  if (has(PERF_SAMPLE_REGS_USER)) read_user_registers(in, attributes.sample_regs_user, kernel, store, sample);
   if (has(PERF_SAMPLE_STACK_USER)) {
-    read_stack(in, sample);
+    read_stack(in, store, sample);
   } else {
     sample.architecture = nullptr;
   }
@@ -101,8 +112,8 @@ void read_sample(ByteReader& in, const perf_event_attr& attributes, InstructionS
   sample.has_callers = !sample.callchain.empty();
   if (sample.in_kernel) return;
   // With precise sampling, the chain starts a little after the sampled instruction.
-  sample.callchain.resize(std::max<size_t>(sample.callchain.size(), 1));
-  sample.callchain.front() = address;
+  if (chain.empty()) sample.callchain = chain = store.take_words(1);
+  chain.front() = address;
 }
 
 // False for a mapping that holds no user-mode code.
@@ -161,7 +172,7 @@ const RecordDecoder::Layout& RecordDecoder::layout_of(std::string_view body, boo
   return found == layouts_by_id_.end() ? first : layouts_[found->second];
 }
 
-bool RecordDecoder::decode(std::string_view bytes, Record& record) const {
+bool RecordDecoder::decode(std::string_view bytes, Record& record) {
   ByteReader in(bytes);
   const auto header = in.native<perf_event_header>();
   const Layout& layout = layout_of(in.rest(), header.type == PERF_RECORD_SAMPLE);
@@ -169,7 +180,7 @@ bool RecordDecoder::decode(std::string_view bytes, Record& record) const {
     auto& sample = std::get<SampleRecord>(record.body);
     sample.event = layout.event;
     sample.in_kernel = !is_user_mode(header);
-    read_sample(in, layout.attributes, kernel_, record);
+    read_sample(in, layout.attributes, kernel_, store_, record);
     return true;
   }
 

@@ -26,7 +26,7 @@ class RecordDecoder {
 
   // `bytes` is one record, with its header. Fills a new `record`, or gives false for a kind that is of no
   // use. Throws Error if the record is too short.
-  bool decode(std::string_view bytes, Record& record) const;
+  bool decode(std::string_view bytes, Record& record);
 
  private:
   struct Layout {
@@ -38,6 +38,7 @@ class RecordDecoder {
   const Layout& layout_of(std::string_view body, bool is_sample) const;
 
   InstructionSet kernel_;
+  SampleStore store_;
   std::vector<Layout> layouts_;
   FlatMap<uint64_t, size_t> layouts_by_id_;
 };

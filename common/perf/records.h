@@ -9,16 +9,12 @@
 
 #include "base/address.h"
 #include "elf/elf_file.h"
+#include "perf/sample_store.h"
 #include "unwind/registers.h"
 
 namespace profgrind {
 
 struct SampleRecord {
-  struct Counter {
-    uint64_t id;
-    uint64_t value;
-  };
-
   uint64_t event_id = 0;  // the kernel's number for the open event
   uint64_t period = 0;
   uint32_t cpu = 0;
@@ -27,10 +23,14 @@ struct SampleRecord {
   bool has_callers = true;  // if not, `callchain` has at most the sampled address
   bool stack_fills_window = false;
   const Architecture* architecture = nullptr;  // null without the registers and the stack
-  Registers registers{};
-  std::vector<uint64_t> callchain;  // user mode, without markers
-  std::string stack;                // only the valid bytes
-  std::vector<Counter> counters;    // where one event samples for a whole group
+
+  SampleStore::Block storage;           // of what follows
+  std::span<const uint64_t> registers;  // by DWARF number
+  std::span<const uint64_t> callchain;  // user mode, without markers
+  std::string_view stack;               // only the valid bytes
+  std::span<const uint64_t> counters;   // ids and values in turn, where one event samples for a whole group
+
+  size_t stored_size() const { return registers.size_bytes() + callchain.size_bytes() + stack.size(); }
 };
 
 // An executable mapping.

@@ -26,7 +26,8 @@ uint64_t general_registers(InstructionSet kernel) {
   return kernel == InstructionSet::x86_64 ? 0xff01ff : 0x1ff;
 }
 
-void read_user_registers(ByteReader& in, uint64_t mask, InstructionSet kernel, SampleRecord& sample) {
+void read_user_registers(ByteReader& in, uint64_t mask, InstructionSet kernel, SampleStore& store,
+                         SampleRecord& sample) {
   const auto abi = in.native<uint64_t>();
   if (abi == PERF_SAMPLE_REGS_ABI_NONE) return;
   ByteReader values(in.bytes(8 * static_cast<uint64_t>(std::popcount(mask))));
@@ -35,12 +36,15 @@ void read_user_registers(ByteReader& in, uint64_t mask, InstructionSet kernel, S
     architecture = architecture == &aarch64 ? nullptr : &x86_32;
   if (architecture == nullptr) return;
 
+  const std::span<uint64_t> registers = store.take_words(architecture->ip + 1U);
+  std::ranges::fill(registers, 0);
+  sample.registers = registers;
   uint64_t found = 0;
   for (; mask != 0; mask &= mask - 1) {
     const uint8_t number = dwarf_number(static_cast<size_t>(std::countr_zero(mask)), *architecture);
     const auto value = values.native<uint64_t>();
     if (number == none) continue;
-    sample.registers[number] = value;
+    registers[number] = value;
     found |= uint64_t{1} << number;
   }
   if ((found >> architecture->ip & found >> architecture->sp & 1) != 0) sample.architecture = architecture;

@@ -12,6 +12,7 @@ namespace profgrind {
 uint64_t general_registers(InstructionSet kernel);
 
 // Reads PERF_SAMPLE_REGS_USER. Sets the sample's architecture only if its code can be unwound from them.
-void read_user_registers(ByteReader& in, uint64_t mask, InstructionSet kernel, SampleRecord& sample);
+void read_user_registers(ByteReader& in, uint64_t mask, InstructionSet kernel, SampleStore& store,
+                         SampleRecord& sample);
 
 }  // namespace profgrind

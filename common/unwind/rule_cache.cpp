@@ -67,11 +67,12 @@ const ReturnPaths& RuleCache::return_paths(FileOffset offset, bool is_return_add
 bool RuleCache::is_near_frame_change(ElfAddress address) const {
   constexpr uint64_t reach = 64;
   const std::string code = file_.read_code(address - reach, 2 * reach);
-  for (std::string_view rest = code;
-       const auto instruction = decode_instruction(rest, 0, architecture_.instruction_set);
-       rest.remove_prefix(instruction->size)) {
-    const bool steps_sp = instruction->base == architecture_.sp && instruction->base_change != 0;
-    if (steps_sp || (instruction->written >> architecture_.sp & 1) != 0) return true;
+  for (size_t at = 0; at + a64::size <= code.size(); at += a64::size) {
+    const Instruction instruction =
+        decode_instruction(std::string_view(code).substr(at), 0, InstructionSet::aarch64)
+            .value_or(Instruction());
+    const bool steps_sp = instruction.base == aarch64.sp && instruction.base_change != 0;
+    if (steps_sp || (instruction.written >> aarch64.sp & 1) != 0) return true;
   }
   return false;
 }

@@ -1,5 +1,7 @@
 #include "unwind/unwinder.h"
 
+#include <algorithm>
+
 namespace profgrind {
 namespace {
 
@@ -42,8 +44,9 @@ class Walk {
         architecture_(thread.architecture),
         code_(code),
         frames_(frames),
-        registers_(thread.registers),
-        stack_{registers_[architecture_.sp], thread.stack, architecture_.word_size} {}
+        stack_{thread.registers[architecture_.sp], thread.stack, architecture_.word_size} {
+    std::ranges::copy(thread.registers, registers_.begin());
+  }
 
   Unwound run() {
     result_.end = walk();
@@ -250,7 +253,7 @@ class Walk {
   const Architecture& architecture_;
   ProcessCode& code_;
   std::vector<UnwoundFrame>& frames_;
-  Registers registers_;
+  Registers registers_{};
   StackCopy stack_;
   Position here_{};
   bool sp_is_vague_ = false;

@@ -30,7 +30,7 @@ class ProcessCode {
 
 struct ThreadState {
   const Architecture& architecture;
-  const Registers& registers;
+  std::span<const uint64_t> registers;
   std::string_view stack;
   bool stack_fills_window = false;
   // The kernel's frame-pointer walk, without markers: the sampled address, then return addresses.

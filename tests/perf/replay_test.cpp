@@ -77,10 +77,10 @@ TEST(Assembler, StackDataIsNeverStoredAsAReturnAddress) {
   assembler.add({0, 0, 0, unreadable_file("/program")});
   ByteWriter stack;
   for (const uint64_t word : {0x7010UL, 0x1234UL, 0x7020UL, 0x544552434553UL}) stack.little_endian(word, 8);
-  SampleRecord sample = sample_at(0x1800);
-  sample.registers[x86_64.sp] = sample.registers[x86_64.fp] = 0x7000;
+  SampleRecord sample = sample_at(0x1800, 0x7000);
   sample.stack = stack.written();
-  sample.callchain = {0x1800, 0x1234, 0x544552434553};
+  const std::array<uint64_t, 3> chain{0x1800, 0x1234, 0x544552434553};
+  sample.callchain = chain;
   assembler.add({0, 0, 0, sample});
 
   std::vector<uint64_t> offsets;
@@ -139,8 +139,9 @@ TEST(Decoder, ReadsTheRegistersOfAarch64AndLeavesItsThirtyTwoBitProgramsTheirCha
   EXPECT_EQ(std::tuple(wide.registers[aarch64.fp], wide.registers[aarch64.link], wide.registers[aarch64.sp],
                        wide.registers[aarch64.ip]),
             std::tuple(129, 130, 131, 132));
-  EXPECT_EQ(decode(PERF_SAMPLE_REGS_ABI_32).architecture, nullptr);
-  EXPECT_THAT(decode(PERF_SAMPLE_REGS_ABI_32).callchain, ElementsAre(0x40, 0x50));
+  const SampleRecord narrow = decode(PERF_SAMPLE_REGS_ABI_32);
+  EXPECT_EQ(narrow.architecture, nullptr);
+  EXPECT_THAT(std::vector(narrow.callchain.begin(), narrow.callchain.end()), ElementsAre(0x40, 0x50));
 }
 
 TEST(AddressSpace, AgreesWithAnArrayOfAddresses) {
@@ -183,8 +184,8 @@ TEST(Decoder, KeepsOnlyTheValidPartOfASample) {
   ASSERT_TRUE(decoder.decode(bytes.written(), record));
   const auto& sample = std::get<SampleRecord>(record.body);
   EXPECT_EQ(std::tuple(record.pid, record.tid, record.time, sample.period), std::tuple(5, 6, 99, 1000));
-  EXPECT_THAT(sample.callchain, ElementsAre(0x40, 0x50));
-  EXPECT_THAT(std::vector(&sample.registers[0], &sample.registers[17]),
+  EXPECT_THAT(std::vector(sample.callchain.begin(), sample.callchain.end()), ElementsAre(0x40, 0x50));
+  EXPECT_THAT(std::vector(sample.registers.begin(), sample.registers.end()),
               ElementsAre(0, 0, 0, 0xb, 0, 0, 0xbb, 0x55, 0, 0, 0, 0, 0, 0, 0, 0xf, 0x40));
   EXPECT_EQ(sample.stack, std::string("A\0\0\0\0\0\0\0", 8));
   EXPECT_FALSE(sample.stack_fills_window);

@@ -80,7 +80,8 @@ TEST(RingPlan, KeepsTheFullWindowUntilARingWouldHoldFewerThanEightSamples) {
 TEST(RecordQueue, UnderOverloadDropsAndCountsSamplesButKeepsTheRest) {
   RecordQueue queue(10'000);
   SampleRecord sample;
-  sample.stack.resize(6000);
+  const std::string stack(6000, ' ');
+  sample.stack = stack;
   Delivery delivery;
   for (int i = 0; i < 5; ++i) delivery.records.push_back({0, 0, 0, sample});
   delivery.records.push_back({0, 0, 0, MappingRecord()});

@@ -25,11 +25,15 @@ MappingRecord mapping_of(const std::string& binary, uint64_t bias) {
   return mapping;
 }
 
-SampleRecord sample_at(uint64_t address) {
+SampleRecord sample_at(uint64_t address, uint64_t stack) {
   SampleRecord sample;
   sample.period = 1;
   sample.architecture = &x86_64;
-  sample.registers[x86_64.ip] = address;
+  auto registers = std::make_shared<uint64_t[]>(x86_64.ip + 1);
+  registers[x86_64.ip] = address;
+  registers[x86_64.sp] = registers[x86_64.fp] = stack;
+  sample.registers = {registers.get(), x86_64.ip + 1U};
+  sample.storage = std::move(registers);
   return sample;
 }
 

@@ -14,7 +14,8 @@ Profile empty_recording();
 
 // Maps the binary's first code segment with this bias.
 MappingRecord mapping_of(const std::string& binary, uint64_t bias);
-SampleRecord sample_at(uint64_t address);
+// `stack` is also where the frame pointer points.
+SampleRecord sample_at(uint64_t address, uint64_t stack = 0);
 
 // One sample at each address, in order. The stacks are `[truncated]` and that address.
 Profile sample_addresses(const std::string& binary, std::span<const ElfAddress> addresses);

@@ -17,7 +17,7 @@ LINK_FLAGS := -pthread -Wl,--as-needed -Wl,--gc-sections -Wl,-O1 $(FLAGS)
 # Loading shared libraries would take a third of a small conversion's time, so archives are preferred.
 # Debian 13's archive of libdw is incomplete, and other systems have none: hence the trial link.
 ELFUTILS := -ldw -lelf -lzstd -llzma -lbz2 -lz
-OTHERS := -lboost_program_options -ldeflate
+OTHERS := -lboost_program_options -ldeflate $(or $(shell pkg-config --static --libs-only-l re2 2>/dev/null),-lre2)
 if_it_links = $(shell echo 'int main() {}' | $(CXX) -x c++ - -Wl,-u,dwarf_begin_elf -o /dev/null $(1) $(ELFUTILS) 2>/dev/null \
   && echo $(1))
 prefer_archives = $(or $(if $(SHARED),,$(call if_it_links,-Xlinker -Bstatic $(1) -Xlinker -Bdynamic)),$(1))
@@ -40,13 +40,15 @@ FIRST := $(filter deps clean,$(MAKECMDGOALS))
 # Rewritten only when the compiler or its flags change, which then rebuilds everything.
 $(BUILD)/flags: FORCE | $(FIRST)
 	@mkdir -p $(@D)
-	@echo '$(subst ','\'',$(CXX) $(COMPILE_FLAGS))' > $@.new
+	@echo '$(subst ','\'',$(CXX) $(COMPILE_FLAGS) $(SHARED))' > $@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
 $(BUILD)/obj/%.o: %.cpp $(BUILD)/flags
 	@mkdir -p $(@D)
 	@echo "  compile $<"
 	@$(CXX) $(COMPILE_FLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/pgconvert/report/page.o: $(wildcard pgconvert/page/*)
 
 .SECONDEXPANSION:
 .SECONDARY:

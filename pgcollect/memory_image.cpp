@@ -6,7 +6,7 @@
 #include <cstddef>
 
 #include "perf/live_process.h"
-#include "pgcollect/running_process.h"
+#include "perf/maps_text.h"
 
 namespace profgrind {
 namespace {

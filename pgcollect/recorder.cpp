@@ -13,7 +13,7 @@ constexpr uint64_t flush_interval = 900 * millisecond;
 
 Tally record(RecordQueue& queue, Profile& profile, OutputFile& output, uint64_t start_time) {
   RecordOrder order;
-  ProfileAssembler assembler(profile, start_time, true);
+  ProfileAssembler assembler(profile, start_time, Origin::running);
   PgdataWriter writer(profile);
   Tally tally;
   output.append(writer.take_chunk());
@@ -21,7 +21,7 @@ Tally record(RecordQueue& queue, Profile& profile, OutputFile& output, uint64_t 
   for (uint64_t last_flush = start_time;;) {
     Delivery delivery = queue.pop(batch_interval(start_time));
     order.add(std::move(delivery.records));
-    order.release_before(delivery.complete_before, [&](const Record& record) { assembler.add(record); });
+    order.release_until(delivery.complete_before, [&](const Record& record) { assembler.add(record); });
     assembler.read_jit_files();
     if (!delivery.is_last && now() - last_flush < flush_interval) continue;
 

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "perf/live_process.h"
+#include "perf/maps_text.h"
 
 namespace profgrind {
 namespace {
@@ -57,23 +58,6 @@ std::vector<std::string> command_of(uint32_t pid) {
   }
   for (std::string_view rest = line; !rest.empty();) words.emplace_back(take_until(rest, '\0'));
   return words;
-}
-
-std::vector<ListedMapping> parse_maps(std::string_view text) {
-  std::vector<ListedMapping> listed;
-  while (!text.empty()) {
-    std::string_view line = take_until(text, '\n');
-    std::string_view range = take_word(line);
-    auto& [mapping, is_executable] = listed.emplace_back();
-    mapping.start = {hex(take_until(range, '-'))};
-    mapping.size = hex(range) - mapping.start.value;
-    is_executable = take_word(line).find('x') != std::string_view::npos;
-    mapping.offset = {hex(take_word(line))};
-    take_word(line);
-    mapping.inode = parse_number(take_word(line)).value_or(0);
-    mapping.path = trim(line).empty() ? "//anon" : trim(line);
-  }
-  return listed;
 }
 
 std::vector<Record> describe_process(uint32_t pid, uint64_t time) {

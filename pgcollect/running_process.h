@@ -23,14 +23,6 @@ std::vector<uint32_t> threads_of(uint32_t pid);
 std::vector<uint32_t> children_of(uint32_t pid);
 std::vector<std::string> command_of(uint32_t pid);
 
-struct ListedMapping {
-  MappingRecord mapping;
-  bool is_executable = false;
-};
-
-// Parses the text of /proc/PID/maps.
-std::vector<ListedMapping> parse_maps(std::string_view text);
-
 // Its threads' names and its executable mappings.
 std::vector<Record> describe_process(uint32_t pid, uint64_t time);
 // A stack, as a sample of `event`, and a switch for each of its threads that is blocked.

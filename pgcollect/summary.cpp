@@ -96,7 +96,7 @@ void print_summary(const Profile& profile, const Tally& tally, CpuUse cpu_use, c
   const Totals& totals = profile.totals;
   const SampleCounts& counts = tally.samples;
   const std::string wrote = fmt::format("wrote {} ({})", output.path(), format_bytes(output.size()));
-  for (const std::string& loss : describe_losses(totals)) console.warn(loss);
+  for (const std::string& loss : describe_losses(profile)) console.warn(loss);
   if (std::ranges::all_of(tally.values, [](int64_t total) { return total == 0; })) {
     console.warn(explain_empty(profile));
     return console.note(wrote);

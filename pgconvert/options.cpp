@@ -1,7 +1,7 @@
 #include "pgconvert/options.h"
 
 #include <fmt/core.h>
-#include <strings.h>
+#include <unistd.h>
 
 #include <filesystem>
 
@@ -14,17 +14,79 @@ namespace profgrind {
 namespace {
 
 namespace fs = std::filesystem;
-using Format = decltype(ConvertOptions::format);
 
-constexpr size_t default_top = 30;
+std::optional<OutputFormat> format_by_ending(std::string_view path) {
+  using enum OutputFormat;
+  for (const auto& [ending, format] : {std::pair{".folded", folded},
+                                       {".collapsed", folded},
+                                       {".txt", text},
+                                       {".pb.gz", pprof},
+                                       {".pb", pprof},
+                                       {".pprof", pprof},
+                                       {".pprof.gz", pprof},
+                                       {".dot", dot},
+                                       {".gv", dot},
+                                       {".html", html},
+                                       {".htm", html},
+                                       {".grind", callgrind},
+                                       {".callgrind", callgrind}}) {
+    if (path.ends_with(ending)) return format;
+  }
+  return std::nullopt;
+}
 
-Format format_by_extension(const std::string& path) {
-  if (path.ends_with(".folded") || path.ends_with(".collapsed")) return as_folded;
-  return path.ends_with(".txt") ? as_table : as_callgrind;
+OutputFormat parse_format(const Arguments& arguments, const std::string& output) {
+  using enum OutputFormat;
+  std::optional<OutputFormat> format = arguments.choice<OutputFormat>("format", {{"callgrind", callgrind},
+                                                                                 {"pprof", pprof},
+                                                                                 {"folded", folded},
+                                                                                 {"text", text},
+                                                                                 {"dot", dot},
+                                                                                 {"html", html}});
+  if (!format) format = format_by_ending(output);
+  // An option of one format also chooses it.
+  for (const auto& [option, own, name] : {std::tuple{"all-values", folded, "folded"},
+                                          {"cum", text, "text"},
+                                          {"list", text, "text"},
+                                          {"disasm", text, "text"},
+                                          {"min-node", dot, "dot"},
+                                          {"min-edge", dot, "dot"},
+                                          {"no-source", html, "html"}}) {
+    if (arguments.has(option) && format.emplace(format.value_or(own)) != own)
+      throw UsageError("--{} is only for -f {}", option, name);
+  }
+  if (arguments.has("list") && (arguments.has("disasm") || arguments.has("files")))
+    throw UsageError("--list goes with neither --disasm nor --files");
+  if (arguments.has("list")) return source_listing;
+  if (arguments.has("disasm")) return disassembly;
+  if (format == pprof && output == "-" && isatty(STDOUT_FILENO) != 0)
+    throw UsageError("pprof is a binary format; name an OUTPUT, such as out.pb.gz");
+  return format.value_or(arguments.has("top") || arguments.has("files") ? text : callgrind);
+}
+
+void check_files(const ConvertOptions& options) {
+  const std::string& output = options.output;
+  if (std::ranges::count(options.inputs, "-") + std::ranges::count(options.bases, "-") > 1)
+    throw UsageError("standard input can be read only once");
+  if (output == "-") return;
+  if (is_recording(detect_format(open_regular_file(output).read_at(0, detection_size))))
+    throw UsageError("{} is a recording, and would be overwritten", output);
+  if (is_program(output))
+    throw UsageError("{} is a program, and would be overwritten; programs are found through the recording",
+                     output);
+  if (output.ends_with(".pgdata"))
+    throw UsageError("only pgcollect writes .pgdata; to merge {}, use --add", output);
+  for (const std::vector<std::string>* paths : {&options.inputs, &options.bases}) {
+    for (const std::string& path : *paths) {
+      std::error_code ignored;
+      if (fs::equivalent(path, output, ignored))
+        throw UsageError("{} is an input, and would be overwritten", output);
+    }
+  }
 }
 
 SearchPaths parse_search_paths(const Arguments& arguments) {
-  for (const std::string option : {"binary", "debug-dir", "sysroot"}) {
+  for (const std::string option : {"binary", "debug-dir", "sysroot", "source-dir"}) {
     for (const std::string& path : arguments.all(option)) {
       std::error_code error;
       const bool is_directory = fs::is_directory(path, error);
@@ -50,8 +112,11 @@ SymbolizeSettings parse_symbolize_settings(const Arguments& arguments) {
                                                     {"mangled", NameStyle::mangled}})
                        .value_or(settings.names);
   settings.inlines = !arguments.has("no-inlines");
-  settings.instructions = arguments.has("instructions");
-  if (settings.instructions && settings.detail != Detail::source) throw UsageError("-i needs -d source");
+  settings.instructions = arguments.has("instructions") || arguments.has("disasm");
+  for (const std::string option : {"instructions", "list", "disasm", "files"}) {
+    if (arguments.has(option) && settings.detail != Detail::source)
+      throw UsageError("{} needs -d source", option == "instructions" ? "-i" : "--" + option);
+  }
   for (const std::string& mapping : arguments.all("source-map")) {
     const size_t equals = mapping.find('=');
     if (equals == std::string::npos || equals == 0 || equals + 1 == mapping.size()) {
@@ -63,75 +128,106 @@ SymbolizeSettings parse_symbolize_settings(const Arguments& arguments) {
   return settings;
 }
 
-}  // namespace
-
-Program pgconvert_program() {
-  return {
-      .name = "pgconvert",
-      .usage =
-          "Usage: pgconvert [options] INPUT [OUTPUT]\n"
-          "Symbolizes a recording and writes it for KCachegrind, as folded stacks, or as a table.\n"
-          "'-' is standard input or output. OUTPUT defaults to standard output.\n",
-      .options =
-          {
-              {"mode,m", "flat|callgraph", "default: callgraph, but flat at -d object"},
-              {"detail,d", "object|symbol|source",
-               "default: source, which adds files, lines and inlined functions"},
-              {"instructions,i", nullptr, "instruction addresses, for the Machine Code tab"},
-              {"format,f", "callgrind|folded|text",
-               "default: folded for *.folded, text for *.txt, else callgrind"},
-              {"value", "NAME", "the value to show: cycles or cpu (default), or samples"},
-              {"top", "N", "rows of the text table (default 30; 0 for all)"},
-              {"no-inlines", nullptr, "charge inlined code to the line that calls it"},
-              {"names", "full|short|mangled", "short: without parameters and template arguments"},
-              {"binary", "FILE", "a recorded program or library, or its debug file; repeatable"},
-              {"debug-dir", "DIR", "a directory of debug files or unstripped builds; repeatable"},
-              {"sysroot", "DIR", "a copy of the recorded machine's root directory"},
-              {"source-map", "OLD=NEW", "rewrite source paths that start with OLD; repeatable"},
-          },
-  };
+// Several are alternatives.
+std::optional<Pattern> parse_pattern(const Arguments& arguments, const std::string& option) {
+  if (!arguments.has(option)) return std::nullopt;
+  try {
+    return Pattern(join(arguments.all(option), "|"));
+  } catch (const Error& error) {
+    throw UsageError("--{}: {}", option, error.what());
+  }
 }
+
+Selection parse_selection(const Arguments& arguments) {
+  Selection selection{arguments.all("process"), arguments.all("thread"), std::nullopt};
+  if (const std::optional<std::string> span = arguments.last("time")) {
+    std::string_view rest = *span;
+    const std::string_view start = trim(take_until(rest, ':'));
+    const std::optional<uint64_t> from = start.empty() ? 0 : parse_seconds(start);
+    const std::optional<uint64_t> to = trim(rest).empty() ? UINT64_MAX : parse_seconds(trim(rest));
+    if (!from || !to || *from >= *to || span->find(':') == std::string::npos)
+      throw UsageError("--time takes rising seconds, such as 1.5:3, 2: or :10, not '{}'", *span);
+    selection.time = {*from, *to};
+  }
+  return selection;
+}
+
+std::string as_typed(const Arguments& arguments, std::initializer_list<std::string> options) {
+  std::vector<std::string> words;
+  for (const std::string& option : options) {
+    if (arguments.has(option) && arguments.all(option).empty()) words.push_back("--" + option);
+    for (const std::string& value : arguments.all(option)) words.insert(words.end(), {"--" + option, value});
+  }
+  return shell_words(words);
+}
+
+void parse_transforms(const Arguments& arguments, ConvertOptions& options) {
+  options.selection = parse_selection(arguments);
+  options.filters = {parse_pattern(arguments, "focus"), parse_pattern(arguments, "ignore"),
+                     parse_pattern(arguments, "hide")};
+  options.split = arguments.choice<Split>("by", {{"process", Split::process}, {"thread", Split::thread}});
+  options.normalizes = arguments.has("normalize");
+  options.drops_negative = arguments.has("drop-negative");
+  for (const std::string& list : arguments.all("diff-values")) {
+    for (std::string_view rest = list; !rest.empty();)
+      options.compared_values.emplace_back(trim(take_until(rest, ',')));
+  }
+  for (const char* option : {"normalize", "diff-values"}) {
+    if (arguments.has(option) && options.bases.empty()) throw UsageError("--{} needs --base", option);
+  }
+  options.typed_selection = as_typed(arguments, {"process", "thread", "time"});
+  options.typed_filters = as_typed(arguments, {"focus", "ignore", "hide", "drop-negative"});
+}
+
+double parse_share(const Arguments& arguments, const std::string& option) {
+  const std::string given = arguments.last(option).value_or("0.5");
+  const std::optional<double> percent = parse_decimal(std::string_view(given).substr(0, given.find('%')));
+  if (!percent || *percent > 100)
+    throw UsageError("--{} takes a percentage, such as 0.5, not '{}'", option, given);
+  return *percent / 100;
+}
+
+ReportSettings parse_report_settings(const Arguments& arguments, const ConvertOptions& options) {
+  ReportSettings settings;
+  settings.is_flat = arguments.choice<bool>("mode", {{"flat", true}, {"callgraph", false}})
+                         .value_or(options.symbolize.detail == Detail::object);
+  settings.all_values = arguments.has("all-values");
+  settings.instructions = options.symbolize.instructions;
+  settings.top =
+      arguments.number("top", 0, UINT32_MAX).value_or(options.format == OutputFormat::dot ? 50 : 30);
+  settings.sorts_by_inclusive = arguments.has("cum");
+  settings.by_file = arguments.has("files");
+  settings.shortens_names = !arguments.has("names");
+  settings.listed = parse_pattern(arguments, arguments.has("list") ? "list" : "disasm");
+  settings.least_node_share = parse_share(arguments, "min-node");
+  settings.least_edge_share = parse_share(arguments, "min-edge");
+  settings.embeds_source = !arguments.has("no-source");
+  settings.source_directories = arguments.all("source-dir");
+  for (const SourceMapping& mapping : options.symbolize.source_map)
+    settings.source_directories.push_back(mapping.new_prefix);
+  return settings;
+}
+
+}  // namespace
 
 ConvertOptions parse_convert_options(const Arguments& arguments) {
   const std::vector<std::string>& operands = arguments.operands();
-  if (operands.empty()) throw UsageError("name the recording to convert");
-  if (operands.size() > 2) throw UsageError("'{}' is one file too many", operands[2]);
+  if (operands.empty()) throw UsageError("name the profile to convert");
+  if (operands.size() > 2)
+    throw UsageError("'{}' is one file too many; each profile to merge takes an --add", operands[2]);
   ConvertOptions options;
-  options.input = operands[0];
+  options.inputs = arguments.all("add");
+  options.inputs.insert(options.inputs.begin(), operands[0]);
+  options.bases = arguments.all("base");
   if (operands.size() == 2) options.output = operands[1];
-  if (options.output != "-" &&
-      is_recording(detect_format(open_regular_file(options.output).read_at(0, detection_size)))) {
-    throw UsageError("{} is a recording, and would be overwritten", options.output);
-  }
-  if (options.output != "-" && is_program(options.output)) {
-    throw UsageError("{} is a program, and would be overwritten; programs are found through the recording",
-                     options.output);
-  }
+  check_files(options);
 
-  options.format =
-      arguments
-          .choice<Format>("format", {{"callgrind", as_callgrind}, {"folded", as_folded}, {"text", as_table}})
-          .value_or(format_by_extension(options.output));
+  options.format = parse_format(arguments, options.output);
   options.value = arguments.last("value");
   options.symbolize = parse_symbolize_settings(arguments);
-  const bool by_object = options.symbolize.detail == Detail::object;
-  options.report.shape = {
-      .is_flat = arguments.choice<bool>("mode", {{"flat", true}, {"callgraph", false}}).value_or(by_object),
-      .merges_self_calls = by_object};
-  options.report.instructions = options.symbolize.instructions;
-  options.report.top = arguments.number("top", 0, UINT32_MAX).value_or(default_top);
+  parse_transforms(arguments, options);
+  options.report = parse_report_settings(arguments, options);
   return options;
-}
-
-ReportSettings ConvertOptions::report_settings(const Profile& profile) const {
-  ReportSettings settings = report;
-  std::vector<std::string> names;
-  for (const ValueType& type : profile.value_types) {
-    if (!value || strcasecmp(type.name.c_str(), value->c_str()) == 0) return settings;
-    names.push_back(type.name);
-    ++settings.value;
-  }
-  throw UsageError("{} has the values {}, not '{}'", input, list_in_words(names), value.value_or(""));
 }
 
 }  // namespace profgrind

@@ -7,19 +7,30 @@
 #include "base/command_line.h"
 #include "pgconvert/report/report.h"
 #include "pgconvert/symbolize/settings.h"
+#include "pgconvert/transform/filter.h"
+#include "pgconvert/transform/selection.h"
+#include "pgconvert/transform/shape.h"
 
 namespace profgrind {
 
-struct ConvertOptions {
-  std::string input;
-  std::string output = "-";
-  SymbolizeSettings symbolize;
-  ReportSettings report;
-  std::string (*format)(const Report&) = as_callgrind;
-  std::optional<std::string> value;
+enum class OutputFormat { callgrind, pprof, folded, text, source_listing, disassembly, dot, html };
 
-  // With the value looked up among the profile's. Throws UsageError if it is not there.
-  ReportSettings report_settings(const Profile& profile) const;
+struct ConvertOptions {
+  std::vector<std::string> inputs;
+  std::vector<std::string> bases;
+  std::string output = "-";
+  OutputFormat format = OutputFormat::callgrind;
+  std::optional<std::string> value;
+  Selection selection;
+  std::string typed_selection;
+  SymbolizeSettings symbolize;
+  bool normalizes = false;
+  bool drops_negative = false;
+  std::vector<std::string> compared_values;  // empty for all
+  NameFilters filters;
+  std::string typed_filters;
+  std::optional<Split> split;
+  ReportSettings report;
 };
 
 Program pgconvert_program();

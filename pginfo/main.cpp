@@ -1,8 +1,8 @@
-// pginfo: reports the counts of a recording.
+// pginfo: reports the counts of a profile.
 #include "base/command_line.h"
 #include "base/error.h"
 #include "base/file.h"
-#include "formats/pgdata_reader.h"
+#include "formats/read_profile.h"
 #include "pginfo/overview.h"
 
 namespace profgrind {
@@ -16,7 +16,7 @@ int pginfo(const Arguments& arguments, const Console& console) {
     throw UsageError("the mode is flat or callgraph, not '{}'", mode);
   }
 
-  const Profile profile = read_pgdata(operands.back(), console);
+  const Profile profile = read_profile(operands.back(), console);
   const Overview overview = take_overview(profile, mode == "callgraph");
   write_file("-", arguments.has("json") ? as_json(profile, overview) : as_text(profile, overview));
   if (profile.samples.empty()) console.warn(explain_empty(profile));
@@ -31,7 +31,8 @@ int main(int argc, char** argv) {
       .name = "pginfo",
       .usage =
           "Usage: pginfo [flat|callgraph] FILE [--json]\n"
-          "Reports what a recording holds. Objects and entries (distinct addresses) are those that were\n"
+          "Reports what a profile holds, in any format that pgconvert reads.\n"
+          "Objects and entries (distinct addresses) are those that were\n"
           "sampled; with callgraph, their callers count too.\n",
       .options = {{"json", nullptr, "print a JSON object"}},
   };

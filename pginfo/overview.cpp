@@ -18,23 +18,29 @@ Overview take_overview(const Profile& profile, bool includes_callers) {
   std::set<uint32_t> pids;
   std::set<std::pair<uint32_t, uint32_t>> tids;
   for (const Thread& thread : profile.threads) {
+    if (thread.pid == 0 && thread.tid == 0 && thread.name.empty()) continue;
     pids.insert(thread.pid);
     tids.emplace(thread.pid, thread.tid);
   }
   overview.processes = pids.size();
   overview.threads = tids.size();
 
+  overview.totals.resize(profile.value_types.size());
   Table<LocationId, uint8_t> counted(profile.locations.size(), includes_callers ? 1 : 0);
   for (size_t i = 0; i < profile.samples.size(); ++i) {
     counted[profile.stacks[profile.samples[i].stack].location] = 1;
-    overview.weighted_total += profile.values_of(i).front();
+    for (size_t value = 0; value < overview.totals.size(); ++value)
+      overview.totals[value] += profile.values_of(i)[value];
   }
   Table<ModuleId, uint8_t> hit(profile.modules.size());
   for (const LocationId location : profile.locations.ids()) {
     const ModuleId module = profile.module_of(location);
-    if (counted[location] == 0 || profile.modules[module].kind == ModuleKind::invented) continue;
+    const bool is_invented = profile.modules[module].kind == ModuleKind::invented;
+    if (counted[location] == 0 ||
+        (is_invented && profile.locations[location].given == no_id<GivenLocationId>))
+      continue;
     ++overview.entries;
-    if (std::exchange(hit[module], 1) == 0) ++overview.objects;
+    if (!is_invented && std::exchange(hit[module], 1) == 0) ++overview.objects;
   }
   return overview;
 }
@@ -47,19 +53,33 @@ std::string as_text(const Profile& profile, const Overview& overview) {
   const auto line = [&](std::string_view label, const std::string& value) {
     text += fmt::format("{:<14}{}\n", label, printable(value));
   };
-  line("command", shell_words(recording.command));
-  line("event", recording.event_names());
-  line("rate", fmt::format("{} Hz", recording.frequency));
-  line("unwinding",
-       fmt::format("{}, with {} of stack", recording.unwind, format_bytes(recording.stack_window)));
-  line("duration", format_duration(totals.duration));
-  line("processes", format_count(overview.processes));
-  line("threads", format_count(overview.threads));
+  // What a format does not say is left out.
+  const auto line_if = [&](bool is_known, std::string_view label, const std::string& value) {
+    if (is_known) line(label, value);
+  };
+  line("format", recording.format);
+  line_if(!recording.command.empty(), "command", shell_words(recording.command));
+  line_if(!recording.events.empty(), "event", recording.event_names());
+  line_if(recording.frequency != 0, "rate", fmt::format("{} Hz", recording.frequency));
+  line_if(!recording.unwind.empty(), "unwinding",
+          recording.unwind + (recording.stack_window == 0
+                                  ? ""
+                                  : fmt::format(", with {} of stack", format_bytes(recording.stack_window))));
+  line_if(totals.duration != 0, "duration", format_duration(totals.duration));
+  line_if(totals.paused != 0, "paused", format_duration(totals.paused));
+  for (size_t i = 0; i < overview.totals.size(); ++i) {
+    const ValueType& type = profile.value_types[i];
+    line(i == 0 ? "values" : "",
+         fmt::format("{}: {}{} {}", type.name, overview.totals[i] < 0 ? "-" : "",
+                     format_count(static_cast<uint64_t>(std::abs(overview.totals[i]))), type.unit));
+  }
+  line_if(overview.processes != 0, "processes", format_count(overview.processes));
+  line_if(overview.threads != 0, "threads", format_count(overview.threads));
   line("objects", format_count(overview.objects));
   line("entries", format_count(overview.entries));
-  line("mmap events", format_count(totals.mmap_events));
-  if (totals.lost_events != 0) line("lost events", format_count(totals.lost_events));
-  if (totals.throttles != 0) line("throttles", format_count(totals.throttles));
+  line_if(totals.mmap_events != 0, "mmap events", format_count(totals.mmap_events));
+  line_if(totals.lost_events != 0, "lost events", format_count(totals.lost_events));
+  line_if(totals.throttles != 0, "throttles", format_count(totals.throttles));
 
   const auto share = [&](std::string_view label, uint64_t count, std::string_view remark = "") {
     line(label, fmt::format("{:>9} {:>8}{}{}", format_count(count), format_share(count, samples.recorded()),
@@ -84,8 +104,14 @@ std::string as_json(const Profile& profile, const Overview& overview) {
   for (const TruncationReason& reason : truncation_reasons) {
     reasons[std::string(reason.key)] = samples.with(reason.end);
   }
-  const ValueType& weighted = profile.value_types.front();
+  nlohmann::ordered_json values;
+  for (size_t i = 0; i < overview.totals.size(); ++i) {
+    values.push_back({{"name", profile.value_types[i].name},
+                      {"unit", profile.value_types[i].unit},
+                      {"total", overview.totals[i]}});
+  }
   const nlohmann::ordered_json json{
+      {"format", recording.format},
       {"command", recording.command},
       {"event", recording.event_names()},
       {"frequency_hz", recording.frequency},
@@ -101,7 +127,8 @@ std::string as_json(const Profile& profile, const Overview& overview) {
       {"mmap_events", totals.mmap_events},
       {"lost_events", totals.lost_events},
       {"throttles", totals.throttles},
-      {"value", {{"name", weighted.name}, {"unit", weighted.unit}, {"total", overview.weighted_total}}},
+      {"value", values[profile.default_value]},
+      {"values", values},
       {"samples", samples.recorded()},
       {"whole_stacks", samples.whole()},
       {"truncated_stacks", samples.truncated()},

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "profile/sample_counts.h"
 
@@ -13,7 +14,7 @@ struct Overview {
   uint64_t threads = 0;
   uint64_t objects = 0;
   uint64_t entries = 0;
-  int64_t weighted_total = 0;
+  std::vector<int64_t> totals;  // of each value
   SampleCounts samples;
 };
 

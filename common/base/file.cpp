@@ -7,16 +7,17 @@
 
 #include <array>
 #include <cstdio>
+#include <cstdlib>
 
 #include "base/error.h"
 
 namespace profgrind {
 namespace {
 
-std::optional<std::string> read_to_end(int descriptor, std::string_view expected_start) {
+std::optional<std::string> read_to_end(int descriptor) {
   std::string contents;
   std::array<char, 1 << 16> block;
-  while (contents.size() < expected_start.size() || contents.starts_with(expected_start)) {
+  for (;;) {
     const ssize_t count = TEMP_FAILURE_RETRY(read(descriptor, block.data(), block.size()));
     if (count < 0) return std::nullopt;
     if (count == 0) break;
@@ -57,16 +58,21 @@ FileDescriptor open_regular_file(const std::string& path) {
   return FileDescriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
 }
 
-std::string read_file(const std::string& path, std::string_view expected_start) {
-  const FileDescriptor file(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  std::optional<std::string> contents = file ? read_to_end(file.get(), expected_start) : std::nullopt;
+FileDescriptor open_nameless_file() {
+  const char* directory = std::getenv("TMPDIR");
+  return FileDescriptor(
+      open(directory != nullptr ? directory : "/var/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
+}
+
+std::string read_file(const std::string& path) {
+  std::optional<std::string> contents = try_read_file(path);
   if (!contents) throw Error("{}: cannot read: {}", path, system_message());
   return std::move(*contents);
 }
 
 std::optional<std::string> try_read_file(const std::string& path) {
   const FileDescriptor file = open_regular_file(path);
-  return file ? read_to_end(file.get(), {}) : std::nullopt;
+  return file ? read_to_end(file.get()) : std::nullopt;
 }
 
 void write_all(int descriptor, std::string_view bytes, const std::string& name) {

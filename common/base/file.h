@@ -37,9 +37,11 @@ class FileDescriptor {
 // Opens for reading, or returns no descriptor. A FIFO or device at that path is never opened.
 FileDescriptor open_regular_file(const std::string& path);
 
-// The path "-" is standard input. Reading stops early unless the contents start with `expected_start`, so
-// that a huge or endless file of another kind is refused at once.
-std::string read_file(const std::string& path, std::string_view expected_start = {});
+// For reading and writing, in $TMPDIR or /var/tmp, which is seldom kept in memory. No descriptor on failure.
+FileDescriptor open_nameless_file();
+
+// Of a regular file.
+std::string read_file(const std::string& path);
 std::optional<std::string> try_read_file(const std::string& path);
 
 void write_all(int descriptor, std::string_view bytes, const std::string& name);

@@ -16,6 +16,7 @@ enum class StackEnd : uint8_t {
   bad_return_address,
   no_frame_pointer,
   not_recorded,
+  unstated,
 };
 
 struct TruncationReason {
@@ -24,13 +25,14 @@ struct TruncationReason {
   std::string_view description;
 };
 
-inline constexpr std::array<TruncationReason, 6> truncation_reasons{{
+inline constexpr std::array<TruncationReason, 7> truncation_reasons{{
     {StackEnd::stack_window, "stack_window", "deeper than the stack window"},
     {StackEnd::unreadable_stack, "unreadable_stack", "stack memory that the kernel did not copy"},
     {StackEnd::no_unwind_info, "no_unwind_info", "code without unwind information"},
     {StackEnd::bad_return_address, "bad_return_address", "a return address that follows no call"},
     {StackEnd::no_frame_pointer, "no_frame_pointer", "end of the frame-pointer chain"},
     {StackEnd::not_recorded, "not_recorded", "no user-space stack was recorded"},
+    {StackEnd::unstated, "unstated", "the profile does not say why"},
 }};
 
 inline constexpr size_t stack_end_count = 2 + truncation_reasons.size();

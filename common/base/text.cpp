@@ -52,6 +52,16 @@ std::string to_hex(std::string_view bytes) {
   return hex;
 }
 
+std::optional<std::string> from_hex(std::string_view hex) {
+  std::string bytes;
+  for (; hex.size() >= 2; hex.remove_prefix(2)) {
+    const std::optional<uint64_t> byte = parse_number(hex.substr(0, 2), 16);
+    if (!byte) break;
+    bytes += static_cast<char>(*byte);
+  }
+  return hex.empty() ? std::optional(bytes) : std::nullopt;
+}
+
 std::string shell_words(std::span<const std::string> words) {
   std::string line;
   for (const std::string& word : words) {
@@ -127,13 +137,26 @@ std::optional<uint64_t> parse_number(std::string_view text, int base) {
   return number;
 }
 
+std::optional<int64_t> parse_integer(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+std::optional<double> parse_decimal(std::string_view text) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size() || !(number >= 0)) return std::nullopt;
+  return number;
+}
+
 std::optional<uint64_t> parse_seconds(std::string_view text) {
   if (text.ends_with('s')) text.remove_suffix(1);
-  double seconds = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seconds);
-  if (error != std::errc() || end != text.data() + text.size() || !(seconds >= 0 && seconds < 1e9))
-    return std::nullopt;
-  return static_cast<uint64_t>(std::llround(seconds * 1e9));
+  const std::optional<double> seconds = parse_decimal(text);
+  if (!seconds || *seconds >= 1e9) return std::nullopt;
+  return static_cast<uint64_t>(std::llround(*seconds * 1e9));
 }
 
 }  // namespace profgrind

@@ -14,6 +14,7 @@ std::string printable(std::string_view text);
 std::string join(std::span<const std::string> words, std::string_view separator);
 std::string list_in_words(std::span<const std::string> words);  // a, b and c
 std::string to_hex(std::string_view bytes);
+std::optional<std::string> from_hex(std::string_view hex);
 // The words as one would type them into a shell.
 std::string shell_words(std::span<const std::string> words);
 
@@ -32,6 +33,9 @@ std::string_view take_until(std::string_view& text, char separator);
 std::string_view take_word(std::string_view& text);
 // The whole text must be the number. Base 16 allows a leading 0x.
 std::optional<uint64_t> parse_number(std::string_view text, int base = 10);
+std::optional<int64_t> parse_integer(std::string_view text);
+// Not negative.
+std::optional<double> parse_decimal(std::string_view text);
 // Such as 2.5 or 2.5s. Gives nanoseconds.
 std::optional<uint64_t> parse_seconds(std::string_view text);
 

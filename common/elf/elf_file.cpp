@@ -87,6 +87,12 @@ const ElfSection* ElfFile::section(std::string_view name) const {
   return found == sections_.end() ? nullptr : &*found;
 }
 
+bool ElfFile::has_code() const {
+  return sections_.empty() || std::ranges::any_of(sections_, [](const ElfSection& section) {
+           return (section.header.sh_flags & SHF_EXECINSTR) != 0 && section.header.sh_type != SHT_NOBITS;
+         });
+}
+
 const ElfSection* ElfFile::code_section_at(ElfAddress address) const {
   const auto found = std::ranges::find_if(sections_, [&](const ElfSection& section) {
     return (section.header.sh_flags & SHF_EXECINSTR) != 0 && section.range().contains(address);

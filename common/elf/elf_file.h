@@ -63,6 +63,8 @@ class ElfFile {
   const ElfSection* section_by_index(size_t index) const {
     return index - 1 < sections_.size() ? &sections_[index - 1] : nullptr;
   }
+  // A debug file keeps the headers of the code, but not its bytes.
+  bool has_code() const;
   const ElfSection* code_section_at(ElfAddress address) const;
 
   // Fewer bytes than `count` where the file, or the code segment, ends.

@@ -42,7 +42,7 @@ CodeSymbol FunctionFinder::find_unnamed(ElfAddress address, const std::optional<
   for (const Segment& segment : file_.code_segments()) {
     if (segment.address <= address) start = std::max(start, segment.address);
   }
-  if (file_.path() == vdso_name) {
+  if (file_.path() == vdso_name || file_.path().ends_with("/vdso")) {
     if (const std::optional<CodeSymbol> wrapper = find_vdso_wrapper(start)) {
       return {start, wrapper->owner, wrapper->name};
     }

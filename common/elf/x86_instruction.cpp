@@ -146,6 +146,26 @@ std::optional<Instruction> decode(std::string_view code, uint64_t address, unsig
   return result;
 }
 
+std::string to_text(std::string_view code, uint64_t address, unsigned word_size) {
+  const ZydisDecoder decoder = decoder_for(word_size);
+  ZydisDecodedInstruction decoded;
+  Operands operands;
+  if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, code.data(), code.size(), &decoded, operands.data())))
+    return "";
+  ZydisFormatter formatter;
+  ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_ATT);
+  ZydisFormatterSetProperty(&formatter, ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, ZYAN_FALSE);
+  for (const ZydisFormatterProperty padding :
+       {ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE, ZYDIS_FORMATTER_PROP_DISP_PADDING,
+        ZYDIS_FORMATTER_PROP_IMM_PADDING}) {
+    ZydisFormatterSetProperty(&formatter, padding, static_cast<ZyanUPointer>(ZYDIS_PADDING_DISABLED));
+  }
+  std::array<char, 256> text{};
+  ZydisFormatterFormatInstruction(&formatter, &decoded, operands.data(), decoded.operand_count_visible,
+                                  text.data(), text.size(), address, nullptr);
+  return text.data();
+}
+
 size_t size(std::string_view code, unsigned word_size) {
   ZydisDecodedInstruction decoded;
   return decode_without_operands(code, word_size, decoded) ? decoded.length : 0;

@@ -54,10 +54,10 @@ bool may_be_pprof(std::string_view head) {
 }  // namespace
 
 InputFormat detect_format(std::string_view head) {
+  if (head.empty()) return InputFormat::unknown;
   if (head.starts_with(pgdata::magic)) return InputFormat::pgdata;
   if (head.starts_with("PERFILE2") || head.starts_with("2ELIFREP") || head.starts_with("PERFFILE"))
     return InputFormat::perf_data;
-  if (head.starts_with("\x1f\x8b")) return InputFormat::gzip;
   if (is_perfgrind(head)) return InputFormat::perfgrind;
   if (is_gperftools_cpu(head)) return InputFormat::gperftools_cpu;
   const std::string_view text = trim(without_byte_order_mark(head));
@@ -65,7 +65,7 @@ InputFormat detect_format(std::string_view head) {
       text.starts_with("--- mutex")) {
     return InputFormat::gperftools_text;
   }
-  if (is_text(head)) return InputFormat::text;
+  if (is_text(head) && !head.starts_with("\xff\xfe")) return InputFormat::text;
   return may_be_pprof(head) ? InputFormat::pprof : InputFormat::unknown;
 }
 

@@ -11,7 +11,6 @@ enum class InputFormat {
   perfgrind,
   gperftools_cpu,
   gperftools_text,
-  gzip,
   pprof,
   text,
   unknown

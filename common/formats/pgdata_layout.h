@@ -54,8 +54,4 @@ enum Column : uint8_t {
 // In node_callee. Higher numbers count through the symbols that the parent's location has called before.
 enum Callee : uint8_t { new_symbol, known_symbol, first_repeated_callee };
 
-inline constexpr std::array totals_fields{&Totals::duration,     &Totals::cpu_time,    &Totals::mmap_events,
-                                          &Totals::lost_samples, &Totals::lost_events, &Totals::throttles,
-                                          &Totals::paused};
-
 }  // namespace profgrind::pgdata

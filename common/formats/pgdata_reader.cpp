@@ -1,7 +1,5 @@
 #include "formats/pgdata_reader.h"
 
-#include "base/file.h"
-#include "base/text.h"
 #include "formats/pgdata_chunks.h"
 #include "formats/pgdata_stacks.h"
 
@@ -54,7 +52,7 @@ class SectionReader {
         while (!in.empty()) read_jit_function(in);
         return;
       case Section::totals:
-        for (const auto field : pgdata::totals_fields) profile_.totals.*field = in.varint();
+        for (const auto field : totals_fields) profile_.totals.*field = in.varint();
         return;
       case Section::end:
         ended_ = true;
@@ -147,8 +145,9 @@ class SectionReader {
 
 }  // namespace
 
-PgdataContents parse_pgdata(std::string_view bytes) {
-  PgdataContents contents;
+ProfileContents read_pgdata(std::string_view bytes) {
+  ProfileContents contents;
+  std::string damage;
   pgdata::ChunkReader chunks(bytes);
   // Room that is not used costs nothing, and growing a vector costs its page faults twice.
   const size_t plenty = std::min<size_t>(2 * bytes.size(), 1 << 22);
@@ -161,30 +160,15 @@ PgdataContents parse_pgdata(std::string_view bytes) {
     for (; const std::optional<std::string> chunk = chunks.next(); position = chunks.position()) {
       sections.read_chunk(ByteReader(*chunk));
     }
-    if (!sections.ended()) contents.damage = "cut short (pgcollect was killed, or is still running)";
+    if (!sections.ended()) damage = "cut short (pgcollect was killed, or is still running)";
   } catch (const pgdata::CutShort&) {
-    contents.damage = fmt::format("cut short after byte {} (a full disk, or an incomplete copy)", position);
+    damage = fmt::format("cut short after byte {} (a full disk, or an incomplete copy)", position);
   } catch (const Error& error) {
-    contents.damage = fmt::format("damaged at byte {} ({})", position, error.what());
+    damage = fmt::format("damaged at byte {} ({})", position, error.what());
   }
-  if (!contents.damage.empty()) {
-    if (contents.profile.samples.empty()) throw Error("{}, with no samples before that", contents.damage);
-    contents.damage +=
-        fmt::format("; kept the {} before that", format_count(contents.profile.samples.size(), "sample"));
-  }
+  contents.profile.name_processes();
+  if (!damage.empty()) keep_up_to_damage(contents, damage);
   return contents;
-}
-
-Profile read_pgdata(const std::string& path, const Console& console) {
-  const std::string bytes = read_file(path, pgdata::magic);
-  const std::string name = path == "-" ? "standard input" : path;
-  try {
-    PgdataContents contents = parse_pgdata(bytes);
-    if (!contents.damage.empty()) console.warn(fmt::format("{}: {}", name, contents.damage));
-    return std::move(contents.profile);
-  } catch (const Error& error) {
-    throw Error("{}: {}", name, error.what());
-  }
 }
 
 }  // namespace profgrind

@@ -128,7 +128,7 @@ void PgdataWriter::add_jit_functions() {
 
 void PgdataWriter::add_totals() {
   ByteWriter out;
-  for (const auto field : pgdata::totals_fields) out.varint(profile_.totals.*field);
+  for (const auto field : totals_fields) out.varint(profile_.totals.*field);
   add_section(Section::totals, out);
 }
 

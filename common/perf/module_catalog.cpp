@@ -14,9 +14,16 @@ Module named_module(ModuleKind kind, std::string path) {
   return module;
 }
 
+void describe(Module& module, const ElfFile& file) {
+  module.identity = file.identity();
+  module.segments = file.code_segments();
+  module.had_symtab = file.section(".symtab") != nullptr;
+}
+
 }  // namespace
 
-ModuleCatalog::ModuleCatalog(Profile& profile) : profile_(profile) {
+ModuleCatalog::ModuleCatalog(Profile& profile, OpenBinary open_binary)
+    : profile_(profile), open_binary_(std::move(open_binary)) {
   const ModuleId invented = add_module(named_module(ModuleKind::invented, ""));
   const auto invent = [&](uint64_t number, const char* name) {
     return profile_.locations.add({profile_.symbols.add({invented, {number}, {number}, name}), {number}});
@@ -33,13 +40,16 @@ ModuleId ModuleCatalog::module_of_file(const MappingRecord& mapping) {
 
   Module module = named_module(mapping.path == vdso_name ? ModuleKind::vdso : ModuleKind::file, mapping.path);
   module.identity.build_id = mapping.build_id;
-  if (file != nullptr) {
-    module.identity = file->identity();
-    module.segments = file->code_segments();
-    module.had_symtab = file->section(".symtab") != nullptr;
+  if (file != nullptr) describe(module, *file);
+  if (open_binary_ && mapping.build_id.empty()) {
+    module.identity.footprint = {mapping.offset.value + mapping.size, mapping.inode, mapping.made_before};
   }
-  const auto [found, is_new] = by_build_.try_emplace({module.path, module.identity.key(), file != nullptr});
-  if (is_new) found->second = add_module(std::move(module));
+  const auto [found, is_new] =
+      by_build_.try_emplace({module.path, module.identity.key(), file != nullptr ? 0 : mapping.inode + 1});
+  if (is_new) {
+    found->second = add_module(std::move(module));
+    open_[found->second].is_unsought = file == nullptr && open_binary_;
+  }
   if (file == nullptr) return found->second;
 
   // The same build may come again in a new file, when the old one has been overwritten.
@@ -59,6 +69,11 @@ ModuleId ModuleCatalog::add_generated_code() {
 // On the first hit, since most mapped files never get one.
 void ModuleCatalog::load(ModuleId module) {
   OpenModule& open = open_[module];
+  if (std::exchange(open.is_unsought, false)) {
+    open.file = open_binary_(profile_.modules[module]);
+    if (!open.file) return;
+    describe(profile_.modules[module], *open.file);
+  }
   if (open.file->has_changed()) {
     open.file = ElfFile::open(FileDescriptor(dup(open.file->descriptor().get())), open.file->path(),
                               ElfFile::Access::copied);

@@ -9,6 +9,7 @@
 
 #include "base/flat_map.h"
 #include "elf/function_finder.h"
+#include "perf/binary_match.h"
 #include "perf/records.h"
 #include "profile/profile.h"
 #include "unwind/rule_cache.h"
@@ -17,7 +18,8 @@ namespace profgrind {
 
 class ModuleCatalog {
  public:
-  explicit ModuleCatalog(Profile& profile);
+  // Where mappings come without their files, `open_binary` is asked for each one that is hit.
+  explicit ModuleCatalog(Profile& profile, OpenBinary open_binary = nullptr);
 
   ModuleId module_of_file(const MappingRecord& mapping);
   ModuleId add_generated_code();
@@ -25,7 +27,7 @@ class ModuleCatalog {
   // Null if the module has no file, or one for a processor whose code cannot be unwound.
   RuleCache* rules(ModuleId module) {
     OpenModule& open = open_[module];
-    if (!open.functions && open.file) load(module);
+    if (!open.functions && (open.file || open.is_unsought)) load(module);
     return open.rules.get();
   }
 
@@ -48,6 +50,7 @@ class ModuleCatalog {
     std::unique_ptr<FunctionFinder> functions;
     FlatMap<uint64_t, LocationId> locations;
     std::set<FileOffset> hits;
+    bool is_unsought = false;
   };
 
   void load(ModuleId module);
@@ -56,10 +59,11 @@ class ModuleCatalog {
   Symbol find_symbol(ModuleId module, FileOffset offset);
 
   Profile& profile_;
+  OpenBinary open_binary_;
   Table<ModuleId, OpenModule> open_;
   std::map<std::shared_ptr<const ElfFile>, ModuleId> by_file_;
-  std::map<std::tuple<std::string, std::pair<std::string, uint32_t>, bool>, ModuleId>
-      by_build_;  // path, build, was readable
+  std::map<std::tuple<std::string, std::pair<std::string, uint32_t>, uint64_t>, ModuleId>
+      by_build_;  // path, build, and 0 or, if it came without its file, 1 + its inode
   FlatMap<std::pair<ModuleId, uint64_t>, SymbolId> symbols_;
   LocationId truncated_{};
   LocationId unknown_{};

@@ -23,13 +23,16 @@ ModuleId own_generated_code(const Process& process) {
 
 }  // namespace
 
-ProfileAssembler::ProfileAssembler(Profile& profile, uint64_t start_time, bool is_live)
+ProfileAssembler::ProfileAssembler(Profile& profile, uint64_t start_time, Origin origin,
+                                   OpenBinary open_binary)
     : profile_(profile),
       start_time_(start_time),
-      is_live_(is_live),
+      is_live_(origin == Origin::running),
+      has_jit_files_(origin != Origin::elsewhere),
+      wait_event_(profile.find_value("wait")),
       trusts_frame_pointers_(profile.recording.unwind == "fp"),
       processes_(profile.threads),
-      catalog_(profile),
+      catalog_(profile, std::move(open_binary)),
       stacks_(profile.stacks),
       jit_(start_time),
       waits_(profile, stacks_, catalog_) {}
@@ -76,7 +79,7 @@ void ProfileAssembler::add_sample(const Record& record, const SampleRecord& samp
 
   SampledProcess code(processes_[record.pid], catalog_, is_live_ ? std::optional(record.tid) : std::nullopt);
   const StackEnd end = find_frames(record, sample, thread, code);
-  const bool is_wait = profile_.recording.events[sample.event].is_wait();
+  const bool is_wait = sample.event == wait_event_;
   // A hardware counter's interrupt can skid into the kernel, even where that is not being sampled.
   const bool in_kernel =
       sample.in_kernel && profile_.recording.includes_kernel && !(is_wait && !frames_.empty());
@@ -133,7 +136,7 @@ void ProfileAssembler::close_stack_gap(uint32_t tid, const SampleRecord& sample)
 
 void ProfileAssembler::add_mapping(const Record& record, const MappingRecord& mapping) {
   ++profile_.totals.mmap_events;
-  if (JitWatcher::is_jitdump(mapping.path)) {
+  if (has_jit_files_ && JitWatcher::is_jitdump(mapping.path)) {
     return jit_.add_jitdump(generated_code(record), record.tid, mapping.path);
   }
 
@@ -152,9 +155,9 @@ ModuleId ProfileAssembler::generated_code(const Record& record) {
   if (own_generated_code(process) != no_id<ModuleId>) return process.generated_code;
 
   const ModuleId module = catalog_.add_generated_code();
-  jit_.watch(module, record.pid, record.tid);
+  if (has_jit_files_) jit_.watch(module, record.pid, record.tid);
   if (const std::optional<uint64_t> forked_at = std::exchange(process.forked_at, std::nullopt)) {
-    jit_.inherit(module, process.generated_code, *forked_at);
+    if (has_jit_files_) jit_.inherit(module, process.generated_code, *forked_at);
     process.address_space.replace_module(process.generated_code, module);
   }
   return process.generated_code = module;

@@ -14,10 +14,13 @@
 
 namespace profgrind {
 
+// Where the processes of the records are.
+enum class Origin { running, ran_here, elsewhere };
+
 class ProfileAssembler {
  public:
-  // `start_time` is by the clock of the records. If `is_live`, their processes are running on this machine.
-  ProfileAssembler(Profile& profile, uint64_t start_time, bool is_live);
+  // `start_time` is by the clock of the records.
+  ProfileAssembler(Profile& profile, uint64_t start_time, Origin origin, OpenBinary open_binary = nullptr);
 
   void add(const Record& record);
 
@@ -39,6 +42,8 @@ class ProfileAssembler {
   Profile& profile_;
   uint64_t start_time_;
   bool is_live_;
+  bool has_jit_files_;
+  std::optional<size_t> wait_event_;
   bool trusts_frame_pointers_;
   Processes processes_;
   ModuleCatalog catalog_;

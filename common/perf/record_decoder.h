@@ -21,8 +21,10 @@ class RecordDecoder {
   // Gives the number to use with `add_id`. Samples with this layout get `event` as theirs.
   size_t add_layout(const perf_event_attr& attributes, uint8_t event);
   void add_id(uint64_t id, size_t layout) { layouts_by_id_[id] = layout; }
-  // Throws Error if the id is unknown.
-  uint8_t event_of(uint64_t id) const { return layout_by_id(id).event; }
+  std::optional<uint8_t> event_of(uint64_t id) const {
+    const auto found = layouts_by_id_.find(id);
+    return found == layouts_by_id_.end() ? std::nullopt : std::optional(layouts_[found->second].event);
+  }
 
   // `bytes` is one record, with its header. Fills a new `record`, or gives false for a kind that is of no
   // use. Throws Error if the record is too short.

@@ -42,6 +42,7 @@ struct MappingRecord {
   // The kernel gives one of these two.
   std::string build_id;
   uint64_t inode = 0;
+  uint64_t made_before = 0;  // for records from a file: the time of that file
   // The source of the records opens it. Null for anonymous memory, and for a file that is out of reach.
   std::shared_ptr<const ElfFile> file;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/flat_map.h"
 #include "base/text.h"
 
 namespace profgrind {
@@ -39,6 +40,26 @@ void Profile::add_recorded_sample(const Sample& sample, int64_t period) {
   const Event& event = recording.events[sample.event];
   values.push_back(event.is_wait() || event.value.name == "cpu" ? period : 0);
   values.push_back(event.is_wait() ? 0 : 1);
+}
+
+void Profile::name_processes() {
+  FlatMap<uint32_t, std::string> names;
+  for (Thread& thread : threads) {
+    if (thread.tid == thread.pid) names[thread.pid] = thread.name;
+    thread.process_name = names[thread.pid];
+  }
+}
+
+void Profile::check_sums() const {
+  const size_t width = value_types.size();
+  for (size_t column = 0; column < width; ++column) {
+    auto sum = static_cast<int64_t>(samples.size());  // a row counts as at least one sample
+    for (size_t i = column; i < values.size(); i += width) {
+      if (values[i] == INT64_MIN || __builtin_add_overflow(sum, std::abs(values[i]), &sum)) {
+        throw Error("the values of {} add up to more than 64 bits hold", value_types[column].name);
+      }
+    }
+  }
 }
 
 }  // namespace profgrind

@@ -1,6 +1,7 @@
 // Profile is the one model that every reader fills and every report reads.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -11,6 +12,7 @@
 #include "base/build_identity.h"
 #include "base/stack_end.h"
 #include "base/table.h"
+#include "profile/given.h"
 
 namespace profgrind {
 
@@ -55,10 +57,12 @@ struct Location {
   SymbolId symbol{};
   FileOffset offset;
   bool is_call = false;  // `offset` is a return address minus 1: the last byte of a call
+  GivenLocationId given = no_id<GivenLocationId>;
 
   // Filled by symbolizing:
   std::vector<FrameId> frames = {};  // innermost first
   bool in_part = false;
+  bool is_as_given = false;  // `frames` says just what the given lines say
 };
 
 struct StackNode {
@@ -66,11 +70,14 @@ struct StackNode {
   LocationId location{};
 };
 
-// A thread under one name. Renaming and exec start a new row.
+// A thread under one name. Renaming and exec start a new row. What is unknown is 0 or empty.
 struct Thread {
   uint32_t pid = 0;
   uint32_t tid = 0;
   std::string name;
+  std::string process_name = {};
+
+  auto operator<=>(const Thread&) const = default;
 };
 
 struct Sample {
@@ -79,13 +86,8 @@ struct Sample {
   ThreadId thread{};
   StackEnd end = StackEnd::entry_point;
   uint8_t event = 0;
-};
-
-struct ValueType {
-  std::string name;
-  std::string unit;
-
-  bool operator==(const ValueType&) const = default;
+  bool is_base = false;  // of the profile that was subtracted; its values are negated
+  LabelSetId labels = no_id<LabelSetId>;
 };
 
 // Something that was sampled, and what its periods measure.
@@ -118,6 +120,15 @@ struct Function {
   uint32_t line = 0;
   ElfAddress entry;                 // 0 where unknown
   std::string type_arguments = {};  // as in the source; Rust's older mangling has only a hash of them
+  bool is_placeholder = false;      // stands for all code of a file that could not be read
+
+  // A virtual destructor has a second symbol that also frees the object, and demangles alike.
+  bool is_deleting_destructor() const { return linkage_name.ends_with("D0Ev"); }
+};
+
+struct SourceFile {
+  std::string path;
+  bool is_from_binary = false;  // debug information names it, and not just an imported profile
 };
 
 // A place in a function, as exact as the chosen detail.
@@ -138,6 +149,8 @@ struct Recording {
   uint64_t stack_window = 0;
   uint64_t start_time = 0;  // nanoseconds since the epoch
   bool includes_kernel = false;
+  std::string format = "pgdata";  // of the file that it was read from
+  bool has_times = true;          // its samples do
 
   // Such as "cycles and cache-misses".
   std::string event_names() const;
@@ -154,6 +167,11 @@ struct Totals {
   uint64_t paused = 0;  // the part of the duration without sampling
 };
 
+// In the order of .pgdata.
+inline constexpr std::array totals_fields{&Totals::duration,     &Totals::cpu_time,    &Totals::mmap_events,
+                                          &Totals::lost_samples, &Totals::lost_events, &Totals::throttles,
+                                          &Totals::paused};
+
 struct Profile {
   Recording recording;
   Totals totals;
@@ -164,6 +182,8 @@ struct Profile {
   Table<StackId, StackNode> stacks;
   Table<ThreadId, Thread> threads;
   std::vector<JitFunction> jit_functions;
+  Given given;
+  bool is_sum = false;  // of several profiles
 
   std::vector<ValueType> value_types;
   size_t default_value = 0;
@@ -171,20 +191,47 @@ struct Profile {
   std::vector<int64_t> values;  // one for each sample and value type
 
   // Filled by symbolizing:
-  Table<SourceFileId, std::string> source_files;
+  Table<SourceFileId, SourceFile> source_files;
   Table<FunctionId, Function> functions;
   Table<FrameId, Frame> frames;
 
   std::span<const int64_t> values_of(size_t sample) const {
     return std::span(values).subspan(sample * value_types.size(), value_types.size());
   }
+  std::span<int64_t> values_of(size_t sample) {
+    return std::span(values).subspan(sample * value_types.size(), value_types.size());
+  }
   ModuleId module_of(LocationId location) const { return symbols[locations[location].symbol].module; }
 
+  // Null unless the profile came with names for it.
+  const GivenLocation* given_names(const Location& location) const {
+    const bool has_names =
+        location.given != no_id<GivenLocationId> && !given.locations[location.given].lines.empty();
+    return has_names ? &given.locations[location.given] : nullptr;
+  }
   std::optional<size_t> find_value(std::string_view name) const;
 
   // A recording has a value for each event, then `wall` if one of them is the wait, and last `samples`.
   void set_events(std::vector<Event> events);
   void add_recorded_sample(const Sample& sample, int64_t period);
+
+  // `keep` gets each sample and its values, and may change them.
+  template <class Keep>
+  void keep_samples(Keep keep) {
+    size_t kept = 0;
+    for (size_t i = 0; i < samples.size(); ++i) {
+      if (!keep(samples[i], values_of(i))) continue;
+      if (kept != i) std::ranges::copy(values_of(i), values_of(kept).begin());
+      samples[kept++] = samples[i];
+    }
+    samples.resize(kept);
+    values.resize(kept * value_types.size());
+  }
+
+  // Gives each thread the name that the main thread of its process had.
+  void name_processes();
+  // Throws Error unless every sum of values fits in 64 bits.
+  void check_sums() const;
 };
 
 }  // namespace profgrind

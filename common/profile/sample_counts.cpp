@@ -13,6 +13,7 @@ namespace profgrind {
 void SampleCounts::add(const Profile& profile) {
   const std::optional<size_t> count = profile.find_value("samples");
   for (size_t i = 0; i < profile.samples.size(); ++i) {
+    if (profile.samples[i].is_base) continue;
     counts_[static_cast<size_t>(profile.samples[i].end)] +=
         count ? static_cast<uint64_t>(std::abs(profile.values_of(i)[*count])) : 1;
   }
@@ -24,6 +25,7 @@ uint64_t SampleCounts::recorded() const {
 
 std::string explain_empty(const Profile& profile) {
   const Totals& totals = profile.totals;
+  if (profile.recording.format != "pgdata") return "no samples: the profile is empty";
   if (totals.duration == 0) return "no samples: the recording was cut off at its start";
   if (totals.lost_samples != 0) return "no samples: all of them were lost";
   if (totals.paused >= totals.duration) {
@@ -63,9 +65,12 @@ std::string explain_empty(const Profile& profile) {
                      cpu_time);
 }
 
-std::vector<std::string> describe_losses(const Totals& totals) {
+std::vector<std::string> describe_losses(const Profile& profile) {
+  const Totals& totals = profile.totals;
   std::vector<std::string> lines;
-  if (totals.lost_samples != 0) {
+  if (totals.lost_samples != 0 && profile.recording.format != "pgdata") {
+    lines.push_back(format_count(totals.lost_samples, "sample") + " lost");
+  } else if (totals.lost_samples != 0) {
     lines.push_back(
         fmt::format("{} lost, as the collector fell behind; lower -F or --stack-size, or raise "
                     "'ulimit -l'",

@@ -12,7 +12,7 @@ namespace profgrind {
 
 class SampleCounts {
  public:
-  // Where a profile has no value `samples`, each of its rows counts as one.
+  // Where a profile has no value `samples`, each of its rows counts as one. Subtracted ones do not count.
   void add(const Profile& profile);
 
   uint64_t with(StackEnd end) const { return counts_[static_cast<size_t>(end)]; }
@@ -29,6 +29,6 @@ class SampleCounts {
 std::string explain_empty(const Profile& profile);
 
 // One line for each kind of loss.
-std::vector<std::string> describe_losses(const Totals& totals);
+std::vector<std::string> describe_losses(const Profile& profile);
 
 }  // namespace profgrind

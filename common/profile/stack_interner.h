@@ -1,4 +1,4 @@
-// Adds stacks to a profile so that each distinct one is stored once.
+// Adds stacks to a tree so that each distinct one is stored once.
 #pragma once
 
 #include <utility>
@@ -8,26 +8,32 @@
 
 namespace profgrind {
 
-class StackInterner {
+// A `Node` is its parent's id and the member `label`.
+template <class Id, class Node, auto label>
+class TreeInterner {
  public:
-  // Knows only the nodes that it adds itself.
-  explicit StackInterner(Table<StackId, StackNode>& stacks) : stacks_(stacks) {}
+  using Label = std::remove_cvref_t<decltype(Node().*label)>;
 
-  StackId push(StackId parent, LocationId location) {
-    const auto add = [&] { return stacks_.add({parent, location}); };
-    if (parent != no_id<StackId>) {
-      if (index_of(parent) >= first_child_.size()) first_child_.resize(stacks_.size(), no_id<StackId>);
-      if (first_child_[parent] == no_id<StackId>) return first_child_[parent] = add();
-      if (stacks_[first_child_[parent]].location == location) return first_child_[parent];
+  // Knows only the nodes that it adds itself.
+  explicit TreeInterner(Table<Id, Node>& nodes) : nodes_(nodes) {}
+
+  Id push(Id parent, Label child) {
+    const auto add = [&] { return nodes_.add({parent, child}); };
+    if (parent != no_id<Id>) {
+      if (index_of(parent) >= first_child_.size()) first_child_.resize(2 * nodes_.size(), no_id<Id>);
+      if (first_child_[parent] == no_id<Id>) return first_child_[parent] = add();
+      if (nodes_[first_child_[parent]].*label == child) return first_child_[parent];
     }
-    return find_or_make(other_children_, {parent, location}, add);
+    return find_or_make(other_children_, {parent, child}, add);
   }
 
  private:
-  Table<StackId, StackNode>& stacks_;
+  Table<Id, Node>& nodes_;
   // Most nodes have one child, made right after them, which is far cheaper to find than by hashing.
-  Table<StackId, StackId> first_child_;
-  FlatMap<std::pair<StackId, LocationId>, StackId> other_children_;
+  Table<Id, Id> first_child_;
+  FlatMap<std::pair<Id, Label>, Id> other_children_;
 };
+
+using StackInterner = TreeInterner<StackId, StackNode, &StackNode::location>;
 
 }  // namespace profgrind

@@ -1,6 +1,5 @@
 #include "pgconvert/dwarf/inflated_section.h"
 
-#include <fcntl.h>
 #include <libdeflate.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -73,7 +72,7 @@ InflatedSection::InflatedSection(const ElfFile& file, const ElfSection& section)
   size_ = header.ch_size;
 
   if (size_ > largest_in_memory) {
-    const FileDescriptor spill(open("/var/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
+    const FileDescriptor spill = open_nameless_file();
     if (spill && inflate_to_file(header.ch_type, input, file, spill.get(), size_)) {
       data_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, spill.get(), 0);
       is_mapped_ = data_ != MAP_FAILED;

@@ -18,13 +18,13 @@ class GraphBuilder {
     for (const FunctionId function : profile.functions.ids()) graph.vertices.add({function});
   }
 
-  void add_costs(const FrameTree& tree) {
+  void add_costs(const FrameTree& tree, bool has_calls) {
     const VertexId root = graph_.vertices.add({no_id<FunctionId>, Role::root});
     for (const NodeId id : tree.nodes.ids()) {
       const FrameTree::Node& node = tree.nodes[id];
       const VertexId vertex{index_of(node.function)};
       charge(vertex, node.frame, no_id<VertexId>, tree.self[id]);
-      if (tree.is_flat || node.appearance > 2) continue;
+      if (!has_calls || node.appearance > 2) continue;
       if (node.parent == no_id<NodeId>) {
         charge(root, no_id<FrameId>, vertex, tree.inclusive[id]);
       } else {
@@ -116,9 +116,10 @@ class GraphBuilder {
 
 }  // namespace
 
-CallGraph::CallGraph(const Profile& profile, const FrameTree& tree) : costs(tree.self.width(), 0) {
+CallGraph::CallGraph(const Profile& profile, const FrameTree& tree, bool has_calls)
+    : costs(tree.self.width(), 0) {
   GraphBuilder builder(profile, *this);
-  builder.add_costs(tree);
+  builder.add_costs(tree, has_calls);
   builder.break_cycles();
   builder.sort_rows();
 }

@@ -35,7 +35,7 @@ struct CallGraph {
     ChargeId charge;
   };
 
-  CallGraph(const Profile& profile, const FrameTree& tree);
+  CallGraph(const Profile& profile, const FrameTree& tree, bool has_calls);
 
   Table<VertexId, Vertex> vertices;
   std::vector<Row> rows;  // by vertex, then by place

@@ -5,6 +5,7 @@
 #include <array>
 #include <cctype>
 #include <charconv>
+#include <set>
 
 #include "base/command_line.h"
 #include "base/text.h"
@@ -16,6 +17,8 @@ namespace {
 
 using Role = CallGraph::Vertex::Role;
 
+constexpr size_t most_callgrind_events = 200;
+
 void append_number(std::string& out, uint64_t number, int base = 10) {
   std::array<char, 20> digits;
   out.append(
@@ -24,19 +27,25 @@ void append_number(std::string& out, uint64_t number, int base = 10) {
 }
 
 std::string event_name(const ValueType& type) {
-  if (type.name == "samples") return "Samples";
   std::string name = type.name;
+  if (name == "samples" || name.starts_with("samples_")) name.front() = 'S';
   std::ranges::replace_if(
       name, [](unsigned char character) { return std::isalnum(character) == 0; }, '_');
-  return name;
+  return name.empty() || std::isalpha(static_cast<unsigned char>(name.front())) == 0 ? "value" + name : name;
 }
 
 std::string event_description(const ValueType& type) {
-  if (type.name == "cpu") return "CPU time (ns)";
-  if (type.name == "wait") return "Waiting time (ns)";
-  if (type.name == "wall") return "Wall time (ns)";
-  if (type.name == "cycles") return "CPU cycles";
-  return event_name(type);
+  std::string name = printable(type.name);
+  for (const auto& [value, meaning] : {std::pair<std::string, const char*>{"cpu", "CPU time"},
+                                       {"wait", "Waiting time"},
+                                       {"wall", "Wall time"},
+                                       {"cycles", "CPU cycles"},
+                                       {"samples", "Samples"}}) {
+    if (name == value || name.starts_with(value + "_")) name.replace(0, value.size(), meaning);
+  }
+  std::ranges::replace(name, '_', ' ');
+  if (type.unit.empty() || type.unit == "count") return name.empty() ? "value" : name;
+  return fmt::format("{} ({})", name, type.unit == "nanoseconds" ? "ns" : printable(type.unit));
 }
 
 // Name compression: `(7) name` the first time, `(7)` after that. Numbers are dense, as KCachegrind wants.
@@ -66,13 +75,17 @@ class CallgrindWriter {
   explicit CallgrindWriter(const Report& report)
       : report_(report),
         profile_(report.profile),
-        graph_(profile_, report.tree),
+        graph_(profile_, report.tree, !report.settings.is_flat),
         objects_(profile_.modules.size()),
         files_(profile_.source_files.size()),
         functions_(graph_.vertices.size()),
         events_{report.settings.value} {
     for (size_t i = 0; i < profile_.value_types.size(); ++i) {
-      if (i != report.settings.value) events_.push_back(i);
+      if (i != report.settings.value && events_.size() < most_callgrind_events) events_.push_back(i);
+    }
+    if (events_.size() < profile_.value_types.size()) {
+      report.console.warn(fmt::format("KCachegrind reads at most {} values; choose another with --value",
+                                      most_callgrind_events));
     }
     root_.module = no_id<ModuleId>;
   }
@@ -93,19 +106,29 @@ class CallgrindWriter {
  private:
   void write_header() {
     const Recording& recording = profile_.recording;
-    out_ += fmt::format("# callgrind format\nversion: 1\ncreator: profgrind {}\npid: {}\ncmd: {}\n", version,
-                        recording.pid, printable(shell_words(recording.command)));
-    out_ +=
-        fmt::format("desc: Sampled: {} at {} Hz\n", printable(recording.event_names()), recording.frequency);
+    out_ += fmt::format("# callgrind format\nversion: 1\ncreator: profgrind {}\n", version);
+    if (recording.pid != 0) out_ += fmt::format("pid: {}\n", recording.pid);
+    const Background& background = report_.background;
+    out_ += fmt::format("cmd: {}\n", printable(background.title));
+    if (background.base_title) out_ += fmt::format("desc: Before: {}\n", printable(*background.base_title));
+    if (!background.filters.empty())
+      out_ += fmt::format("desc: Filters: {}\n", printable(background.filters));
+    if (recording.frequency != 0) {
+      out_ += fmt::format("desc: Sampled: {} at {} Hz\n", printable(recording.event_names()),
+                          recording.frequency);
+    }
     if (profile_.totals.lost_samples != 0) {
       out_ += fmt::format("desc: Lost samples: {}\n", profile_.totals.lost_samples);
     }
     out_ += report_.settings.instructions ? "positions: instr line\n" : "positions: line\n";
     std::string names;
+    std::set<std::string> taken;
     for (const size_t event : events_) {
       const ValueType& type = profile_.value_types[event];
-      out_ += fmt::format("event: {} : {}\n", event_name(type), event_description(type));
-      names += " " + event_name(type);
+      std::string name = event_name(type);
+      while (!taken.insert(name).second) name += '_';
+      out_ += fmt::format("event: {} : {}\n", name, event_description(type));
+      names += " " + name;
     }
     out_ += "events:" + names + "\nsummary:";
     write_costs(report_.tree.total);
@@ -128,7 +151,7 @@ class CallgrindWriter {
 
   void write_file(std::string_view key, SourceFileId file) {
     files_.write(out_, key, file, [&] {
-      return file == no_id<SourceFileId> ? "???" : printable(profile_.source_files[file]);
+      return file == no_id<SourceFileId> ? "???" : printable(profile_.source_files[file].path);
     });
   }
 

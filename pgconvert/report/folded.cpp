@@ -1,62 +1,85 @@
 // Writes folded stacks, `root;caller;leaf value`, for flame graph tools.
 #include <algorithm>
 
-#include "base/flat_map.h"
+#include "base/text.h"
 #include "pgconvert/report/report.h"
+#include "profile/function_paths.h"
 
 namespace profgrind {
 namespace {
 
-enum class StackPathId : uint32_t {};
-
-// Stacks that differ only in lines are one path.
-struct Path {
-  FunctionId function{};
-  int64_t value = 0;
-  std::vector<StackPathId> children;
-};
-
-constexpr StackPathId root{0};
-
-Table<StackPathId, Path> merge_paths(const Report& report) {
-  const FrameTree& tree = report.tree;
-  Table<StackPathId, Path> paths(1);
-  Table<NodeId, StackPathId> path_of(tree.nodes.size());
-  FlatMap<std::pair<StackPathId, FunctionId>, StackPathId> known;
-  for (const NodeId id : tree.nodes.ids()) {
-    const FrameTree::Node& node = tree.nodes[id];
-    const StackPathId parent = node.parent == no_id<NodeId> ? root : path_of[node.parent];
-    path_of[id] = find_or_make(known, {parent, node.function}, [&] {
-      const StackPathId path = paths.add({.function = node.function, .children = {}});
-      return paths[parent].children.emplace_back(path);
-    });
-    paths[path_of[id]].value += tree.self[id][report.settings.value];
+std::string header_of(const Profile& profile) {
+  std::vector<std::string> words;
+  for (ValueType type : profile.value_types) {
+    for (std::string* text : {&type.name, &type.unit}) {
+      std::ranges::replace_if(
+          *text, [](char character) { return character == ' ' || character == '/' || character == ';'; },
+          '_');
+    }
+    words.push_back(printable((type.name.empty() ? "value" : type.name) + "/" + type.unit));
   }
-  return paths;
+  return join(words, " ") + "\n";
 }
+
+// Each path's children, in the order of their names.
+class Children {
+ public:
+  Children(const FunctionPaths& tree, const FunctionNames& names)
+      : first_(tree.paths.size(), no_id<FunctionPathId>), next_(first_) {
+    std::vector<FunctionId> functions;
+    functions.reserve(names.size());
+    for (const FunctionId id : names.ids()) functions.push_back(id);
+    std::ranges::sort(functions, std::greater(),
+                      [&](FunctionId id) -> const std::string& { return names[id]; });
+    Table<FunctionId, FunctionPathId> by_function(names.size(), no_id<FunctionPathId>);
+    for (const FunctionPathId id : tree.paths.ids()) {
+      if (id != FunctionPaths::root) next_[id] = std::exchange(by_function[tree.paths[id].function], id);
+    }
+    for (const FunctionId function : functions) {
+      for (FunctionPathId id = by_function[function]; id != no_id<FunctionPathId>;) {
+        id = std::exchange(next_[id], std::exchange(first_[tree.paths[id].parent], id));
+      }
+    }
+  }
+
+  FunctionPathId first(FunctionPathId parent) const { return first_[parent]; }
+  FunctionPathId next(FunctionPathId sibling) const { return next_[sibling]; }
+
+ private:
+  Table<FunctionPathId, FunctionPathId> first_;
+  Table<FunctionPathId, FunctionPathId> next_;
+};
 
 }  // namespace
 
 std::string as_folded(const Report& report) {
+  const Profile& profile = report.profile;
   // The format has no escape for its separator, which Rust's array types contain.
   FunctionNames names = report.names;
   for (std::string& name : names) std::ranges::replace(name, ';', ',');
 
-  Table<StackPathId, Path> paths = merge_paths(report);
-  std::string out;
+  const FunctionPaths tree(profile);
+  const Children children(tree, names);
+  std::vector<Table<FunctionPathId, int64_t>> columns;
+  for (size_t value = 0; value < profile.value_types.size(); ++value) {
+    if (report.settings.all_values || value == report.settings.value)
+      columns.push_back(tree.sums(profile, value));
+  }
+  std::string out = report.settings.all_values ? header_of(profile) : "";
   std::string stack;
-  std::vector<std::pair<StackPathId, size_t>> pending{{root, 0}};  // with the length of its callers' text
-  while (!pending.empty()) {
-    const auto [id, callers_length] = pending.back();
-    pending.pop_back();
-    Path& path = paths[id];
-    stack.resize(callers_length);
-    if (id != root) stack.append(stack.empty() ? "" : ";").append(names[path.function]);
-    if (path.value != 0) out.append(stack).append(" ").append(std::to_string(path.value)).append("\n");
-
-    std::ranges::sort(path.children, std::greater(),
-                      [&](StackPathId child) -> const std::string& { return names[paths[child].function]; });
-    for (const StackPathId child : path.children) pending.emplace_back(child, stack.size());
+  for (FunctionPathId path = children.first(FunctionPaths::root); path != no_id<FunctionPathId>;) {
+    stack.append(";").append(names[tree.paths[path].function]);
+    if (std::ranges::any_of(columns, [&](const auto& column) { return column[path] != 0; })) {
+      out.append(stack, 1);
+      for (const auto& column : columns) out.append(" ").append(std::to_string(column[path]));
+      out += '\n';
+    }
+    FunctionPathId next = children.first(path);
+    for (; next == no_id<FunctionPathId> && path != FunctionPaths::root; path = tree.paths[path].parent) {
+      stack.resize(stack.size() - names[tree.paths[path].function].size() - 1);
+      next = children.next(path);
+    }
+    path = next;
   }
   return out;
 }

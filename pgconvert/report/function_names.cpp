@@ -22,11 +22,6 @@ std::string_view last_components(std::string_view path, int count) {
   return path.substr(start + 1);
 }
 
-// A virtual destructor has a second symbol that also frees the object, and demangles alike.
-std::string abi_variant(const Function& function) {
-  return function.linkage_name.ends_with("D0Ev") ? "deleting" : "";
-}
-
 class Namer {
  public:
   Namer(const Profile& profile, const FrameTree& tree)
@@ -34,7 +29,7 @@ class Namer {
 
   FunctionNames run() {
     for (const FunctionId id : profile_.functions.ids()) {
-      if (sample_count(tree_.function_inclusive[id]) != 0) {
+      if (tree_.is_hit(id)) {
         names_[id] = printable(profile_.functions[id].name);
       }
     }
@@ -81,10 +76,10 @@ class Namer {
   void tell_apart_within_module(const Group& group) {
     const auto file = [&](const Function& function, int components) {
       if (function.file == no_id<SourceFileId>) return std::string();
-      return std::string(last_components(profile_.source_files[function.file], components));
+      return std::string(last_components(profile_.source_files[function.file].path, components));
     };
     const std::initializer_list<std::function<std::string(const Function&)>> kinds{
-        abi_variant,
+        [](const Function& function) { return function.is_deleting_destructor() ? "deleting" : ""; },
         [&](const Function& function) { return file(function, 1); },
         [&](const Function& function) { return file(function, 2); },
         [&](const Function& function) {

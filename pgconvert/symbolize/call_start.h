@@ -1,4 +1,4 @@
-// Finds where a call instruction starts, given its last byte. x86 cannot be decoded backwards with
+// Finds where a call instruction starts, given a byte of it. x86 cannot be decoded backwards with
 // certainty, so the function is decoded from its start.
 #pragma once
 

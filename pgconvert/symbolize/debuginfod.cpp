@@ -1,6 +1,5 @@
 #include "pgconvert/symbolize/debuginfod.h"
 
-#include <dlfcn.h>
 #include <elfutils/debuginfod.h>
 
 #include <cstdlib>
@@ -11,6 +10,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/owner.h"
+#include "base/shared_library.h"
 #include "base/text.h"
 
 namespace profgrind {
@@ -74,13 +74,11 @@ std::optional<std::string> Debuginfod::fetch(Artifact artifact, const std::strin
     give_up("DEBUGINFOD_URLS is set, but libdebuginfod1 is not installed");
     return std::nullopt;
   }
-  const auto begin = reinterpret_cast<decltype(&debuginfod_begin)>(dlsym(library_, "debuginfod_begin"));
-  const auto end = reinterpret_cast<decltype(&debuginfod_end)>(dlsym(library_, "debuginfod_end"));
-  const auto watch =
-      reinterpret_cast<decltype(&debuginfod_set_progressfn)>(dlsym(library_, "debuginfod_set_progressfn"));
-  const auto find = reinterpret_cast<decltype(&debuginfod_find_debuginfo)>(
-      dlsym(library_,
-            artifact == Artifact::debuginfo ? "debuginfod_find_debuginfo" : "debuginfod_find_executable"));
+  const auto begin = LIBRARY_FUNCTION(library_, debuginfod_begin);
+  const auto end = LIBRARY_FUNCTION(library_, debuginfod_end);
+  const auto watch = LIBRARY_FUNCTION(library_, debuginfod_set_progressfn);
+  const auto find = artifact == Artifact::debuginfo ? LIBRARY_FUNCTION(library_, debuginfod_find_debuginfo)
+                                                    : LIBRARY_FUNCTION(library_, debuginfod_find_executable);
 
   const std::unique_ptr<debuginfod_client, decltype(end)> client(begin(), end);
   if (!client) return std::nullopt;

@@ -15,7 +15,4 @@ std::string demangle(std::string_view linkage_name, NameStyle style);
 // gcc gives its inlined copies yet another. A deleting destructor, which calls the ordinary one, stays apart.
 std::string source_identity(const std::string& linkage_name);
 
-// Drops template arguments and parameters.
-std::string shorten(std::string_view name);
-
 }  // namespace profgrind

@@ -6,19 +6,13 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "elf/vdso.h"
+#include "perf/binary_match.h"
 #include "pgconvert/dwarf/debug_file.h"
 
 namespace profgrind {
 namespace {
 
 namespace fs = std::filesystem;
-
-// A debug file keeps the headers of the code, but not its bytes.
-bool has_code(const ElfFile& file) {
-  return file.sections().empty() || std::ranges::any_of(file.sections(), [](const ElfSection& section) {
-           return (section.header.sh_flags & SHF_EXECINSTR) != 0 && section.header.sh_type != SHT_NOBITS;
-         });
-}
 
 // Keeps, of the files that it is offered, the first good one for each purpose.
 class Selection {
@@ -30,13 +24,18 @@ class Selection {
     return (wanted_.symbols && !files.symbols && !files.dwarf) || (wanted_.dwarf && !files.dwarf);
   }
   bool is_complete() const { return !lacks_code() && !lacks_debug_file(); }
+  const std::string& build_id() const { return module_.identity.build_id; }
   const DebugLink& debug_link() const { return module_.identity.debug_link; }
 
   // False if the file is no use.
   bool offer(const std::shared_ptr<ElfFile>& file) {
-    if (!file || !is_same_build(*file, module_)) return false;
-    if (!files.code && has_code(*file)) {
+    if (!file || !is_same_build(*file, module_, is_users_choice)) return false;
+    if (!files.code && file->has_code()) {
       files.code = file;
+      if (module_.identity.footprint) {  // from here on, the binary says what belongs to it
+        module_.identity = file->identity();
+        module_.segments = file->code_segments();
+      }
       module_.identity.debug_link = file->debug_link().value_or(debug_link());
     }
     if (!files.symbols && file->section(".symtab") != nullptr) files.symbols = file;
@@ -58,6 +57,7 @@ class Selection {
   }
 
   ModuleFiles files;
+  bool is_users_choice = false;
 
  private:
   Module module_;
@@ -66,16 +66,6 @@ class Selection {
 
 }  // namespace
 
-bool is_same_build(const ElfFile& file, const Module& module) {
-  const BuildIdentity& identity = module.identity;
-  if (!identity.build_id.empty()) return file.build_id() == identity.build_id;
-  if (module.segments.empty() || !file.build_id().empty()) return false;
-  if (has_code(file)) {
-    return file.code_segments() == module.segments && file.code_checksum() == identity.code_checksum;
-  }
-  return !identity.debug_link.name.empty() && file.file_checksum() == identity.debug_link.checksum;
-}
-
 FileSearch::FileSearch(const SearchPaths& paths, const Console& console)
     : paths_(paths), debug_roots_(paths.debug_directories), debuginfod_(console) {
   if (!paths.sysroot.empty()) debug_roots_.push_back(paths.sysroot + "/usr/lib/debug");
@@ -83,22 +73,28 @@ FileSearch::FileSearch(const SearchPaths& paths, const Console& console)
 }
 
 ModuleFiles FileSearch::find(const Module& module, Wanted wanted) {
-  const std::string& build_id = module.identity.build_id;
   Selection selection(module, wanted);
+  const std::string& build_id = selection.build_id();
   ModuleFiles& files = selection.files;
-  selection.offer(paths_.binaries);
+  selection.is_users_choice = true;
+  for (const std::string& path : paths_.binaries) {
+    if (!module.identity.footprint || base_name(path) == base_name(module.path))
+      selection.offer(std::vector{path});
+  }
   // The binary is known to be stripped, so it is opened only if its code or its debug link is needed.
   if (!module.had_symtab) files.rejected = selection.offer(by_build_id(build_id));
   if (module.kind == ModuleKind::vdso) {
-    selection.offer(open_own_vdso());
+    if (!module.identity.footprint) selection.offer(open_own_vdso());
   } else {
     if (!paths_.sysroot.empty()) {
       files.was_replaced = !selection.offer({paths_.sysroot + module.path}).empty();
     }
+    selection.is_users_choice = false;
     if (!files.code) files.was_replaced |= !selection.offer(std::vector{module.path}).empty();
   }
 
-  if (module.had_symtab) files.rejected = selection.offer(by_build_id(build_id));
+  selection.offer(perf_cache_paths(build_id));
+  if (module.had_symtab || module.identity.footprint) files.rejected = selection.offer(by_build_id(build_id));
   const std::string link = selection.debug_link().name;
   const auto follow_link_from = [&](const std::string& binary) {
     const std::string rejected = selection.offer(by_debug_link(link, binary));

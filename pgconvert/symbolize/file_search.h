@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "elf/elf_file.h"
+#include "perf/binary_match.h"
 #include "pgconvert/symbolize/debuginfod.h"
 #include "pgconvert/symbolize/settings.h"
 #include "profile/profile.h"
@@ -30,13 +31,15 @@ struct Wanted {
   bool dwarf = false;
 };
 
-bool is_same_build(const ElfFile& file, const Module& module);
-
 class FileSearch {
  public:
   FileSearch(const SearchPaths& paths, const Console& console);
 
   ModuleFiles find(const Module& module, Wanted wanted);
+  // For the readers and reports that need only the code.
+  OpenBinary code_finder() {
+    return [this](const Module& module) { return find(module, {.code = true}).code; };
+  }
   // Null if the file needs no dwz supplement. Throws Error if it does, and none matches.
   std::unique_ptr<ElfFile> find_supplement(const ElfFile& file);
 

@@ -5,6 +5,7 @@
 #include "elf/symbol_name.h"
 #include "pgconvert/symbolize/demangle.h"
 #include "pgconvert/symbolize/source_path.h"
+#include "profile/short_name.h"
 
 namespace profgrind {
 namespace {
@@ -17,11 +18,7 @@ uint64_t position_of(const SourceFunction& function) {
 
 void FunctionTable::add_sources(const SourceAnswers& answers,
                                 const Table<SourceFunctionId, std::optional<CodeSymbol>>& symbols) {
-  FlatMap<std::string, SourceFileId> file_ids;
-  for (const std::string& written : answers.paths) {
-    const std::string path = local_source_path(written, settings_.source_map);
-    files_by_path_.add(find_or_make(file_ids, path, [&] { return files.add(path); }));
-  }
+  for (const std::string& written : answers.paths) files_by_path_.add(add_file(written, true));
 
   // Without a mangled name, functions are matched across units by name and place. That fails where one unit
   // declares several alike, such as a template's instances for two lambdas: then each entry is a function.
@@ -102,6 +99,42 @@ FunctionId FunctionTable::function(const CodeSymbol& symbol) {
     return functions.add(
         {.name = std::move(name), .linkage_name = symbol.name, .module = module_, .entry = symbol.owner});
   });
+}
+
+Frame FunctionTable::frame(const GivenLine& line, const GivenFunction& given) {
+  const bool has_source = settings_.detail == Detail::source;
+  const auto line_number = [&](int64_t number) {
+    return has_source && std::in_range<uint32_t>(number) ? static_cast<uint32_t>(number) : 0;
+  };
+  const auto [function, file] = find_or_make(by_given_, line.function, [&] {
+    const SourceFileId source =
+        has_source && !given.file.empty()
+            ? find_or_make(given_files_, given.file, [&] { return add_file(given.file, false); })
+            : no_id<SourceFileId>;
+    const std::string& linkage_name = given.system_name.empty() ? given.name : given.system_name;
+    const bool is_raw =
+        given.name.empty() || given.name == given.system_name || settings_.names == NameStyle::mangled;
+    const FunctionId id = find_or_make(by_given_name_, is_raw ? linkage_name : given.name, [&] {
+      if (given.name.starts_with('[') && given.file.empty())
+        return this->function(CodeSymbol{{}, {}, given.name});
+      std::string name = is_raw ? demangle(linkage_name, settings_.names) : given.name;
+      if (settings_.names == NameStyle::short_form && !(is_raw && is_mangled(linkage_name)))
+        name = shorten(name);
+      return functions.add({name.empty() ? "[unknown]" : std::move(name),
+                            linkage_name,
+                            module_,
+                            source,
+                            line_number(given.start_line),
+                            {}});
+    });
+    return std::pair(id, source);
+  });
+  return {function, file, line_number(line.line), {}};
+}
+
+SourceFileId FunctionTable::add_file(const std::string& written, bool is_from_binary) {
+  const std::string path = local_source_path(written, settings_.source_map);
+  return find_or_make(files_by_name_, path, [&] { return files.add({path, is_from_binary}); });
 }
 
 }  // namespace profgrind

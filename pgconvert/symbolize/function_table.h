@@ -29,16 +29,23 @@ class FunctionTable {
   FunctionId function(SourceFunctionId source) const { return functions_by_source_[source]; }
   // Call it after `add_sources`, so that code without debug information joins its function.
   FunctionId function(const CodeSymbol& symbol);
+  // As for pprof, given functions with one name are one function.
+  Frame frame(const GivenLine& line, const GivenFunction& given);
 
   Table<FunctionId, Function> functions;
-  Table<SourceFileId, std::string> files;
+  Table<SourceFileId, SourceFile> files;
 
  private:
   FunctionId add_source(const SourceFunction& source, const CodeSymbol* symbol, const void* declaration);
+  SourceFileId add_file(const std::string& written, bool is_from_binary);
 
   ModuleId module_;
   std::string_view module_name_;
   const SymbolizeSettings& settings_;
+  FlatMap<std::string, SourceFileId> files_by_name_;
+  FlatMap<std::string_view, SourceFileId> given_files_;
+  FlatMap<GivenFunctionId, std::pair<FunctionId, SourceFileId>> by_given_;
+  FlatMap<std::string_view, FunctionId> by_given_name_;
   Table<PathId, SourceFileId> files_by_path_;
   Table<SourceFunctionId, FunctionId> functions_by_source_;
   FlatMap<std::tuple<std::string, SourceFileId, uint64_t, const void*>, FunctionId> by_declaration_;

@@ -26,15 +26,21 @@ class ModuleSymbolizer {
         table_(module, base_name(module_.path), settings) {}
 
   SymbolizedModule run(std::span<const LocationId> locations) {
-    if (has_file() && settings_.detail != Detail::object) {
+    const auto is_unnamed = [&](LocationId id) {
+      return profile_.given_names(profile_.locations[id]) == nullptr;
+    };
+    const bool has_unnamed = std::ranges::any_of(locations, is_unnamed);
+    if (has_file() && settings_.detail != Detail::object && (has_unnamed || settings_.instructions)) {
       open_files(std::ranges::any_of(locations, [&](LocationId id) {
         return profile_.symbols[profile_.locations[id].symbol].is_unresolved();
       }));
     }
     std::vector<size_t> order(locations.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {},
-                             [&](size_t i) { return address_of(profile_.locations[locations[i]].offset); });
+    if (has_unnamed || call_starts_) {
+      std::ranges::stable_sort(order, {},
+                               [&](size_t i) { return address_of(profile_.locations[locations[i]].offset); });
+    }
 
     std::vector<ElfAddress> addresses;
     addresses.reserve(order.size());
@@ -70,7 +76,8 @@ class ModuleSymbolizer {
       }
     }
 
-    if (module_.kind != ModuleKind::file) return;
+    if (module_.kind != ModuleKind::file || module_.path.starts_with('[') || module_.path.starts_with("//"))
+      return;
     if (!files_.rejected.empty()) result_.problem = files_.rejected + " is damaged or from another build";
     if (!files_.code && (wanted.code || (wanted.dwarf && !files_.dwarf))) {
       result_.lack = files_.was_replaced ? Lack::same_build : Lack::file;
@@ -104,6 +111,22 @@ class ModuleSymbolizer {
     return answers;
   }
 
+  std::string placeholder_name() const {
+    const std::string name(base_name(module_.path));
+    return name.starts_with('[') ? name : fmt::format("[{}]", name.empty() ? "unknown" : name);
+  }
+
+  SymbolizedModule::Place given_place(std::span<const GivenLine> lines, ElfAddress instruction) {
+    if (!settings_.inlines || settings_.detail != Detail::source) lines = lines.last(1);
+    SymbolizedModule::Place result;
+    result.frames.reserve(lines.size());
+    for (const GivenLine& line : lines) {
+      result.frames.push_back(table_.frame(line, profile_.given.functions[line.function]));
+      result.frames.back().instruction = instruction;
+    }
+    return result;
+  }
+
   // The stored symbol, unless a file that was found has a better one.
   CodeSymbol symbol_of(const Location& location, ElfAddress address) {
     const Symbol& stored = profile_.symbols[location.symbol];
@@ -115,8 +138,7 @@ class ModuleSymbolizer {
     if (!has_file()) return {{}, {}, symbol.name};
 
     if (stored.is_unresolved()) {
-      symbol =
-          finder_ ? finder_->find(address) : CodeSymbol{{}, {}, fmt::format("[{}]", base_name(module_.path))};
+      symbol = finder_ ? finder_->find(address) : CodeSymbol{{}, {}, placeholder_name()};
     }
     const std::optional<CodeSymbol> better =
         symbols_ && (!module_.had_symtab || stored.is_unresolved()) ? symbols_->find(address) : std::nullopt;
@@ -125,9 +147,12 @@ class ModuleSymbolizer {
 
   SymbolizedModule::Place place(const Location& location, ElfAddress address,
                                 std::span<const SourceFrame> chain) {
-    const CodeSymbol symbol = symbol_of(location, address);
+    const GivenLocation* given =
+        settings_.detail == Detail::object ? nullptr : profile_.given_names(location);
+    const CodeSymbol symbol = given == nullptr || call_starts_ ? symbol_of(location, address) : CodeSymbol();
     ElfAddress instruction;
     if (call_starts_) instruction = location.is_call ? call_starts_->find(symbol.start, address) : address;
+    if (given != nullptr) return given_place(given->lines, instruction);
 
     const SourceFrame nowhere;
     if (chain.empty()) chain = {&nowhere, 1};
@@ -138,6 +163,8 @@ class ModuleSymbolizer {
       const bool is_described = source.function != no_id<SourceFunctionId>;
       const FunctionId id = is_described ? table_.function(source.function) : table_.function(symbol);
       result.frames.push_back({id, table_.file(source.file), source.line, instruction});
+      if (!finder_ && has_file() && profile_.symbols[location.symbol].is_unresolved())
+        table_.functions[id].is_placeholder = true;
       // Assembly, and code built with line tables only, does not say where a function is declared.
       if (Function& function = table_.functions[id]; function.file == no_id<SourceFileId>) {
         function.file = table_.file(source.file);

@@ -20,7 +20,7 @@ struct SymbolizedModule {
   enum class Lack { nothing, debug_information, file, same_build };
 
   Table<FunctionId, Function> functions;
-  Table<SourceFileId, std::string> files;
+  Table<SourceFileId, SourceFile> files;
   std::vector<Place> places;  // for each location
   std::string binary_path;    // where the code was found, if it was looked for
   Lack lack = Lack::nothing;

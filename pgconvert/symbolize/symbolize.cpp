@@ -9,7 +9,7 @@
 
 #include "base/flat_map.h"
 #include "base/text.h"
-#include "pgconvert/symbolize/jit_names.h"
+#include "perf/binary_match.h"
 #include "pgconvert/symbolize/module_symbolizer.h"
 
 namespace profgrind {
@@ -29,8 +29,13 @@ void merge_same_builds(Profile& profile) {
   for (const ModuleId id : profile.modules.ids()) {
     if (!profile.modules[id].segments.empty() && !key(id).second.empty()) readable[key(id)] = id;
   }
-  for (Symbol& symbol : profile.symbols) {
-    if (!symbol.is_unresolved()) continue;
+  Table<SymbolId, uint8_t> is_named(profile.symbols.size());
+  for (const Location& location : profile.locations) {
+    if (profile.given_names(location) != nullptr) is_named[location.symbol] = 1;
+  }
+  for (const SymbolId id : profile.symbols.ids()) {
+    Symbol& symbol = profile.symbols[id];
+    if (!symbol.is_unresolved() || is_named[id] != 0) continue;
     if (const auto found = readable.find(key(symbol.module)); found != readable.end()) {
       symbol.module = found->second;
     }
@@ -38,14 +43,13 @@ void merge_same_builds(Profile& profile) {
 }
 
 Results symbolize_modules(const Profile& profile, const LocationsByModule& locations,
-                          const SymbolizeSettings& settings, const Console& console) {
+                          const SymbolizeSettings& settings, FileSearch& search) {
   std::vector<ModuleId> jobs;
   for (const ModuleId module : profile.modules.ids()) {
     if (!locations[module].empty()) jobs.push_back(module);
   }
   std::ranges::stable_sort(jobs, std::greater(), [&](ModuleId module) { return locations[module].size(); });
 
-  FileSearch search(settings.search, console);
   Results results(profile.modules.size());
   std::atomic<size_t> next = 0;
   const auto work = [&] {
@@ -73,8 +77,11 @@ void merge(Profile& profile, const LocationsByModule& locations, Results& result
     SymbolizedModule& result = results[module];
     if (!result.binary_path.empty()) profile.modules[module].path = result.binary_path;
     Table<SourceFileId, SourceFileId> files;
-    for (const std::string& path : result.files) {
-      files.add(find_or_make(file_ids, path, [&] { return profile.source_files.add(path); }));
+    for (const SourceFile& file : result.files) {
+      const SourceFileId id =
+          find_or_make(file_ids, file.path, [&] { return profile.source_files.add(file); });
+      profile.source_files[id].is_from_binary |= file.is_from_binary;
+      files.add(id);
     }
     const auto renumber = [&](SourceFileId& file) {
       file = file == no_id<SourceFileId> ? file : files[file];
@@ -128,13 +135,14 @@ void report_gaps(const Profile& profile, const Results& results, const Symbolize
     missing.resize(most_listed + 1);
   }
   if (!missing.empty()) {
+    const bool has_names = profile.recording.format == "pgdata" || profile.given.functions.size() != 0;
     console.warn(
-        fmt::format("{} are missing for {}; using the names in the recording. Point --binary, --debug-dir or "
-                    "--sysroot at the recorded build, or record again",
-                    settings.detail != Detail::source ? "functions"
-                    : settings.instructions           ? "source lines or instructions"
-                                                      : "source lines",
-                    join(missing, ", ")));
+        fmt::format("{} are missing for {}{}. Point --binary, --debug-dir or --sysroot at the recorded "
+                    "build, or record again",
+                    settings.detail != Detail::source || !has_names ? "functions"
+                    : settings.instructions                         ? "source lines or instructions"
+                                                                    : "source lines",
+                    join(missing, ", "), has_names ? "; using the names in the recording" : ""));
   } else if (settings.detail == Detail::source && !profile.samples.empty()) {
     if (const ModuleId busiest = busiest_module(profile); results[busiest].lack == Lack::debug_information) {
       console.note(fmt::format(
@@ -147,8 +155,10 @@ void report_gaps(const Profile& profile, const Results& results, const Symbolize
 void report_unused_binaries(const Profile& profile, const SearchPaths& paths, const Console& console) {
   for (const std::string& path : paths.binaries) {
     const std::unique_ptr<ElfFile> file = ElfFile::open(path);
-    if (!file || std::none_of(profile.modules.begin(), profile.modules.end(),
-                              [&](const Module& module) { return is_same_build(*file, module); })) {
+    if (!file || std::none_of(profile.modules.begin(), profile.modules.end(), [&](const Module& module) {
+          return is_same_build(*file, module, true) &&
+                 (!module.identity.footprint || base_name(module.path) == base_name(path));
+        })) {
       console.warn(fmt::format("{}: not used, since it is no build that was recorded", path));
     }
   }
@@ -156,18 +166,23 @@ void report_unused_binaries(const Profile& profile, const SearchPaths& paths, co
 
 }  // namespace
 
-void symbolize(Profile& profile, const SymbolizeSettings& settings, const Console& console) {
-  name_generated_code(profile);
+void symbolize(Profile& profile, const SymbolizeSettings& settings, FileSearch& search,
+               const Console& console) {
   merge_same_builds(profile);
   LocationsByModule locations(profile.modules.size());
   for (const LocationId location : profile.locations.ids()) {
     locations[profile.module_of(location)].push_back(location);
   }
 
-  Results results = symbolize_modules(profile, locations, settings, console);
+  Results results = symbolize_modules(profile, locations, settings, search);
   report_unused_binaries(profile, settings.search, console);
   report_gaps(profile, results, settings, console);
   merge(profile, locations, results);
+  if (settings.detail == Detail::source && settings.inlines && settings.names == NameStyle::full &&
+      settings.source_map.empty()) {
+    for (Location& location : profile.locations)
+      location.is_as_given = profile.given_names(location) != nullptr;
+  }
 }
 
 }  // namespace profgrind

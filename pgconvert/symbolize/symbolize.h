@@ -2,12 +2,14 @@
 #pragma once
 
 #include "base/console.h"
+#include "pgconvert/symbolize/file_search.h"
 #include "pgconvert/symbolize/settings.h"
 #include "profile/profile.h"
 
 namespace profgrind {
 
 // Missing or damaged files cost detail, and a message; they never fail it.
-void symbolize(Profile& profile, const SymbolizeSettings& settings, const Console& console);
+void symbolize(Profile& profile, const SymbolizeSettings& settings, FileSearch& search,
+               const Console& console);
 
 }  // namespace profgrind

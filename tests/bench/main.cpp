@@ -123,7 +123,7 @@ class Bench : Workspace {
                                        rate, "--call-graph", workload.is_large ? "fp" : "dwarf", "--"} +
                                      workload.command,
                                  path());
-    const Profile profile = parse_pgdata(read("r.pgdata")).profile;
+    const Profile profile = read_pgdata(read("r.pgdata")).profile;
     SampleCounts counts;
     counts.add(profile);
     const auto samples = static_cast<double>(counts.recorded());

@@ -90,9 +90,9 @@ std::string compressed(const std::string& contents) {
 TEST(Pgdata, RandomRecordingsComeBackAsTheyWere) {
   for (uint32_t seed = 0; seed < 50; ++seed) {
     const Example example = random_recording(seed);
-    const PgdataContents contents = parse_pgdata(example.file);
+    const ProfileContents contents = read_pgdata(example.file);
     ASSERT_EQ(spell_samples(contents.profile), example.samples) << "seed " << seed;
-    ASSERT_EQ(contents.damage, "");
+    ASSERT_THAT(contents.warnings, IsEmpty());
   }
 }
 
@@ -104,10 +104,10 @@ TEST(Pgdata, ACutOrAFlippedBitIsReportedAndKeepsTheChunksBeforeIt) {
     flipped[at] = static_cast<char>(flipped[at] ^ 0x10);
     for (const std::string& file : {example.file.substr(0, at), flipped}) {
       try {
-        const PgdataContents contents = parse_pgdata(file);
+        const ProfileContents contents = read_pgdata(file);
         const std::vector<std::string> kept = spell_samples(contents.profile);
         ASSERT_TRUE(std::equal(kept.begin(), kept.end(), example.samples.begin())) << at;
-        ASSERT_THAT(contents.damage, HasSubstr("kept the " + std::to_string(kept.size())));
+        ASSERT_THAT(contents.warnings, ElementsAre(HasSubstr("kept the " + std::to_string(kept.size()))));
         kept_counts.insert(kept.size());
       } catch (const Error&) {
         kept_counts.insert(0);
@@ -119,7 +119,7 @@ TEST(Pgdata, ACutOrAFlippedBitIsReportedAndKeepsTheChunksBeforeIt) {
 
 TEST(Pgdata, UnknownSectionsAreSkipped) {
   const Example example = random_recording(1);
-  const PgdataContents contents = parse_pgdata(compressed("\x63\x03new" + uncompressed(example.file)));
+  const ProfileContents contents = read_pgdata(compressed("\x63\x03new" + uncompressed(example.file)));
   EXPECT_EQ(spell_samples(contents.profile), example.samples);
 }
 
@@ -134,7 +134,7 @@ TEST(Pgdata, NonsenseBehindAGoodChecksumIsRefusedOrConverts) {
     }
     Profile profile;
     try {
-      profile = parse_pgdata(compressed(contents)).profile;
+      profile = read_pgdata(compressed(contents)).profile;
     } catch (const Error&) {
       continue;
     }

@@ -48,12 +48,12 @@ TEST(Assembler, ForkCopiesAndExecResetsInWhateverOrderTheRingsAreRead) {
   for (uint32_t seed = 0; seed < 20; ++seed) {
     std::shuffle(records.begin(), records.end(), std::mt19937(seed));
     Profile profile = empty_recording();
-    ProfileAssembler assembler(profile, 0, false);
+    ProfileAssembler assembler(profile, 0, Origin::elsewhere);
     RecordOrder order;
     order.add(std::vector(records));
-    order.release_before(6, [&](const Record& record) { assembler.add(record); });
+    order.release_until(5, [&](const Record& record) { assembler.add(record); });
     EXPECT_THAT(sampled_paths(profile), ElementsAre("/parent"));
-    order.release_before(99, [&](const Record& record) { assembler.add(record); });
+    order.release_until(99, [&](const Record& record) { assembler.add(record); });
     EXPECT_THAT(sampled_paths(profile), ElementsAre("/parent", "unmapped", "/child", "/later"));
     EXPECT_EQ(profile.threads[profile.samples.at(2).thread].name, "child");
   }
@@ -61,7 +61,7 @@ TEST(Assembler, ForkCopiesAndExecResetsInWhateverOrderTheRingsAreRead) {
 
 TEST(Assembler, AThreadWithTwoSetsOfEventsIsCountedOnce) {
   Profile profile = empty_recording();
-  ProfileAssembler assembler(profile, 0, true);
+  ProfileAssembler assembler(profile, 0, Origin::running);
   for (const auto& [cpu, event] : {std::pair(0U, 7U), {0, 9}, {1, 8}, {1, 10}, {0, 7}}) {
     SampleRecord sample = sample_at(1);
     sample.cpu = cpu;
@@ -73,7 +73,7 @@ TEST(Assembler, AThreadWithTwoSetsOfEventsIsCountedOnce) {
 
 TEST(Assembler, StackDataIsNeverStoredAsAReturnAddress) {
   Profile profile = empty_recording();
-  ProfileAssembler assembler(profile, 0, false);
+  ProfileAssembler assembler(profile, 0, Origin::elsewhere);
   assembler.add({0, 0, 0, unreadable_file("/program")});
   ByteWriter stack;
   for (const uint64_t word : {0x7010UL, 0x1234UL, 0x7020UL, 0x544552434553UL}) stack.little_endian(word, 8);
@@ -94,7 +94,7 @@ TEST(Assembler, StackDataIsNeverStoredAsAReturnAddress) {
 TEST(Assembler, WaitsLastFromSwitchToSwitchExceptWhilePaused) {
   Profile profile = empty_recording();
   profile.set_events({{"cpu-clock", {"cpu", "nanoseconds"}}, {"off-cpu", {"wait", "nanoseconds"}}});
-  ProfileAssembler assembler(profile, 0, false);
+  ProfileAssembler assembler(profile, 0, Origin::elsewhere);
   SampleRecord blocked = sample_at(0x1800);
   blocked.event = 1;
   for (const Record& record : std::vector<Record>{

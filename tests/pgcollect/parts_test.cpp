@@ -1,10 +1,10 @@
 // The parts of pgcollect whose cases this machine's kernel may never show.
 #include "base/clock.h"
+#include "perf/maps_text.h"
 #include "pgcollect/event_choice.h"
 #include "pgcollect/record_queue.h"
 #include "pgcollect/refusal.h"
 #include "pgcollect/ring_plan.h"
-#include "pgcollect/running_process.h"
 #include "pgcollect/schedule.h"
 #include "profile/sample_counts.h"
 #include "tests/support/fixtures.h"

@@ -39,7 +39,7 @@ SampleRecord sample_at(uint64_t address, uint64_t stack) {
 
 Profile sample_addresses(const std::string& binary, std::span<const ElfAddress> addresses) {
   Profile profile = empty_recording();
-  ProfileAssembler assembler(profile, 0, false);
+  ProfileAssembler assembler(profile, 0, Origin::elsewhere);
   assembler.add({0, 0, 0, mapping_of(binary, 0)});
   for (const ElfAddress address : addresses) assembler.add({0, 0, 0, sample_at(address.value)});
   return profile;

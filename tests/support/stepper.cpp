@@ -1,9 +1,9 @@
 #include "tests/support/stepper.h"
 
 #include "base/error.h"
+#include "perf/maps_text.h"
 #include "perf/sampled_process.h"
 #include "pgcollect/mapped_files.h"
-#include "pgcollect/running_process.h"
 
 namespace profgrind::testing {
 namespace {

@@ -1,0 +1,107 @@
+#include "base/input.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/text.h"
+
+namespace profgrind {
+namespace {
+
+constexpr size_t block_size = 256 << 10;
+constexpr size_t longest_line = 64 << 20;
+
+}  // namespace
+
+Input::Input(const std::string& path)
+    : Input(FileDescriptor(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC))) {}
+
+Input::Input(FileDescriptor file) : file_(std::move(file)) {
+  if (file_) stream_.reset(gzdopen(fcntl(file_.get(), F_DUPFD_CLOEXEC, 0), "r"));
+  if (!stream_) throw Error("cannot read: {}", system_message());
+  const struct stat status = file_.status();
+  modified_ = S_ISREG(status.st_mode) ? nanoseconds(status.st_mtim) : now(CLOCK_REALTIME);
+  if (S_ISFIFO(status.st_mode)) fcntl(file_.get(), F_SETPIPE_SZ, 1 << 20);
+}
+
+void Input::fill(size_t count) {
+  if (has_ended_) return;
+  if (start_ != 0) std::memmove(buffer_.get(), buffer_.get() + start_, end_ - start_);
+  end_ -= std::exchange(start_, 0);
+  if (capacity_ < count || capacity_ == 0) {
+    capacity_ = std::max(count, block_size);
+    void* grown = std::realloc(buffer_.get(), capacity_);
+    if (grown == nullptr) throw std::bad_alloc();
+    std::ignore = buffer_.release();
+    buffer_.reset(static_cast<char*>(grown));
+  }
+  end_ += gzfread(buffer_.get() + end_, 1, capacity_ - end_, stream_.get());
+  has_ended_ = end_ < capacity_;
+  int status = Z_OK;
+  gzerror(stream_.get(), &status);
+  if (status == Z_ERRNO) throw Error("cannot read: {}", system_message());
+  if (status != Z_OK) throw Error("the gzip data is {}", status == Z_BUF_ERROR ? "cut short" : "damaged");
+}
+
+bool Input::skip(uint64_t count) {
+  while (count != 0) {
+    const size_t step = std::min<uint64_t>(peek(1).size(), count);
+    if (step == 0) return false;
+    start_ += step;
+    position_ += step;
+    count -= step;
+  }
+  return true;
+}
+
+std::optional<std::string_view> Input::read_line() {
+  for (std::string_view text = peek(1); !text.empty(); text = peek(2 * text.size())) {
+    // Bounded, so that a file with only CRs is not searched to the buffer's end for each line.
+    size_t end = std::string_view::npos;
+    for (size_t at = 0; at < text.size() && end == std::string_view::npos; at += 1024) {
+      const std::string_view part = text.substr(at, 1024);
+      const size_t feed = part.find('\n');
+      if (const size_t found = std::min(feed, part.substr(0, feed).find('\r'));
+          found != std::string_view::npos)
+        end = at + found;
+    }
+    if (std::min(end, text.size()) > longest_line)
+      throw Error("a line is longer than the limit of {}", format_bytes(longest_line));
+    if (!has_ended_ && end >= text.size() - 1) continue;
+    const std::string_view line = text.substr(0, end);
+    skip(std::min(text.size(), line.size() + (text.substr(line.size()).starts_with("\r\n") ? 2 : 1)));
+    return line;
+  }
+  return std::nullopt;
+}
+
+std::string_view Input::read_rest(size_t limit) {
+  const auto file_size = static_cast<size_t>(file_.status().st_size);
+  for (size_t wanted = file_size + 1; !has_ended_; wanted = 2 * capacity_) {
+    if (std::max(end_ - start_, file_size) > limit)
+      throw Error("it is larger than the limit of {}", format_bytes(limit));
+    fill(std::min(wanted, limit + 1));
+  }
+  return peek(0);
+}
+
+const FileDescriptor* Input::random_access() const {
+  return S_ISREG(file_.status().st_mode) && gzdirect(stream_.get()) != 0 ? &file_ : nullptr;
+}
+
+Input Input::copy_to_file() {
+  FileDescriptor copy = open_nameless_file();
+  if (!copy) throw Error("cannot make a temporary copy: {}", system_message());
+  for (std::string_view block; !(block = peek(1)).empty(); skip(block.size())) {
+    write_all(copy.get(), block, "a temporary copy");
+  }
+  lseek(copy.get(), 0, SEEK_SET);
+  return Input(std::move(copy));
+}
+
+}  // namespace profgrind

@@ -1,0 +1,7 @@
+// Functions of a library that is loaded only when it is needed.
+#pragma once
+
+#include <dlfcn.h>
+
+// With the type that the library's header declares.
+#define LIBRARY_FUNCTION(library, name) reinterpret_cast<decltype(&(name))>(dlsym(library, #name))

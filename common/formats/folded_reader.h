@@ -1,0 +1,11 @@
+// Reads folded stacks: lines of `root;caller;leaf value`, after an optional header of `type/unit` words.
+#pragma once
+
+#include "base/input.h"
+#include "formats/reading.h"
+
+namespace profgrind {
+
+ProfileContents read_folded(Input& input);
+
+}  // namespace profgrind

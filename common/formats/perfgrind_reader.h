@@ -1,0 +1,13 @@
+// Reads the original perfgrind's .pgdata: the kernel's mapping and sample records, with no header.
+#pragma once
+
+#include <string_view>
+
+#include "formats/reading.h"
+
+namespace profgrind {
+
+// `modified` is the time of the file.
+ProfileContents read_perfgrind(std::string_view bytes, uint64_t modified, const OpenBinary& open_binary);
+
+}  // namespace profgrind

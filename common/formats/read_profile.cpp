@@ -1,0 +1,87 @@
+#include "formats/read_profile.h"
+
+#include <filesystem>
+
+#include "formats/detection.h"
+#include "formats/folded_reader.h"
+#include "formats/gperftools_reader.h"
+#include "formats/perf_data_reader.h"
+#include "formats/perfgrind_reader.h"
+#include "formats/pgdata_reader.h"
+#include "formats/pprof_reader.h"
+
+namespace profgrind {
+namespace {
+
+// Of the formats that are read into memory whole.
+constexpr size_t largest_pprof = size_t{512} << 20;
+constexpr size_t largest_recording = size_t{16} << 30;
+
+[[noreturn]] void reject(std::string_view head) {
+  const auto is = [&](std::string_view start) { return head.starts_with(start); };
+  if (is("\xff\xfe") || is("\xfe\xff")) throw Error("it is UTF-16 text; save it as UTF-8");
+  if (is("\x1f\x8b") || is("\x28\xb5\x2f\xfd") ||
+      is("\xfd"
+         "7zXZ") ||
+      is("BZh") || is("PK\3\4")) {
+    throw Error("it is compressed; unpack it first, as only one layer of gzip is undone");
+  }
+  throw Error("{}; the formats are .pgdata, perf.data, perfgrind, pprof, gperftools and folded stacks",
+              is("\x7f"
+                 "ELF")
+                  ? "it is a program, not a profile"
+                  : "unknown format");
+}
+
+ProfileContents read_format(Input& input, const OpenBinary& open_binary, const std::string& directory) {
+  const std::string_view head = input.peek(detection_size).substr(0, detection_size);
+  if (head.empty()) throw Error("the file is empty");
+  switch (detect_format(head)) {
+    case InputFormat::pgdata:
+      return read_pgdata(input.read_rest(largest_recording));
+    case InputFormat::perf_data:
+      return read_perf_data(input, directory, open_binary);
+    case InputFormat::perfgrind:
+      return read_perfgrind(input.read_rest(largest_recording), input.modified(), open_binary);
+    case InputFormat::gperftools_cpu:
+      return read_gperftools_cpu(input.read_rest(largest_pprof), input.modified());
+    case InputFormat::gperftools_text:
+      return read_gperftools_text(input);
+    case InputFormat::pprof:
+      return read_pprof(input.read_rest(largest_pprof), input.modified());
+    case InputFormat::text:
+      return read_folded(input);
+    default:
+      reject(head);
+  }
+}
+
+}  // namespace
+
+ProfileContents read_profile(Input& input, const OpenBinary& open_binary, const std::string& directory) {
+  ProfileContents contents = read_format(input, open_binary, directory);
+  contents.profile.check_sums();
+  return contents;
+}
+
+Profile read_profile(const std::string& path, const Console& console, const OpenBinary& open_binary) {
+  try {
+    std::error_code ignored;
+    const bool is_perf_directory = path != "-" && std::filesystem::is_regular_file(path + "/data", ignored);
+    Input input(is_perf_directory ? path + "/data" : path);
+    ProfileContents contents = read_profile(input, open_binary, is_perf_directory ? path : "");
+    for (const std::string& warning : contents.warnings)
+      console.warn(fmt::format("{}: {}", name_of_input(path), warning));
+    return std::move(contents.profile);
+  } catch (const Error& error) {
+    const bool is_address = path.starts_with("http://") || path.starts_with("https://");
+    throw Error("{}: {}{}", name_of_input(path), error.what(),
+                is_address ? "; for a remote profile, use 'curl URL | pgconvert -'" : "");
+  }
+}
+
+std::string name_of_input(const std::string& path) {
+  return path == "-" ? "standard input" : path;
+}
+
+}  // namespace profgrind

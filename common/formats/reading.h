@@ -1,0 +1,27 @@
+// What the readers of all formats share.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "perf/binary_match.h"
+#include "profile/profile.h"
+
+namespace profgrind {
+
+struct ProfileContents {
+  Profile profile;
+  std::vector<std::string> warnings;
+};
+
+// Something that a format allows, but that is not read. Unlike damage, it fails the whole file.
+class Unsupported : public Error {
+ public:
+  using Error::Error;
+};
+
+// For a file that is good up to some point. Throws Error if no sample lies before it.
+void keep_up_to_damage(ProfileContents& contents, const std::string& damage);
+
+}  // namespace profgrind

@@ -1,0 +1,38 @@
+// Fills a profile from the mappings, locations and samples of another tool's file.
+#pragma once
+
+#include <map>
+#include <span>
+
+#include "profile/stack_interner.h"
+
+namespace profgrind {
+
+class ImportBuilder {
+ public:
+  // The profile cannot be about a binary that was made after `made_before`.
+  ImportBuilder(Profile& profile, uint64_t made_before);
+
+  GivenMappingId add_mapping(GivenMapping mapping, uint64_t inode = 0);
+  LocationId add_location(GivenLocation given, bool is_call = false);
+  StackId push(StackId parent, LocationId location) { return stacks_.push(parent, location); }
+  // `stack` may be no_id.
+  void add_sample(StackId stack, std::span<const int64_t> values, const std::vector<Label>& labels = {});
+
+ private:
+  ThreadId thread_of(const std::vector<Label>& labels);
+  StackEnd end_of(StackId stack);
+
+  Profile& profile_;
+  uint64_t made_before_;
+  StackInterner stacks_;
+  SymbolId unknown_;
+  LocationId empty_stack_ = no_id<LocationId>;
+  Table<GivenMappingId, SymbolId> symbols_;
+  Table<StackId, StackEnd> ends_;
+  std::map<std::pair<std::string, std::string>, SymbolId> by_file_;
+  std::map<std::vector<Label>, std::pair<LabelSetId, ThreadId>> by_labels_;
+  std::map<Thread, ThreadId> threads_;
+};
+
+}  // namespace profgrind

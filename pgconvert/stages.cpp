@@ -1,0 +1,135 @@
+#include "pgconvert/stages.h"
+
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "formats/read_profile.h"
+#include "pgconvert/symbolize/demangle.h"
+#include "pgconvert/symbolize/jit_names.h"
+#include "pgconvert/transform/build_matching.h"
+#include "pgconvert/transform/comparison.h"
+#include "pgconvert/transform/merger.h"
+#include "pgconvert/transform/values.h"
+
+namespace profgrind {
+namespace {
+
+size_t index_of_value(const Profile& profile, const std::optional<std::string>& name,
+                      const ConvertOptions& options) {
+  const std::optional<size_t> index = name ? look_up_value(profile, *name) : profile.default_value;
+  if (index) return *index;
+  throw UsageError("{} has the value{} {}, not '{}'", name_of_input(options.inputs.front()),
+                   profile.value_types.size() == 1 ? "" : "s", list_values(profile, false),
+                   name.value_or(""));
+}
+
+Profile load_one(const std::string& path, const ConvertOptions& options, FileSearch& search,
+                 const Console& console) {
+  Profile profile = read_profile(path, console, search.code_finder());
+  const std::string prefix =
+      options.inputs.size() + options.bases.size() > 1 ? name_of_input(path) + ": " : "";
+  if (profile.samples.empty()) console.warn(prefix + explain_empty(profile));
+  for (const std::string& loss : describe_losses(profile)) console.note(prefix + "while recording, " + loss);
+  name_generated_code(profile);
+  try {
+    if (const std::optional<std::string> reason = select_samples(profile, options.selection))
+      console.warn(prefix + *reason);
+  } catch (const Error& error) {
+    throw Error("{}: {}", name_of_input(path), error.what());
+  }
+  return profile;
+}
+
+Merger::Keeps what_to_keep(const ConvertOptions& options) {
+  if (!options.split && options.format != OutputFormat::pprof && options.format != OutputFormat::html)
+    return Merger::Keeps::stacks;
+  return options.bases.empty() ? Merger::Keeps::threads : Merger::Keeps::thread_names;
+}
+
+std::string title_of(const std::vector<std::string>& paths) {
+  return name_of_input(paths.front()) +
+         (paths.size() > 1 ? fmt::format(" and {} more", paths.size() - 1) : "");
+}
+
+Background describe(const Profile& profile, const ConvertOptions& options) {
+  Background background;
+  const bool has_command = !profile.recording.command.empty();
+  background.title =
+      has_command && !profile.is_sum ? shell_words(profile.recording.command) : title_of(options.inputs);
+  if (!options.selection.is_empty()) background.title += " (" + options.typed_selection + ")";
+  if (!options.bases.empty()) {
+    background.base_title = title_of(options.bases);
+  } else if (std::ranges::any_of(profile.samples, &Sample::is_base)) {
+    background.base_title = "its base";
+  }
+  background.counts.add(profile);
+  background.filters = options.typed_filters;
+  return background;
+}
+
+void compare(Profile& profile, const ConvertOptions& options) {
+  std::vector<size_t> compared;
+  compared.reserve(options.compared_values.size());
+  for (const std::string& name : options.compared_values)
+    compared.push_back(index_of_value(profile, name, options));
+  if (!compared.empty()) compare_only(profile, compared);
+  if (options.normalizes) normalize(profile);
+}
+
+}  // namespace
+
+Profile load(const ConvertOptions& options, FileSearch& search, const Console& console) {
+  Profile sum;
+  if (options.inputs.size() + options.bases.size() == 1) {
+    sum = load_one(options.inputs.front(), options, search, console);
+  } else {
+    Merger merger(sum, what_to_keep(options), options.value);
+    for (const std::string& path : options.inputs)
+      merger.add(load_one(path, options, search, console), name_of_input(path), false);
+    for (const std::string& path : options.bases)
+      merger.add(load_one(path, options, search, console), name_of_input(path), true);
+    sum.check_sums();
+  }
+  sum.default_value = index_of_value(sum, options.value, options);
+  return sum;
+}
+
+Background transform(Profile& profile, const ConvertOptions& options, const Console& console) {
+  Background background = describe(profile, options);
+  join_parts(profile);
+  if (profile.is_sum) match_builds(profile, console);
+  if (options.format != OutputFormat::pprof) drop_own_frames(profile, console);
+  compare(profile, options);
+  background.reference = reference_totals(profile);
+
+  filter_by_name(profile, options.filters, console);
+  if (options.report.by_file) group_by_file(profile);
+  if (options.report.is_flat) {
+    flatten(profile);
+  } else if (options.report.by_file || options.symbolize.detail == Detail::object) {
+    join_self_calls(profile);
+  }
+  if (options.split) split_by(profile, *options.split);
+  if (options.drops_negative && !profile.samples.empty()) {
+    drop_negative(profile, profile.default_value);
+    if (profile.samples.empty()) console.warn("--drop-negative leaves no samples: nothing has grown");
+  }
+  return background;
+}
+
+std::string render(Profile& profile, Background background, const ConvertOptions& options, FileSearch& search,
+                   const Console& console) {
+  ReportSettings settings = options.report;
+  settings.is_flat &= !options.split;
+  settings.value = options.format == OutputFormat::callgrind ? split_by_sign(profile, profile.default_value)
+                                                             : profile.default_value;
+  settings.open_binary = search.code_finder();
+  settings.demangle = [](std::string_view name) { return demangle(name, NameStyle::short_form); };
+  const Report report(profile, std::move(settings), std::move(background), console);
+  constexpr std::array writers{as_callgrind,      as_pprof,       as_folded, as_table,
+                               as_source_listing, as_disassembly, as_dot,    as_page};
+  return writers[static_cast<size_t>(options.format)](report);
+}
+
+}  // namespace profgrind

@@ -1,0 +1,145 @@
+#include "pgconvert/transform/comparison.h"
+
+#include <numeric>
+
+#include "base/rounding.h"
+#include "pgconvert/transform/values.h"
+#include "profile/function_paths.h"
+
+namespace profgrind {
+namespace {
+
+// Of the magnitudes of one value.
+int64_t total_of(const Profile& profile, size_t value, bool of_base) {
+  int64_t total = 0;
+  for (size_t i = 0; i < profile.samples.size(); ++i) {
+    if (profile.samples[i].is_base == of_base) total += std::abs(profile.values_of(i)[value]);
+  }
+  return total;
+}
+
+void normalize_value(Profile& profile, size_t value) {
+  const int64_t from = total_of(profile, value, false);
+  const int64_t to = total_of(profile, value, true);
+  if (from == 0 || to == 0) return;
+  const double ratio = static_cast<double>(to) / static_cast<double>(from);
+  const auto scaled = [&](size_t i) { return static_cast<double>(profile.values_of(i)[value]) * ratio; };
+  double rounded_total = 0;
+  for (size_t i = 0; i < profile.samples.size(); ++i) {
+    if (!profile.samples[i].is_base) rounded_total += std::abs(std::round(scaled(i)));
+  }
+  // pprof rounds each sample by itself, which can turn a thousand counts of 1 into nothing.
+  const bool must_carry = std::abs(rounded_total - static_cast<double>(to)) > static_cast<double>(to) / 1000;
+  CarryingRounder rounder;
+  for (size_t i = 0; i < profile.samples.size(); ++i) {
+    if (!profile.samples[i].is_base)
+      profile.values_of(i)[value] = must_carry ? rounder.round(scaled(i)) : std::llround(scaled(i));
+  }
+}
+
+bool has_negatives(const Profile& profile, size_t value) {
+  for (size_t i = value; i < profile.values.size(); i += profile.value_types.size()) {
+    if (profile.values[i] < 0) return true;
+  }
+  return false;
+}
+
+// A function's increase is spread over its stacks that have grown, in step with their growth.
+std::vector<int64_t> increases(const Profile& profile, size_t value) {
+  const FunctionPaths tree(profile);
+  const Table<FunctionPathId, int64_t> changes = tree.sums(profile, value);
+  Table<FunctionPathId, int64_t> after(tree.paths.size());
+  for (size_t i = 0; i < profile.samples.size(); ++i)
+    after[tree.of_stack[profile.samples[i].stack]] += std::max<int64_t>(profile.values_of(i)[value], 0);
+
+  struct Growth {
+    int64_t net = 0;
+    int64_t gross = 0;
+    CarryingRounder rounder;
+  };
+  Table<FunctionId, Growth> growths(profile.functions.size());
+  for (const FunctionPathId path : tree.paths.ids()) {
+    if (changes[path] == 0) continue;
+    growths[tree.paths[path].function].net += changes[path];
+    growths[tree.paths[path].function].gross += std::max<int64_t>(changes[path], 0);
+  }
+  std::vector<int64_t> result(profile.samples.size());
+  for (size_t i = 0; i < result.size(); ++i) {
+    const FunctionPathId path = tree.of_stack[profile.samples[i].stack];
+    Growth& growth = growths[tree.paths[path].function];
+    const int64_t cost = profile.values_of(i)[value];
+    if (cost <= 0 || changes[path] <= 0 || growth.net <= 0) continue;
+    result[i] = growth.rounder.round(static_cast<long double>(cost) / after[path] * changes[path] /
+                                     growth.gross * growth.net);
+  }
+  return result;
+}
+
+}  // namespace
+
+void compare_only(Profile& profile, const std::vector<size_t>& values) {
+  profile.keep_samples([&](const Sample& sample, std::span<int64_t> row) {
+    for (size_t i = 0; i < row.size(); ++i) {
+      if (sample.is_base && std::ranges::count(values, i) == 0) row[i] = 0;
+    }
+    return true;
+  });
+}
+
+void normalize(Profile& profile) {
+  for (size_t value = 0; value < profile.value_types.size(); ++value) normalize_value(profile, value);
+  profile.check_sums();
+}
+
+void drop_negative(Profile& profile, size_t value) {
+  const FunctionPaths tree(profile);
+  const Table<FunctionPathId, int64_t> changes = tree.sums(profile, value);
+  profile.keep_samples(
+      [&](const Sample& sample, std::span<int64_t>) { return changes[tree.of_stack[sample.stack]] > 0; });
+}
+
+std::vector<int64_t> reference_totals(const Profile& profile) {
+  std::vector<int64_t> totals;
+  for (size_t value = 0; value < profile.value_types.size(); ++value) {
+    const int64_t base = total_of(profile, value, true);
+    totals.push_back(base != 0 ? base : total_of(profile, value, false));
+  }
+  return totals;
+}
+
+size_t split_by_sign(Profile& profile, size_t value) {
+  enum class Part { whole, increase, after, before };
+  std::vector<size_t> order;
+  std::vector<Part> parts;
+  const auto add = [&](size_t index, Part part) {
+    order.push_back(index);
+    parts.push_back(part);
+  };
+  std::vector<size_t> indexes(profile.value_types.size());
+  std::iota(indexes.begin(), indexes.end(), 0);
+  std::ranges::stable_partition(indexes, [&](size_t index) { return index == value; });
+  for (const size_t index : indexes) {
+    const bool is_signed = has_negatives(profile, index);
+    if (is_signed && index == value) add(index, Part::increase);
+    add(index, is_signed ? Part::after : Part::whole);
+    if (is_signed) add(index, Part::before);
+  }
+  if (order.size() == indexes.size()) return value;
+
+  const std::vector<int64_t> grown = increases(profile, value);
+  rearrange_values(profile, order);
+  for (size_t column = 0; column < parts.size(); ++column) {
+    const Part part = parts[column];
+    if (part == Part::whole) continue;
+    profile.value_types[column].name += part == Part::increase ? "_increase"
+                                        : part == Part::after  ? "_after"
+                                                               : "_before";
+    for (size_t i = 0; i < profile.samples.size(); ++i) {
+      int64_t& cost = profile.values_of(i)[column];
+      cost = part == Part::increase ? grown[i] : std::max<int64_t>(part == Part::after ? cost : -cost, 0);
+    }
+  }
+  return 0;
+}
+
+}  // namespace profgrind

@@ -1,0 +1,26 @@
+// Differences. The base's samples are in the profile, marked and negated, so that sums are differences and
+// both sides can still be shown.
+#pragma once
+
+#include <vector>
+
+#include "profile/profile.h"
+
+namespace profgrind {
+
+// Leaves the base's samples without all other values, which are then the input's own.
+void compare_only(Profile& profile, const std::vector<size_t>& values);
+// Scales the input, as pprof does, so that each of its totals is the base's.
+void normalize(Profile& profile);
+// Drops the stacks, by function, in which the value has not grown.
+void drop_negative(Profile& profile, size_t value);
+
+// What shares are relative to, for each value: the base's total, or without one the sum of all magnitudes.
+std::vector<int64_t> reference_totals(const Profile& profile);
+
+// For formats without negative costs. A value X that has some becomes X_after and X_before. If it is `value`,
+// X_increase comes before them, and has as each function's self cost what that has grown by. Gives the index
+// of the value to show.
+size_t split_by_sign(Profile& profile, size_t value);
+
+}  // namespace profgrind

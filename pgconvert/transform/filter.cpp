@@ -1,0 +1,121 @@
+#include "pgconvert/transform/filter.h"
+
+#include <fmt/core.h>
+
+#include "base/error.h"
+#include "pgconvert/transform/restack.h"
+#include "profile/function_match.h"
+
+namespace profgrind {
+namespace {
+
+using FrameFlags = Table<FrameId, uint8_t>;
+
+FrameFlags match_frames(const Profile& profile, const Pattern& pattern, std::string_view option,
+                        const Console& console) {
+  Table<ModuleId, uint8_t> modules;
+  for (const Module& module : profile.modules)
+    modules.add(!module.path.empty() && pattern.is_found_in(module.path));
+  Table<SourceFileId, uint8_t> files;
+  for (const SourceFile& file : profile.source_files) files.add(pattern.is_found_in(file.path));
+  Table<FunctionId, uint8_t> functions;
+  for (const Function& function : profile.functions) functions.add(matches_name(pattern, function));
+
+  FrameFlags flags;
+  const std::string* path = nullptr;
+  for (const Frame& frame : profile.frames) {
+    const ModuleId module = profile.functions[frame.function].module;
+    const bool is_in_file = frame.file != no_id<SourceFileId> && files[frame.file] != 0;
+    flags.add(functions[frame.function] != 0 || is_in_file || modules[module] != 0);
+    if (functions[frame.function] == 0 && is_in_file) path = &profile.source_files[frame.file].path;
+    if (functions[frame.function] == 0 && modules[module] != 0) path = &profile.modules[module].path;
+  }
+  if (std::ranges::count(flags, 1) == 0) {
+    console.warn(fmt::format("--{} '{}' matches no function, source file or object", option, pattern.text()));
+  } else if (path != nullptr && std::ranges::count(functions, 1) != 0) {
+    console.note(fmt::format("--{} '{}' also matches all code in {}; start it with ^ to mean only functions",
+                             option, pattern.text(), *path));
+  }
+  return flags;
+}
+
+void keep_stacks(Profile& profile, const FrameFlags& flags, bool with_flag) {
+  Table<StackId, uint8_t> has_flag;
+  for (const StackNode& node : profile.stacks) {
+    has_flag.add((node.parent != no_id<StackId> && has_flag[node.parent] != 0) ||
+                 std::ranges::any_of(profile.locations[node.location].frames,
+                                     [&](FrameId frame) { return flags[frame] != 0; }));
+  }
+  profile.keep_samples(
+      [&](const Sample& sample, std::span<int64_t>) { return (has_flag[sample.stack] != 0) == with_flag; });
+}
+
+void hide_frames(Profile& profile, const FrameFlags& flags) {
+  Table<LocationId, uint8_t> is_hidden;
+  for (Location& location : profile.locations) {
+    std::vector<FrameId> shown = location.frames;
+    std::erase_if(shown, [&](FrameId frame) { return flags[frame] != 0; });
+    is_hidden.add(shown.empty());
+    if (!shown.empty()) set_frames(location, std::move(shown));
+  }
+  restack(profile, [&](StackId parent, const StackNode& node) {
+    return is_hidden[node.location] != 0 ? parent : profile.stacks.add({parent, node.location});
+  });
+}
+
+Table<FunctionId, uint8_t> dropped_functions(const Profile& profile) {
+  const Pattern drop(profile.given.notes.drop_frames);
+  const Pattern keep(profile.given.notes.keep_frames);
+  Table<FunctionId, uint8_t> flags;
+  for (const Function& function : profile.functions) {
+    const std::string name = shorten(function.name);
+    flags.add(drop.matches_whole(name) && !keep.matches_whole(name));
+  }
+  return flags;
+}
+
+}  // namespace
+
+void filter_by_name(Profile& profile, const NameFilters& filters, const Console& console) {
+  const auto apply = [&](const std::optional<Pattern>& pattern, std::string_view option, auto change) {
+    if (!pattern || profile.samples.empty()) return;
+    change(match_frames(profile, *pattern, option, console));
+    if (profile.samples.empty())
+      console.warn(fmt::format("--{} '{}' leaves no samples", option, pattern->text()));
+  };
+  apply(filters.focus, "focus", [&](const FrameFlags& flags) { keep_stacks(profile, flags, true); });
+  apply(filters.ignore, "ignore", [&](const FrameFlags& flags) { keep_stacks(profile, flags, false); });
+  apply(filters.hide, "hide", [&](const FrameFlags& flags) { hide_frames(profile, flags); });
+}
+
+void drop_own_frames(Profile& profile, const Console& console) {
+  if (profile.given.notes.drop_frames.empty()) return;
+  Table<FunctionId, uint8_t> is_dropped;
+  try {
+    is_dropped = dropped_functions(profile);
+  } catch (const Error& error) {
+    return console.warn(fmt::format("the profile's drop_frames is not applied: {}", error.what()));
+  }
+  // What is left of each location.
+  Table<LocationId, LocationId> rests;
+  for (const LocationId id : profile.locations.ids()) {
+    const std::vector<FrameId>& frames = profile.locations[id].frames;
+    size_t count = frames.size();
+    while (count > 0 && is_dropped[profile.frames[frames[count - 1]].function] == 0) --count;
+    rests.add(count == 0 ? id : add_outer_part(profile, id, count));
+  }
+  // Nothing is dropped before the first frame that stays, or a stack could vanish.
+  enum class State : uint8_t { before_start, open, closed };
+  Table<StackId, State> states;
+  restack(profile, [&](StackId parent, const StackNode& node) {
+    const State above = node.parent == no_id<StackId> ? State::before_start : states[node.parent];
+    const LocationId rest = above == State::before_start ? node.location : rests[node.location];
+    const bool is_whole = rests[node.location] == node.location;
+    states.add(above == State::closed || (above == State::open && !is_whole) ? State::closed
+               : is_whole                                                    ? State::open
+                                                                             : above);
+    return above == State::closed || rest == no_id<LocationId> ? parent : profile.stacks.add({parent, rest});
+  });
+}
+
+}  // namespace profgrind

@@ -1,0 +1,26 @@
+// Filters by name, with the meanings that they have in pprof.
+#pragma once
+
+#include <optional>
+
+#include "base/console.h"
+#include "base/pattern.h"
+#include "profile/profile.h"
+
+namespace profgrind {
+
+// Each is tried on a frame's function, source file and object.
+struct NameFilters {
+  std::optional<Pattern> focus;   // keeps the samples with such a frame
+  std::optional<Pattern> ignore;  // drops them
+  std::optional<Pattern> hide;    // takes such frames out of the stacks
+
+  bool is_empty() const { return !focus && !ignore && !hide; }
+};
+
+void filter_by_name(Profile& profile, const NameFilters& filters, const Console& console);
+
+// Does what the profile's own `drop_frames` asks for, such as leaving out the allocator's insides.
+void drop_own_frames(Profile& profile, const Console& console);
+
+}  // namespace profgrind

@@ -1,0 +1,23 @@
+// Keeps the samples of chosen processes, threads and times. It comes before merging, which forgets them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "profile/profile.h"
+
+namespace profgrind {
+
+struct Selection {
+  std::vector<std::string> processes;  // ids or names
+  std::vector<std::string> threads;
+  std::optional<std::pair<uint64_t, uint64_t>> time;  // nanoseconds, without the second
+
+  bool is_empty() const { return processes.empty() && threads.empty() && !time; }
+};
+
+// Throws Error if the profile does not say what is asked about. If nothing is left, it gives the reason.
+std::optional<std::string> select_samples(Profile& profile, const Selection& selection);
+
+}  // namespace profgrind

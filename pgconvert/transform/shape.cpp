@@ -1,0 +1,140 @@
+#include "pgconvert/transform/shape.h"
+
+#include <map>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/flat_map.h"
+#include "base/text.h"
+#include "pgconvert/transform/restack.h"
+
+namespace profgrind {
+namespace {
+
+// Takes out the innermost frame of each caller that calls its own function, where `applies` says so.
+template <class Applies>
+void remove_self_calls(Profile& profile, Applies applies) {
+  FlatMap<LocationId, LocationId> outer_parts;
+  restack(profile, [&](StackId parent, const StackNode& node) {
+    if (parent != no_id<StackId>) {
+      const StackNode above = profile.stacks[parent];
+      const Location& caller = profile.locations[above.location];
+      const Location& callee = profile.locations[node.location];
+      if (applies(caller, callee) &&
+          profile.frames[caller.frames.front()].function == profile.frames[callee.frames.back()].function) {
+        const LocationId rest = find_or_make(outer_parts, above.location,
+                                             [&] { return add_outer_part(profile, above.location, 1); });
+        parent = rest == no_id<LocationId> ? above.parent : profile.stacks.add({above.parent, rest});
+      }
+    }
+    return profile.stacks.add({parent, node.location});
+  });
+}
+
+std::string root_name(const Thread& thread, Split split) {
+  const bool by_thread = split == Split::thread;
+  const uint32_t id = by_thread ? thread.tid : thread.pid;
+  const std::string& name = by_thread ? thread.name : thread.process_name;
+  std::vector<std::string> words{by_thread ? "thread" : "process"};
+  if (!name.empty()) words.push_back(name);
+  if (id != 0) words.push_back(std::to_string(id));
+  return words.size() == 1 ? "" : "[" + join(words, " ") + "]";
+}
+
+LocationId add_invented_location(Profile& profile, ModuleId module, const std::string& name) {
+  Function function;
+  function.name = name;
+  function.module = module;
+  Frame frame;
+  frame.function = profile.functions.add(std::move(function));
+  return profile.locations.add({.symbol = profile.symbols.add({module, {}, {}, name}),
+                                .offset = {},
+                                .frames = {profile.frames.add(frame)}});
+}
+
+}  // namespace
+
+void join_parts(Profile& profile) {
+  if (std::ranges::none_of(profile.locations, &Location::in_part)) return;
+  remove_self_calls(profile, [](const Location& caller, const Location& callee) {
+    return callee.in_part && (!caller.in_part || caller.frames.size() > 1);
+  });
+}
+
+void join_self_calls(Profile& profile) {
+  for (Location& location : profile.locations) {
+    std::vector<FrameId> frames = location.frames;
+    const auto repeats =
+        std::ranges::unique(frames, {}, [&](FrameId frame) { return profile.frames[frame].function; });
+    frames.erase(repeats.begin(), repeats.end());
+    set_frames(location, std::move(frames));
+  }
+  remove_self_calls(profile, [](const Location&, const Location&) { return true; });
+}
+
+void flatten(Profile& profile) {
+  for (Location& location : profile.locations) set_frames(location, {location.frames.front()});
+  Table<LocationId, StackId> stacks(profile.locations.size(), no_id<StackId>);
+  restack(profile, [&](StackId, const StackNode& node) {
+    StackId& stack = stacks[node.location];
+    return stack != no_id<StackId> ? stack : stack = profile.stacks.add({no_id<StackId>, node.location});
+  });
+}
+
+void group_by_file(Profile& profile) {
+  const Table<FunctionId, Function> old = std::exchange(profile.functions, {});
+  FlatMap<std::string, FunctionId> groups;
+  for (Frame& frame : profile.frames) {
+    const Function& function = old[frame.function];
+    const SourceFileId file = frame.file != no_id<SourceFileId> ? frame.file : function.file;
+    const std::string_view object = base_name(profile.modules[function.module].path);
+    std::string name = file != no_id<SourceFileId>      ? profile.source_files[file].path
+                       : object.starts_with('[')        ? std::string(object)
+                       : !object.empty()                ? fmt::format("[{}]", object)
+                       : function.name.starts_with('[') ? function.name
+                                                        : "[unknown]";
+    frame.function = find_or_make(groups, name, [&] {
+      return profile.functions.add({name, "", function.module, file, 0, {}});
+    });
+  }
+  for (Location& location : profile.locations) location.is_as_given = false;
+}
+
+void split_by(Profile& profile, Split split) {
+  const auto is_named = [&](const Thread& thread) { return !root_name(thread, split).empty(); };
+  if (!profile.samples.empty() && std::ranges::none_of(profile.threads, is_named)) {
+    throw Error("--by {0} cannot be used, as the profile does not say which {0} a sample is from",
+                split == Split::thread ? "thread" : "process");
+  }
+  Module invented;
+  invented.kind = ModuleKind::invented;
+  const ModuleId module = profile.modules.add(invented);
+  const Table<StackId, StackNode> old = std::exchange(profile.stacks, {});
+  FlatMap<std::string, StackId> roots_by_name;
+  FlatMap<ThreadId, StackId> roots;
+  FlatMap<std::pair<StackId, StackId>, StackId> copies;  // by root and old stack
+  std::vector<StackId> uncopied;
+  for (Sample& sample : profile.samples) {
+    const StackId root = find_or_make(roots, sample.thread, [&] {
+      std::string name = root_name(profile.threads[sample.thread], split);
+      if (name.empty()) name = split == Split::thread ? "[thread unknown]" : "[process unknown]";
+      return find_or_make(roots_by_name, name, [&] {
+        return profile.stacks.add({no_id<StackId>, add_invented_location(profile, module, name)});
+      });
+    });
+    StackId copy = root;
+    for (StackId stack = sample.stack; stack != no_id<StackId> && copy == root; stack = old[stack].parent) {
+      const auto found = copies.find({root, stack});
+      if (found != copies.end()) {
+        copy = found->second;
+      } else {
+        uncopied.push_back(stack);
+      }
+    }
+    for (; !uncopied.empty(); uncopied.pop_back())
+      copy = copies[{root, uncopied.back()}] = profile.stacks.add({copy, old[uncopied.back()].location});
+    sample.stack = copy;
+  }
+}
+
+}  // namespace profgrind

@@ -1,0 +1,55 @@
+// What pgconvert's help, manual page and completions say.
+#include "pgconvert/options.h"
+
+namespace profgrind {
+
+Program pgconvert_program() {
+  return {
+      .name = "pgconvert",
+      .usage =
+          "Usage: pgconvert [options] INPUT [OUTPUT]\n"
+          "Symbolizes, filters, compares and converts profiles.\n"
+          "INPUT is .pgdata, perf.data, pprof, gperftools, perfgrind or folded stacks.\n"
+          "'-' is standard input or output. OUTPUT defaults to standard output.\n",
+      .options =
+          {
+              {"format,f", "callgrind|pprof|folded|text|dot|html",
+               "default: by OUTPUT's ending (.pb.gz, .folded, .txt, .dot, .html), else callgrind"},
+              {"mode,m", "flat|callgraph", "default: callgraph, but flat at -d object"},
+              {"detail,d", "object|symbol|source",
+               "default: source, which adds files, lines and inlined functions"},
+              {"instructions,i", nullptr, "instruction addresses, for the Machine Code tab"},
+              {"value", "NAME", "the value to show, such as cpu, cycles or samples"},
+              {"all-values", nullptr, "folded stacks with every value, and a header"},
+              {"no-inlines", nullptr, "charge inlined code to the line that calls it"},
+              {"names", "full|short|mangled", "short: without parameters and template arguments"},
+              {"focus", "RE", "keep only stacks with a matching function, file or object"},
+              {"ignore", "RE", "drop such stacks"},
+              {"hide", "RE", "charge such frames to their callers"},
+              {"process", "NAME", "keep one process, by id or name; repeatable"},
+              {"thread", "NAME", "keep one thread, by id or name; repeatable"},
+              {"time", "FROM:TO", "keep these seconds of the recording; either may be left out"},
+              {"by", "process|thread", "put each under a root of its own"},
+              {"add", "FILE", "merge another profile; repeatable"},
+              {"base", "FILE", "show INPUT minus this profile; repeatable"},
+              {"normalize", nullptr, "scale INPUT to the total of the base"},
+              {"drop-negative", nullptr, "keep only the stacks that have grown"},
+              {"diff-values", "A,B", "subtract only these values"},
+              {"top", "N", "rows of the table (30) or nodes of the graph (50); 0 for all"},
+              {"cum", nullptr, "sort the table by inclusive cost"},
+              {"files", nullptr, "source files in place of functions"},
+              {"list", "RE", "the source of matching functions, with costs"},
+              {"disasm", "RE", "their instructions, with costs"},
+              {"min-node", "PERCENT", "leave cheaper functions out of the graph (0.5)"},
+              {"min-edge", "PERCENT", "leave cheaper calls out of the graph (0.5)"},
+              {"no-source", nullptr, "put no source code into the page"},
+              {"binary", "FILE", "a recorded program or library, or its debug file; repeatable"},
+              {"debug-dir", "DIR", "a directory of debug files or unstripped builds; repeatable"},
+              {"sysroot", "DIR", "a copy of the recorded machine's root directory"},
+              {"source-map", "OLD=NEW", "rewrite source paths that start with OLD; repeatable"},
+              {"source-dir", "DIR", "where --list and the page may look for sources; repeatable"},
+          },
+  };
+}
+
+}  // namespace profgrind

@@ -103,6 +103,7 @@ $(BUILD)/tidy/%.ok: % .clang-tidy $$(filter %.h,$$(FORMATTED)) | $(FIRST)
 
 lint: $(TIDIED)
 	@clang-format --dry-run --Werror $(FORMATTED)
+	@tsc --project pgconvert/page
 
 format:
 	@clang-format -i $(FORMATTED)

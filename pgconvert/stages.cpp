@@ -57,7 +57,8 @@ Background describe(const Profile& profile, const ConvertOptions& options) {
   const bool has_command = !profile.recording.command.empty();
   background.title =
       has_command && !profile.is_sum ? shell_words(profile.recording.command) : title_of(options.inputs);
-  if (!options.selection.is_empty()) background.title += " (" + options.typed_selection + ")";
+  background.selection = options.typed_selection;
+  if (!background.selection.empty()) background.title += " (" + background.selection + ")";
   if (!options.bases.empty()) {
     background.base_title = title_of(options.bases);
   } else if (std::ranges::any_of(profile.samples, &Sample::is_base)) {

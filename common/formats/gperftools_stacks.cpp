@@ -1,5 +1,6 @@
 #include "formats/gperftools_stacks.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "perf/maps_text.h"
 
@@ -41,6 +42,37 @@ void AddressStacks::add_map_line(std::string_view line) {
        found.inode});
 }
 
+const GivenMapping* AddressStacks::mapping_at(uint64_t address) const {
+  for (const auto& [mapping, inode] : mappings_) {
+    if (mapping.start <= address && address < mapping.limit) return &mapping;
+  }
+  return nullptr;
+}
+
+// Old releases put the profiler's own signal trampoline after each sampled address. A second frame that all
+// stacks share can also be a real caller, but the trampoline is aligned, lies in the C library, and has code
+// from elsewhere on both sides.
+bool AddressStacks::has_signal_frames() const {
+  if (rows_.empty() || !rows_.front().starts_exactly || rows_.front().depth < 2) return false;
+  const uint64_t second = addresses_[1];
+  const GivenMapping* library = mapping_at(second);
+  if (library == nullptr || second % 16 != 0) return false;
+  const std::string_view name = base_name(library->file);
+  if (!name.starts_with("libpthread") && !name.starts_with("libc-") && !name.starts_with("libc."))
+    return false;
+  const auto is_outside = [&](uint64_t address) {
+    return address < library->start || address >= library->limit;
+  };
+  bool stands_alone = false;
+  size_t first = 0;
+  for (const Row& row : rows_) {
+    if (row.depth < 2 || addresses_[first + 1] != second) return false;
+    stands_alone |= row.depth > 2 && is_outside(addresses_[first]) && is_outside(addresses_[first + 2]);
+    first += row.depth;
+  }
+  return stands_alone;
+}
+
 void AddressStacks::build(Profile& profile, uint64_t modified) {
   ImportBuilder builder(profile, modified);
   std::map<uint64_t, GivenMappingId> by_limit;
@@ -56,12 +88,14 @@ void AddressStacks::build(Profile& profile, uint64_t modified) {
     });
   };
 
+  const bool skips_second = has_signal_frames();
   std::span<const uint64_t> addresses = addresses_;
   std::span<const int64_t> values = values_;
   const size_t width = profile.value_types.size();
   for (const Row& row : rows_) {
     StackId stack = no_id<StackId>;
     for (size_t i = row.depth; i-- > 0;) {
+      if (i == 1 && skips_second) continue;
       const bool is_call = i != 0 || !row.starts_exactly;
       stack = builder.push(stack, location_of(addresses[i] - (is_call ? 1 : 0), is_call));
     }

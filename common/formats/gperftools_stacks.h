@@ -27,6 +27,9 @@ class AddressStacks {
     int64_t block_size;
   };
 
+  const GivenMapping* mapping_at(uint64_t address) const;
+  bool has_signal_frames() const;
+
   std::vector<Row> rows_;
   std::vector<uint64_t> addresses_;
   std::vector<int64_t> values_;

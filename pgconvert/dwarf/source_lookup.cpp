@@ -53,20 +53,34 @@ class SourceReader {
 
     // For each scope: its function, and where its host calls it.
     Table<ScopeId, SourceFrame> calls;
+    Table<ScopeId, uint8_t> is_rejoined;
     for (Scope& scope : tree.scopes) {
       Dwarf_Attribute attribute;
       calls.add({function_of(scope.die), path_in(dwarf_attr(&scope.die, DW_AT_call_file, &attribute)),
                  small_number_in(dwarf_attr(&scope.die, DW_AT_call_line, &attribute))});
+      is_rejoined.add(scope.host != no_id<ScopeId> &&
+                      is_own_part(scope.die, calls[ScopeId{calls.size() - 1}], calls[scope.host].function));
     }
     for (size_t i = 0; i < addresses.size(); ++i) {
       std::vector<SourceFrame>& chain = answers_.chains[indexes[i]];
       SourceFrame place{.file = path(root.cu, rows[i].file), .line = rows[i].line};
       for (ScopeId scope = tree.innermost[i]; scope != no_id<ScopeId>; scope = tree.scopes[scope].host) {
+        if (is_rejoined[scope] != 0) continue;
         chain.push_back({calls[scope].function, place.file, place.line});
         place = calls[scope];
       }
       if (chain.empty()) chain.push_back(place);
     }
+  }
+
+  // gcc splits a function, inlines the second part again, and describes that as a call from the function's
+  // name to itself.
+  bool is_own_part(Dwarf_Die& die, const SourceFrame& call, SourceFunctionId host) const {
+    const SourceFunction& function = answers_.functions[call.function];
+    const SourceFunction& caller = answers_.functions[host];
+    Dwarf_Attribute attribute;
+    return function.declaration == caller.declaration && call.line == function.line && function.column != 0 &&
+           small_number_in(dwarf_attr(&die, DW_AT_call_column, &attribute)) == function.column;
   }
 
   // A skeleton unit has the lines, and its .dwo file the functions.

@@ -69,7 +69,11 @@ class FlameGraph {
     }
     byId("flame-extent").style.height = `${this.rows.length * ROW_HEIGHT + 2 * MARGIN}px`;
     if (hasMoved) {
-      this.frame.scrollTop = (zoom.depth - 3) * ROW_HEIGHT;
+      // Rows that hold a single call say little, so most of them start out above the top.
+      const isFork = (/** @type {Slot[]} */ row) => row.every(({width}) => width < 0.9 * full.width);
+      const fork = Math.max(this.rows.findIndex(isFork), zoom.depth);
+      const isInSight = fork * ROW_HEIGHT < this.frame.clientHeight / 2;
+      this.frame.scrollTop = isInSight ? 0 : (fork - 3) * ROW_HEIGHT;
       this.cursor = zoom.parent && zoom;
     }
     this.point(this.cursor);
@@ -197,8 +201,7 @@ class FlameGraph {
 function fitText(context, name, room) {
   const fits = (/** @type {string} */ text) => text.length * 3 < room && context.measureText(text).width <= room;
   if (fits(name)) return name;
-  let text = name.slice(0, 2000).replaceAll("(anonymous namespace)::", "");
-  for (let longer = ""; longer !== text;) [longer, text] = [text, text.replace(/(\w)(<[^<>]*>|\([^()]*\)( const)?)+/g, "$1")];
+  let text = briefName(name);
   while (!fits(text) && /^[\w.-]+(::|\/)./.test(text)) text = text.replace(/^[\w.-]+(::|\/)/, "");
   if (fits(text)) return text;
   for (text = text.slice(0, room / 5); text && !fits(text + "…");) text = text.slice(0, -1);

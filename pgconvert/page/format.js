@@ -47,6 +47,17 @@ function describeCost(costs, amount) {
 }
 
 /**
+ * Without template arguments and parameters.
+ * @param {string} name
+ */
+function briefName(name) {
+  const brackets = /(\w|operator[^\w\s(]+ ?(?=<\w|\()|operator\(\))(<[^<>]*>|\([^()]*\)( const)?)+/g;
+  let text = name.slice(0, 2000).replaceAll("(anonymous namespace)::", "");
+  for (let longer = ""; longer !== text;) [longer, text] = [text, text.replace(brackets, "$1")];
+  return text;
+}
+
+/**
  * @param {string} tag
  * @param {string} className
  * @param {...(Node | string)} children
@@ -78,8 +89,9 @@ function costCell(costs, amount, whole) {
  * @param {HTMLElement[]} cells
  */
 function functionRow(profile, func, cells) {
-  const name = element("td", "name", element("button", "", profile.nameOf(func).slice(0, 300)));
-  name.title = profile.nameOf(func);
+  const full = profile.nameOf(func);
+  const name = element("td", "name", element("button", "", full.length > 48 ? briefName(full) : full));
+  name.title = full;
   const row = element("tr", "function", ...cells, name, element("td", "object", profile.objectOf(func)));
   row.dataset.function = String(func);
   return row;

@@ -40,7 +40,9 @@ struct Background {
   std::optional<std::string> base_title;  // if it is a comparison
   std::vector<int64_t> reference;         // for each value, what shares are relative to
   SampleCounts counts;
-  std::string filters;  // as they were typed
+  // As they were typed. Shares are relative to the selection, but not to the filters.
+  std::string selection;
+  std::string filters;
 };
 
 struct Report {

@@ -14,8 +14,6 @@ struct NameFilters {
   std::optional<Pattern> focus;   // keeps the samples with such a frame
   std::optional<Pattern> ignore;  // drops them
   std::optional<Pattern> hide;    // takes such frames out of the stacks
-
-  bool is_empty() const { return !focus && !ignore && !hide; }
 };
 
 void filter_by_name(Profile& profile, const NameFilters& filters, const Console& console);

@@ -13,8 +13,6 @@ struct Selection {
   std::vector<std::string> processes;  // ids or names
   std::vector<std::string> threads;
   std::optional<std::pair<uint64_t, uint64_t>> time;  // nanoseconds, without the second
-
-  bool is_empty() const { return processes.empty() && threads.empty() && !time; }
 };
 
 // Throws Error if the profile does not say what is asked about. If nothing is left, it gives the reason.

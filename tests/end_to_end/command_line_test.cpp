@@ -7,13 +7,6 @@ namespace {
 class CommandLine : public CommandTest {
  protected:
   void SetUp() override { check("cp \"$SOURCE/tests/fixtures/version-1.pgdata\" r.pgdata"); }
-
-  void expect_failure(const std::string& command, int status, const std::string& cause) const {
-    const Outcome outcome = run(command);
-    EXPECT_EQ(outcome.status, status) << command;
-    EXPECT_EQ(outcome.out, "") << command;
-    EXPECT_THAT(lines_of(outcome.err), ElementsAre(HasSubstr(cause))) << command;
-  }
 };
 
 TEST_F(CommandLine, FormatVersion1OpensWhole) {
@@ -70,8 +63,8 @@ TEST_F(CommandLine, BadInputGetsOneLineAndAStatus) {
   for (const std::string program : {"pgconvert ", "pginfo "}) {
     expect_failure(program + "missing", 1, "missing: cannot read: No such file");
     expect_failure(program + "empty", 1, "empty: the file is empty");
-    expect_failure(program + "text", 1, "text: not a .pgdata recording");
-    expect_failure(program + "/dev/zero", 1, "not a .pgdata recording");
+    expect_failure(program + "text", 1, "text: unknown format; as folded stacks, line 1");
+    expect_failure(program + "/dev/zero", 1, "unknown format");
     expect_failure(program + "directory", 1, "Is a directory");
     expect_failure(program + "stub", 1, "cut short after byte 12");
     expect_failure(program + "future", 1, "format version 9");

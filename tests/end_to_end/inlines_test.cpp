@@ -149,5 +149,14 @@ TEST_F(Instructions, AreStartsAndCallsSitOnTheCallInstruction) {
   }
 }
 
+using SplitFunction = CommandTest;
+
+TEST_F(SplitFunction, DoesNotCallItselfOnceItsPartIsInlinedAgain) {
+  check("gcc -O2 -g \"$PROGRAMS/split.c\" -o split");
+  ASSERT_THAT(check("readelf --debug-dump=info split"), HasSubstr("DW_TAG_inlined_subroutine"));
+  sample_instructions("split", "--disassemble=work");
+  EXPECT_THAT(stacks("").from("work"), ElementsAre("work"));
+}
+
 }  // namespace
 }  // namespace profgrind::testing

@@ -6,7 +6,6 @@
 #include "formats/pgdata_reader.h"
 #include "formats/pgdata_writer.h"
 #include "pgconvert/report/report.h"
-#include "pgconvert/symbolize/symbolize.h"
 #include "profile/stack_interner.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/replay.h"
@@ -138,10 +137,7 @@ TEST(Pgdata, NonsenseBehindAGoodChecksumIsRefusedOrConverts) {
     } catch (const Error&) {
       continue;
     }
-    SymbolizeSettings settings;
-    settings.detail = Detail::object;
-    symbolize(profile, settings, Console("test", true));
-    const Report report(profile, {.shape = {}, .value = 1});
+    const Report report = report_of(profile, 1, Detail::object);
     ASSERT_EQ(Stacks(as_folded(report)).total(), profile.samples.size()) << round;
     ++converted;
   }

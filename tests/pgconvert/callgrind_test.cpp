@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "pgconvert/report/acyclic.h"
 #include "pgconvert/report/report.h"
-#include "pgconvert/symbolize/symbolize.h"
 #include "profile/stack_interner.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/replay.h"
@@ -34,12 +33,12 @@ Profile profile_of(const Stacks& stacks) {
     }
     profile.add_recorded_sample({.stack = stack}, value);
   }
-  symbolize(profile, {}, Console("test"));
   return profile;
 }
 
 CallgrindFile encode(const Stacks& stacks) {
-  return CallgrindFile(as_callgrind(Report(profile_of(stacks), {})));
+  Profile profile = profile_of(stacks);
+  return CallgrindFile(as_callgrind(report_of(profile)));
 }
 
 TEST(Callgrind, RecursionAndTruncatedStacksHaveTheirTrueCosts) {
@@ -68,7 +67,8 @@ TEST(Callgrind, RandomRecursiveStacksAreEncodedExactly) {
       stacks.values[join(frames, ";")] += 1 + static_cast<int64_t>(random() % 1000);
     }
     ASSERT_THAT(encode(stacks).differences_from(stacks), IsEmpty()) << "seed " << seed;
-    ASSERT_EQ(Stacks(as_folded(Report(profile_of(stacks), {}))).values, stacks.values) << "seed " << seed;
+    Profile profile = profile_of(stacks);
+    ASSERT_EQ(Stacks(as_folded(report_of(profile))).values, stacks.values) << "seed " << seed;
   }
 }
 

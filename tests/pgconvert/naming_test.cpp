@@ -4,6 +4,7 @@
 #include "elf/symbol_name.h"
 #include "pgconvert/symbolize/demangle.h"
 #include "pgconvert/symbolize/source_path.h"
+#include "profile/short_name.h"
 
 namespace profgrind {
 namespace {

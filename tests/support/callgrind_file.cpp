@@ -61,7 +61,7 @@ class BodyParser {
     row_.line = numbers[positions_ - 1];
     row_.cost = static_cast<int64_t>(numbers[positions_]);
     for (size_t i = 0; calls_ == 0 && i < sums_.size(); ++i) sums_[i] += numbers[positions_ + i];
-    if (calls_ != 0 || numbers.back() != 0) file_.rows.push_back(row_);
+    if (calls_ != 0 || numbers.back() != 0 || row_.cost != 0) file_.rows.push_back(row_);
     row_.callee.clear();
     calls_ = 0;
   }
@@ -188,7 +188,12 @@ std::vector<std::string> CallgrindFile::differences_from(const Stacks& stacks) c
     }
   }
   std::erase_if(self, [](const auto& entry) { return entry.second == 0; });
-  if (self != stacks.self_costs()) differences.emplace_back("self costs");
+  for (const auto& [function, cost] : stacks.self_costs()) {
+    if (self[function] != cost)
+      differences.push_back(fmt::format("{} has the self cost {}, not {}", function, self[function], cost));
+    self.erase(function);
+  }
+  for (const auto& [function, cost] : self) differences.push_back(function + " has a self cost");
 
   std::map<std::string, int64_t> expected = stacks.inclusive_costs();
   expected["[all]"] = stacks.total();

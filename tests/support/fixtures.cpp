@@ -23,8 +23,15 @@ CallgrindFile CommandTest::callgrind(const std::string& options) const {
   return CallgrindFile(check("pgconvert r.pgdata --value samples " + options));
 }
 
-int64_t CommandTest::count(const std::string& key) const {
-  return std::stoll(check(fmt::format("pginfo r.pgdata --json | sed -n 's/^ *\"{}\": //p'", key)));
+void CommandTest::expect_failure(const std::string& command, int status, const std::string& cause) const {
+  const Outcome outcome = run(command);
+  EXPECT_EQ(outcome.status, status) << command;
+  EXPECT_EQ(outcome.out, "") << command;
+  EXPECT_THAT(lines_of(outcome.err), ElementsAre(HasSubstr(cause))) << command;
+}
+
+int64_t CommandTest::count(const std::string& key, const std::string& file) const {
+  return std::stoll(check(fmt::format("pginfo {} --json | sed -n 's/^ *\"{}\": //p'", file, key)));
 }
 
 std::string CommandTest::objdump(const std::string& binary) const {

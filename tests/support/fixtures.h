@@ -28,7 +28,9 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::IsSubsetOf;
 using ::testing::IsSupersetOf;
+using ::testing::MatchesRegex;
 using ::testing::Not;
+using ::testing::Pair;
 using ::testing::SizeIs;
 using ::testing::UnorderedElementsAre;
 
@@ -40,8 +42,14 @@ class CommandTest : public ::testing::Test, protected Workspace {
   // Sample counts, with these options for pgconvert.
   Stacks stacks(const std::string& options = "-d symbol") const;
   CallgrindFile callgrind(const std::string& options = "") const;
+  // The folded stacks that pgconvert makes with these arguments.
+  Stacks folded(const std::string& arguments) const {
+    return Stacks(check("pgconvert -f folded " + arguments));
+  }
+  // One line on standard error, and nothing on standard output.
+  void expect_failure(const std::string& command, int status, const std::string& cause) const;
   // A number from `pginfo --json`.
-  int64_t count(const std::string& key) const;
+  int64_t count(const std::string& key, const std::string& file = "r.pgdata") const;
   // The objdump for this binary's processor.
   std::string objdump(const std::string& binary) const;
   // Makes a recording without perf events: one sample at each instruction whose objdump line passes the

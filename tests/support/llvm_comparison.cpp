@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "elf/unwind_entries.h"
 #include "pgconvert/symbolize/demangle.h"
-#include "pgconvert/symbolize/symbolize.h"
 #include "tests/support/replay.h"
 
 namespace profgrind::testing {
@@ -56,7 +55,7 @@ Comparison compare_with_llvm(const Workspace& workspace, const std::string& bina
                              const std::string& reference) {
   const std::vector<ElfAddress> addresses = random_code(binary, count);
   Profile profile = sample_addresses(binary, addresses);
-  symbolize(profile, {}, Console("symbolize", true));
+  symbolize_quietly(profile);
 
   std::string questions;
   for (const ElfAddress address : addresses) questions += fmt::format("{:#x}\n", address.value);
@@ -73,17 +72,25 @@ Comparison compare_with_llvm(const Workspace& workspace, const std::string& bina
     for (const FrameId id : frames) {
       const Frame& frame = profile.frames[id];
       ours.push_back(
-          place(frame.file == no_id<SourceFileId> ? "" : profile.source_files[frame.file], frame.line));
+          place(frame.file == no_id<SourceFileId> ? "" : profile.source_files[frame.file].path, frame.line));
     }
     std::vector<std::string> theirs;
     std::string renamed;
     for (std::string_view name; !(name = take_until(rest, '\n')).empty();) {
       std::string_view position = take_until(rest, '\n');
       const std::string file(take_until(position, ':'));
-      theirs.push_back(place(file, parse_number(take_until(position, ':')).value_or(0)));
-      if (theirs.size() > frames.size()) continue;
-      const Function& function = profile.functions[profile.frames[frames[theirs.size() - 1]].function];
-      if (!is_same_name(function, name)) renamed = fmt::format("{} for {}", function.linkage_name, name);
+      const uint64_t line = parse_number(take_until(position, ':')).value_or(0);
+      const auto function_at = [&](size_t depth) -> const Function& {
+        return profile.functions[profile.frames[frames[depth]].function];
+      };
+      // llvm-symbolizer shows gcc's call from a function's name to its own second part.
+      const bool is_kept = theirs.size() < ours.size() && ours[theirs.size()] == place(file, line);
+      if (!theirs.empty() && theirs.size() <= frames.size() && !is_kept &&
+          function_at(theirs.size() - 1).line == line)
+        continue;
+      theirs.push_back(place(file, line));
+      if (theirs.size() <= frames.size() && !is_same_name(function_at(theirs.size() - 1), name))
+        renamed = fmt::format("{} for {}", function_at(theirs.size() - 1).linkage_name, name);
     }
     comparison.with_lines += ours.front() != "?" ? 1 : 0;
     comparison.with_inlines += ours.size() > 1 ? 1 : 0;

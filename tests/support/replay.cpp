@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "formats/pgdata_writer.h"
 #include "perf/profile_assembler.h"
+#include "pgconvert/symbolize/symbolize.h"
+#include "pgconvert/transform/comparison.h"
 
 namespace profgrind::testing {
 
@@ -43,6 +45,23 @@ Profile sample_addresses(const std::string& binary, std::span<const ElfAddress> 
   assembler.add({0, 0, 0, mapping_of(binary, 0)});
   for (const ElfAddress address : addresses) assembler.add({0, 0, 0, sample_at(address.value)});
   return profile;
+}
+
+void symbolize_quietly(Profile& profile, const SymbolizeSettings& settings) {
+  const Console console("test", true);
+  FileSearch search(settings.search, console);
+  symbolize(profile, settings, search, console);
+}
+
+Report report_of(Profile& profile, size_t value, Detail detail) {
+  SymbolizeSettings symbolizing;
+  symbolizing.detail = detail;
+  symbolize_quietly(profile, symbolizing);
+  ReportSettings settings;
+  settings.value = value;
+  Background background;
+  background.reference = reference_totals(profile);
+  return {profile, settings, background, Console("test", true)};
 }
 
 std::string to_pgdata(Profile profile) {

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "perf/records.h"
+#include "pgconvert/report/report.h"
+#include "pgconvert/symbolize/settings.h"
 #include "profile/profile.h"
 
 namespace profgrind::testing {
@@ -21,5 +23,9 @@ SampleRecord sample_at(uint64_t address, uint64_t stack = 0);
 Profile sample_addresses(const std::string& binary, std::span<const ElfAddress> addresses);
 
 std::string to_pgdata(Profile profile);
+
+void symbolize_quietly(Profile& profile, const SymbolizeSettings& settings = {});
+// Symbolizes the profile, which must outlive the report.
+Report report_of(Profile& profile, size_t value = 0, Detail detail = Detail::source);
 
 }  // namespace profgrind::testing

@@ -1,0 +1,163 @@
+// The report page, in headless Chromium.
+#include <fmt/core.h>
+
+#include <random>
+
+#include "tests/support/browser.h"
+#include "tests/support/fixtures.h"
+
+namespace profgrind::testing {
+namespace {
+
+const std::string hostile = "</script><img src=x onerror=alert(1)><!--";
+
+class Page : public LiveTest {
+ protected:
+  void SetUp() override {
+    if (run("command -v chromium").status != 0) SKIP_BECAUSE("chromium is not installed");
+    browser_ = std::make_unique<Browser>(path("browser"));
+  }
+  void TearDown() override {
+    if (browser_) {
+      EXPECT_THAT(browser_->incidents, IsEmpty());
+    }
+  }
+
+  Browser& open(const std::string& arguments) {
+    check("pgconvert " + arguments + " page.html");
+    browser_->open(path("page.html"));
+    return *browser_;
+  }
+  Browser& open_example() {
+    write("in",
+          "bytes/bytes samples/count\nmain;parse;read 1 50\nmain;parse;parse;read 2 10\nmain;draw;read 4 "
+          "15\nmain;draw 8 5\nmain;" +
+              hostile + " 2048 20\n");
+    return open("in --value samples");
+  }
+  std::vector<std::string> rows(const std::string& table) {
+    return browser_->evaluate(
+        fmt::format("[...document.querySelectorAll('{} tr')].map(row => [...row.cells].map(cell => "
+                    "cell.textContent).join('|'))",
+                    table));
+  }
+
+ private:
+  std::unique_ptr<Browser> browser_;
+};
+
+TEST_F(Page, HasExactCostsCallersAndCalleesAndTreatsNamesAsText) {
+  Browser& page = open_example();
+  EXPECT_THAT(rows("#rows"),
+              ElementsAre("75 75.00%|75 75.00%|read|", "20 20.00%|20 20.00%|" + hostile + "|",
+                          "5 5.00%|20 20.00%|draw|", "|100 100.00%|main|", "|60 60.00%|parse|"));
+  EXPECT_THAT(rows("#details"), ElementsAre("60 60.00%|parse|", "15 15.00%|draw|"));
+  page.click("#details tr");
+  EXPECT_THAT(rows("#details"),
+              ElementsAre("60 60.00%|main|", "10 10.00%|parse|", "60 60.00%|read|", "10 10.00%|parse|"));
+  page.click("#rows tr:nth-child(2)");
+  EXPECT_EQ(page.text("h2"), hostile);
+  EXPECT_EQ(page.evaluate("document.images.length"), 0);
+  page.click("#headings th:nth-child(2)");
+  EXPECT_THAT(rows("#rows").front(), HasSubstr("main"));
+  page.click("#headings th:nth-child(2)");
+  EXPECT_THAT(rows("#rows").back(), HasSubstr("main"));
+}
+
+TEST_F(Page, ZoomsSearchesInvertsAndKeepsAllThatInItsAddress) {
+  Browser& page = open_example();
+  page.click_box(0.3, 2);
+  EXPECT_THAT(page.text("#status"), MatchesRegex("60 .60.00%.*parse.*"));
+  page.click_box(0.95, 3);
+  EXPECT_THAT(page.text("#status"), MatchesRegex("10 .10.00%.*parse.*"));
+  page.click("#invert");
+  page.click_box(0.7, 2);
+  EXPECT_THAT(page.text("#status"), MatchesRegex("15 .15.00%.*draw.*"));
+  page.click("#search");
+  page.type("parse|read");
+  EXPECT_EQ(page.text("#matched"), "75 (75.00%) in 2 functions");
+  page.click("#theme");
+
+  const std::string looks =
+      "[byId('matched').textContent, document.querySelector('main').innerText, "
+      "getComputedStyle(document.body).backgroundColor]";
+  const std::string address = page.evaluate("location.hash");
+  const nlohmann::json before = page.evaluate(looks);
+  page.open(path("page.html"));
+  for (size_t i = 0; i < before.size(); ++i) EXPECT_NE(page.evaluate(looks)[i], before[i]);
+  page.open(path("page.html"), address);
+  page.click("#search");
+  page.click_box(0.5, 2);
+  EXPECT_EQ(page.evaluate("location.hash"), address);
+  EXPECT_EQ(page.evaluate(looks)[1], before[1]);
+  EXPECT_EQ(page.evaluate(looks)[2], before[2]);
+  page.open(path("page.html"), "#zoom=9.x&function=99&thread=7&value=none&sort=?&search=(");
+  EXPECT_EQ(page.text("#figures dd"), "100");
+}
+
+TEST_F(Page, WorksByKeyboardAlone) {
+  Browser& page = open_example();
+  page.press("Tab");
+  page.press("ArrowUp");
+  EXPECT_EQ(page.text("#figures dd"), "2.01 KiB");
+  page.press("ArrowDown");
+  for (int i = 0; i < 10 && page.evaluate("document.activeElement.id") != "flame"; ++i) page.press("Tab");
+  for (const char* key : {"ArrowDown", "ArrowDown", "ArrowRight", "Enter"}) page.press(key);
+  EXPECT_EQ(page.text("h2"), "draw");
+  EXPECT_THAT(page.evaluate("location.hash"), HasSubstr("zoom="));
+  page.press("Escape");
+  EXPECT_THAT(page.evaluate("location.hash"), Not(HasSubstr("zoom=")));
+  for (const char* key : {"Tab", "Tab", "Tab", "Tab", "Tab", "ArrowDown", "Enter"}) page.press(key);
+  EXPECT_EQ(page.text("h2"), "main");
+  for (const char* key : {"/", "d", "r"}) page.press(key);
+  EXPECT_EQ(page.text("#matched"), "20 (20.00%) in 1 function");
+}
+
+TEST_F(Page, ShowsMoreInRedAndLessInBlue) {
+  write("old", "main;slower 30\nmain;faster 30\n");
+  write("new", "main;slower 60\nmain;faster 10\n");
+  Browser& page = open("new --base old");
+  EXPECT_THAT(rows("#rows"), ElementsAre("+30 +50.00%|+30 +50.00%|slower|", "−20 −33.33%|−20 −33.33%|faster|",
+                                         "|+10 +16.67%|main|"));
+  const auto redness = [&](int x) {
+    return page
+        .evaluate(fmt::format(
+            "(copy => (copy.drawImage(byId('flame-canvas'), -{}, -50), (([red, , blue]) => red - "
+            "blue)(copy.getImageData(0, 0, 1, 1).data)))(new OffscreenCanvas(1, 1).getContext('2d'))",
+            x))
+        .get<int>();
+  };
+  EXPECT_GT(redness(400), 40);
+  EXPECT_LT(redness(1300), -40);
+}
+
+TEST_F(Page, ShowsARecordingsSourceThreadsAndQuality) {
+  LiveTest::SetUp();
+  if (IsSkipped()) return;
+  check("gcc -O2 -g -pthread \"$PROGRAMS/family.c\" -o family");
+  record("./family");
+  Browser& page = open("r.pgdata --value samples");
+  EXPECT_THAT(page.text("#figures"), AllOf(HasSubstr("whole stacks"), HasSubstr("lost0")));
+  EXPECT_THAT(rows(".source"), Contains(MatchesRegex("[0-9]+ .*%.*SPIN.3.;")));
+  page.press("Tab");
+  page.press("Tab");
+  page.press("ArrowDown");
+  EXPECT_THAT(rows("#rows"), Contains(MatchesRegex(".*\\|in_(main|child|thread)\\|family")).Times(1));
+}
+
+TEST_F(Page, HoldsTwoHundredThousandStacks) {
+  std::mt19937 random(1);
+  std::string text;
+  for (int i = 0; i < 200'000; ++i)
+    text += fmt::format("main;a{};b{};c{};leaf{} 1\n", i % 4, i / 4 % 50, random() % 500, i / 200);
+  write("in", text);
+  Browser& page = open("in");
+  EXPECT_EQ(page.text("#figures dd"), "200,000");
+  page.click_box(0.1, 2);
+  page.click_box(0.01, 3);
+  EXPECT_THAT(page.text("#status"), HasSubstr("1,000 (0.50%)"));
+}
+
+}  // namespace
+
+}  // namespace profgrind::testing

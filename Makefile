@@ -12,7 +12,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion $(if $(WERROR),-Werror)
-COMPILE_FLAGS := -std=c++20 -pthread -Icommon -I. $(WARNINGS) $(FLAGS)
+COMPILE_FLAGS := -std=c++20 -pthread -Icommon -I. -ffunction-sections $(WARNINGS) $(FLAGS)
 LINK_FLAGS := -pthread -Wl,--as-needed -Wl,--gc-sections -Wl,-O1 $(FLAGS)
 # Loading shared libraries would take a third of a small conversion's time, so archives are preferred.
 # Debian 13's archive of libdw is incomplete, and other systems have none: hence the trial link.

@@ -6,8 +6,9 @@
 
 namespace profgrind {
 
-std::chrono::milliseconds batch_interval(uint64_t start_time) {
-  return std::chrono::milliseconds(std::clamp<uint64_t>((now() - start_time) / millisecond / 8, 2, 40));
+std::chrono::milliseconds batch_interval(uint64_t start_time, bool is_hurried) {
+  return std::chrono::milliseconds(
+      std::clamp<uint64_t>((now() - start_time) / millisecond / 8, 2, is_hurried ? 40 : 200));
 }
 
 void RecordQueue::push(Delivery delivery) {

@@ -20,8 +20,8 @@ struct Delivery {
 };
 
 // How long records may wait to be handled together. It starts short: some things can be done only while a
-// process lives, and a young one may not live long.
-std::chrono::milliseconds batch_interval(uint64_t start_time);
+// process lives, and a young one may not live long. Long batches find their tables in the cache.
+std::chrono::milliseconds batch_interval(uint64_t start_time, bool is_hurried);
 
 class RecordQueue {
  public:
@@ -33,7 +33,7 @@ class RecordQueue {
   Delivery pop(std::chrono::milliseconds patience);
 
  private:
-  bool is_urgent() const { return waiting_.is_last || size_ >= capacity_ / 256; }
+  bool is_urgent() const { return waiting_.is_last || size_ >= capacity_ / 64; }
 
   size_t capacity_;
   std::mutex mutex_;

@@ -9,7 +9,7 @@ namespace profgrind {
 namespace {
 
 constexpr size_t queue_capacity = size_t{128} << 20;
-constexpr uint64_t flush_interval = 900 * millisecond;
+constexpr uint64_t flush_interval = 790 * millisecond;
 
 Tally record(RecordQueue& queue, Profile& profile, OutputFile& output, uint64_t start_time) {
   RecordOrder order;
@@ -19,7 +19,7 @@ Tally record(RecordQueue& queue, Profile& profile, OutputFile& output, uint64_t 
   output.append(writer.take_chunk());
 
   for (uint64_t last_flush = start_time;;) {
-    Delivery delivery = queue.pop(batch_interval(start_time));
+    Delivery delivery = queue.pop(batch_interval(start_time, assembler.is_in_a_hurry()));
     order.add(std::move(delivery.records));
     order.release_until(delivery.complete_before, [&](const Record& record) { assembler.add(record); });
     assembler.read_jit_files();
@@ -38,6 +38,7 @@ Tally record(RecordQueue& queue, Profile& profile, OutputFile& output, uint64_t 
   }
   assembler.finish();
   output.append(writer.take_last_chunk());
+  tally.overview = writer.overview();
   return tally;
 }
 

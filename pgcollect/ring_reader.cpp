@@ -26,7 +26,7 @@ bool RingReader::wait(int other, uint64_t patience) {
       polled_.push_back({channel.owner.get(), POLLIN, 0});
   }
   polled_.push_back({other, POLLIN, 0});
-  const auto interval = static_cast<uint64_t>(pause_tracking ? 4 : batch_interval(start_time_).count());
+  const auto interval = static_cast<uint64_t>(pause_tracking ? 4 : batch_interval(start_time_, true).count());
   poll(polled_.data(), polled_.size(), static_cast<int>(std::min(interval, patience / millisecond + 1)));
   return polled_.back().revents != 0;
 }

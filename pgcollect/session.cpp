@@ -56,7 +56,7 @@ void Session::record(OutputFile& output, Command* command) {
     const bool is_signalled = reader_.wait(signals_.descriptor(), schedule_.until_next_change());
     schedule_.advance_to(now() - begin);
     if (is_signalled || schedule_.time() >= next_look) {
-      next_look = schedule_.time() + look_interval;
+      next_look = schedule_.time() + (command == nullptr || status.is_active() ? look_interval : second);
       targets_.update();
       if (!take_signals(command) || (command != nullptr ? command->has_ended() : targets_.all_ended())) break;
       if (status.is_active()) status.show(status_text());

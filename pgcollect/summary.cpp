@@ -38,7 +38,7 @@ std::string list_early_ends(const Profile& profile, const Tally& tally) {
 }
 
 void explain_truncation(const Profile& profile, const Tally& tally, const Console& console) {
-  const SampleCounts& counts = tally.samples;
+  const SampleCounts& counts = tally.overview.samples;
   if (counts.truncated() * 100 < counts.recorded()) return;
   const TruncationReason& commonest = *std::ranges::max_element(
       truncation_reasons, {}, [&](const TruncationReason& reason) { return counts.with(reason.end); });
@@ -54,7 +54,7 @@ bool is_much(uint64_t part, uint64_t whole) {
 
 void explain_missing_time(const Profile& profile, const Tally& tally, CpuUse use, const Console& console) {
   const Totals& totals = profile.totals;
-  const auto total = [&](size_t value) { return static_cast<uint64_t>(tally.values[value]); };
+  const auto total = [&](size_t value) { return static_cast<uint64_t>(tally.overview.totals[value]); };
   const std::optional<size_t> cpu = profile.find_value("cpu");
   const bool misses_kernel = !profile.recording.includes_kernel && is_much(use.system, use.user + use.system);
   if (misses_kernel) {
@@ -94,10 +94,10 @@ std::string next_command(const std::string& path) {
 void print_summary(const Profile& profile, const Tally& tally, CpuUse cpu_use, const OutputFile& output,
                    const Console& console) {
   const Totals& totals = profile.totals;
-  const SampleCounts& counts = tally.samples;
+  const SampleCounts& counts = tally.overview.samples;
   const std::string wrote = fmt::format("wrote {} ({})", output.path(), format_bytes(output.size()));
   for (const std::string& loss : describe_losses(profile)) console.warn(loss);
-  if (std::ranges::all_of(tally.values, [](int64_t total) { return total == 0; })) {
+  if (std::ranges::all_of(tally.overview.totals, [](int64_t total) { return total == 0; })) {
     console.warn(explain_empty(profile));
     return console.note(wrote);
   }

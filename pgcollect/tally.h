@@ -3,15 +3,14 @@
 
 #include <map>
 
-#include "profile/sample_counts.h"
+#include "profile/overview.h"
 
 namespace profgrind {
 
 struct Tally {
   void add(const Profile& profile);
 
-  SampleCounts samples;
-  std::vector<int64_t> values;              // the total of each
+  Overview overview;
   std::map<ModuleId, uint64_t> early_ends;  // truncated stacks, by the object of their outermost frame
 };
 

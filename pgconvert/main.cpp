@@ -1,7 +1,7 @@
 // pgconvert: read -> merge -> symbolize -> compare and filter -> write.
 #include <cstdlib>
 
-#include "base/file.h"
+#include "base/heap.h"
 #include "pgconvert/stages.h"
 #include "pgconvert/symbolize/symbolize.h"
 
@@ -10,11 +10,12 @@ namespace {
 
 int pgconvert(const Arguments& arguments, const Console& console) {
   const ConvertOptions options = parse_convert_options(arguments);
+  use_huge_pages();
   FileSearch search(options.symbolize.search, console);
   Profile profile = load(options, search, console);
   symbolize(profile, options.symbolize, search, console);
   const Background background = transform(profile, options, console);
-  write_file(options.output, render(profile, background, options, search, console));
+  write_report(profile, background, options, search, console);
   std::exit(0);  // without spending time on taking the profile apart
 }
 

@@ -2,7 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <deque>
+#include <future>
+#include <thread>
+
 #include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "formats/read_profile.h"
 #include "pgconvert/symbolize/demangle.h"
@@ -85,11 +90,20 @@ Profile load(const ConvertOptions& options, FileSearch& search, const Console& c
   if (options.inputs.size() + options.bases.size() == 1) {
     sum = load_one(options.inputs.front(), options, search, console);
   } else {
+    std::vector<std::string> paths = options.inputs;
+    paths.insert(paths.end(), options.bases.begin(), options.bases.end());
     Merger merger(sum, what_to_keep(options), options.value);
-    for (const std::string& path : options.inputs)
-      merger.add(load_one(path, options, search, console), name_of_input(path), false);
-    for (const std::string& path : options.bases)
-      merger.add(load_one(path, options, search, console), name_of_input(path), true);
+    // A few files are read ahead, so memory does not grow with their number.
+    const size_t most_ahead = std::clamp(std::thread::hardware_concurrency(), 1U, 4U);
+    std::deque<std::future<Profile>> ahead;
+    for (size_t i = 0; i < paths.size(); ++i, ahead.pop_front()) {
+      while (ahead.size() < most_ahead && i + ahead.size() < paths.size()) {
+        ahead.push_back(std::async(std::launch::async | std::launch::deferred, load_one,
+                                   paths[i + ahead.size()], std::cref(options), std::ref(search),
+                                   std::cref(console)));
+      }
+      merger.add(ahead.front().get(), name_of_input(paths[i]), i >= options.inputs.size());
+    }
     sum.check_sums();
   }
   sum.default_value = index_of_value(sum, options.value, options);
@@ -97,6 +111,7 @@ Profile load(const ConvertOptions& options, FileSearch& search, const Console& c
 }
 
 Background transform(Profile& profile, const ConvertOptions& options, const Console& console) {
+  console.progress().begin("comparing and filtering");
   Background background = describe(profile, options);
   join_parts(profile);
   if (profile.is_sum) match_builds(profile, console);
@@ -119,18 +134,21 @@ Background transform(Profile& profile, const ConvertOptions& options, const Cons
   return background;
 }
 
-std::string render(Profile& profile, Background background, const ConvertOptions& options, FileSearch& search,
-                   const Console& console) {
+void write_report(Profile& profile, Background background, const ConvertOptions& options, FileSearch& search,
+                  const Console& console) {
   ReportSettings settings = options.report;
   settings.is_flat &= !options.split;
   settings.value = options.format == OutputFormat::callgrind ? split_by_sign(profile, profile.default_value)
                                                              : profile.default_value;
   settings.open_binary = search.code_finder();
   settings.demangle = [](std::string_view name) { return demangle(name, NameStyle::short_form); };
+  console.progress().begin("writing the report");
   const Report report(profile, std::move(settings), std::move(background), console);
   constexpr std::array writers{as_callgrind,      as_pprof,       as_folded, as_table,
                                as_source_listing, as_disassembly, as_dot,    as_page};
-  return writers[static_cast<size_t>(options.format)](report);
+  const std::string bytes = writers[static_cast<size_t>(options.format)](report);
+  console.progress().finish();
+  write_file(options.output, bytes);
 }
 
 }  // namespace profgrind

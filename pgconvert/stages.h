@@ -10,7 +10,7 @@ namespace profgrind {
 Profile load(const ConvertOptions& options, FileSearch& search, const Console& console);
 // Matches builds, compares, filters and shapes.
 Background transform(Profile& profile, const ConvertOptions& options, const Console& console);
-std::string render(Profile& profile, Background background, const ConvertOptions& options, FileSearch& search,
-                   const Console& console);
+void write_report(Profile& profile, Background background, const ConvertOptions& options, FileSearch& search,
+                  const Console& console);
 
 }  // namespace profgrind

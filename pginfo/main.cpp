@@ -3,23 +3,23 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "formats/read_profile.h"
-#include "pginfo/overview.h"
+#include "pginfo/output.h"
 
 namespace profgrind {
 namespace {
 
 int pginfo(const Arguments& arguments, const Console& console) {
   const std::vector<std::string>& operands = arguments.operands();
-  if (operands.empty() || operands.size() > 2) throw UsageError("name one recording");
+  if (operands.empty() || operands.size() > 2) throw UsageError("name one profile");
   const std::string mode = operands.size() == 2 ? operands.front() : "flat";
   if (mode != "flat" && mode != "callgraph") {
     throw UsageError("the mode is flat or callgraph, not '{}'", mode);
   }
 
-  const Profile profile = read_profile(operands.back(), console);
-  const Overview overview = take_overview(profile, mode == "callgraph");
-  write_file("-", arguments.has("json") ? as_json(profile, overview) : as_text(profile, overview));
-  if (profile.samples.empty()) console.warn(explain_empty(profile));
+  const auto [profile, overview] = read_overview(operands.back(), console);
+  console.progress().finish();
+  write_file("-", (arguments.has("json") ? as_json : as_text)(profile, overview, mode == "callgraph"));
+  if (profile.samples.empty() && overview.samples.recorded() == 0) console.warn(explain_empty(profile));
   return 0;
 }
 

@@ -47,6 +47,7 @@ class ByteReader {
 
   // Unsigned LEB128.
   uint64_t varint() {
+    if (!rest_.empty() && static_cast<uint8_t>(rest_.front()) < 0x80) return byte();
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {
       const uint8_t digit = byte();

@@ -1,7 +1,7 @@
 // The CRC-32 of zlib, gzip and .gnu_debuglink.
 #pragma once
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include <cstdint>
 #include <string_view>
@@ -9,7 +9,7 @@
 namespace profgrind {
 
 inline uint32_t checksum(std::string_view bytes, uint32_t so_far = 0) {
-  return static_cast<uint32_t>(crc32_z(so_far, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
+  return bytes.empty() ? so_far : libdeflate_crc32(so_far, bytes.data(), bytes.size());
 }
 
 }  // namespace profgrind

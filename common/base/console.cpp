@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstdio>
-
 #include "base/text.h"
 
 namespace profgrind {
@@ -13,7 +11,7 @@ void Console::note(std::string_view message) const {
 }
 
 void Console::warn(std::string_view message) const {
-  std::fputs(fmt::format("{}: {}\n", program_, printable(message)).c_str(), stderr);
+  progress_->print(fmt::format("{}: {}\n", program_, printable(message)));
 }
 
 }  // namespace profgrind

@@ -1,15 +1,19 @@
 // Messages on standard error. Each is one line, written in one call, so any thread may use it.
 #pragma once
 
+#include <memory>
 #include <string_view>
+
+#include "base/progress.h"
 
 namespace profgrind {
 
 class Console {
  public:
-  explicit Console(std::string_view program, bool quiet = false) : program_(program), quiet_(quiet) {}
+  explicit Console(std::string_view program, bool quiet = false)
+      : program_(program), quiet_(quiet), progress_(std::make_shared<Progress>(program, !quiet)) {}
 
-  std::string_view program() const { return program_; }
+  Progress& progress() const { return *progress_; }
   bool is_quiet() const { return quiet_; }
   // Summaries and progress, which -q hides.
   void note(std::string_view message) const;
@@ -19,6 +23,7 @@ class Console {
  private:
   std::string_view program_;
   bool quiet_;
+  std::shared_ptr<Progress> progress_;
 };
 
 }  // namespace profgrind

@@ -26,6 +26,7 @@ Input::Input(FileDescriptor file) : file_(std::move(file)) {
   if (!stream_) throw Error("cannot read: {}", system_message());
   const struct stat status = file_.status();
   modified_ = S_ISREG(status.st_mode) ? nanoseconds(status.st_mtim) : now(CLOCK_REALTIME);
+  if (S_ISREG(status.st_mode)) size_ = static_cast<uint64_t>(status.st_size);
   if (S_ISFIFO(status.st_mode)) fcntl(file_.get(), F_SETPIPE_SZ, 1 << 20);
 }
 
@@ -42,6 +43,8 @@ void Input::fill(size_t count) {
   }
   end_ += gzfread(buffer_.get() + end_, 1, capacity_ - end_, stream_.get());
   has_ended_ = end_ < capacity_;
+  if (progress_ != nullptr)
+    progress_->advance(size_ != 0 ? static_cast<uint64_t>(gzoffset(stream_.get())) : position_, size_);
   int status = Z_OK;
   gzerror(stream_.get(), &status);
   if (status == Z_ERRNO) throw Error("cannot read: {}", system_message());
@@ -101,7 +104,9 @@ Input Input::copy_to_file() {
     write_all(copy.get(), block, "a temporary copy");
   }
   lseek(copy.get(), 0, SEEK_SET);
-  return Input(std::move(copy));
+  Input result(std::move(copy));
+  result.progress_ = progress_;
+  return result;
 }
 
 }  // namespace profgrind

@@ -11,6 +11,7 @@
 
 #include "base/file.h"
 #include "base/owner.h"
+#include "base/progress.h"
 
 namespace profgrind {
 
@@ -32,6 +33,7 @@ class Input {
   // Throws Error if there are more than `limit` bytes.
   std::string_view read_rest(size_t limit);
 
+  void report_to(Progress& progress) { progress_ = &progress; }
   uint64_t position() const { return position_; }
   // Null unless the bytes can also be read at any offset.
   const FileDescriptor* random_access() const;
@@ -45,6 +47,8 @@ class Input {
 
   FileDescriptor file_;
   Owner<gzFile_s, gzclose> stream_;
+  Progress* progress_ = nullptr;
+  uint64_t size_ = 0;  // as stored; 0 for a pipe
   uint64_t modified_;
   Owner<char, free> buffer_;
   size_t capacity_ = 0;

@@ -20,6 +20,11 @@ bool is_safe_in_shell(char character) {
 }  // namespace
 
 std::string printable(std::string_view text) {
+  // Without an early exit, so that it takes many bytes at a time.
+  uint8_t may_need_escapes = 0;
+  for (const char byte : text) may_need_escapes |= static_cast<uint8_t>(byte - 0x20) >= 0x5f ? 1 : 0;
+  if (may_need_escapes == 0) return std::string(text);
+
   std::string result;
   size_t copied = 0;
   for (size_t i = 0; i < text.size(); ++i) {

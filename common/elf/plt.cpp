@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/flat_map.h"
 #include "elf/instruction.h"
 
 namespace profgrind {

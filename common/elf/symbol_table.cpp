@@ -1,6 +1,7 @@
 #include "elf/symbol_table.h"
 
 #include <algorithm>
+#include <bit>
 #include <boost/sort/spreadsort/integer_sort.hpp>
 #include <cstring>
 #include <tuple>
@@ -132,21 +133,24 @@ const SymbolTable::Entry& SymbolTable::best_alias(const Entry& entry, std::strin
   const auto [first, last] =
       std::equal_range(entries_.begin(), entries_.end(), entry,
                        [](const Entry& a, const Entry& b) { return a.start < b.start; });
+  if (last - first == 1) return *first;
   return *std::min_element(first, last,
                            [&](const Entry& a, const Entry& b) { return obscurity(a) < obscurity(b); });
 }
 
+uint32_t& SymbolTable::stem_slot(const Entry& entry) {
+  // Rust writes `::` as two dots.
+  const char* end = entry.name + std::strcspn(entry.name, ".@");
+  while (end[0] == '.' && end[1] == '.') end += 2 + std::strcspn(end + 2, ".@");
+  return first_by_stem_[std::hash<std::string_view>{}({entry.name, end}) & (first_by_stem_.size() - 1)];
+}
+
 const SymbolTable::Entry& SymbolTable::owner_of(const Entry& piece) {
-  if (relatives_.empty()) {
-    for (const Entry& entry : entries_) {
-      if (std::strchr(entry.name, '.') == nullptr) continue;
-      const SymbolName name = parse_symbol_name(without_version(entry.name));
-      if (name.is_piece) relatives_.try_emplace(name.whole);
-    }
-    for (const Entry& entry : entries_) {
-      const auto family = relatives_.find(parse_symbol_name(without_version(entry.name)).whole);
-      if (family != relatives_.end()) family.value().push_back(&entry);
-    }
+  if (first_by_stem_.empty()) {
+    first_by_stem_.resize(std::bit_ceil(entries_.size()));
+    next_by_stem_.resize(entries_.size());
+    for (size_t i = entries_.size(); i-- > 0;)
+      next_by_stem_[i] = std::exchange(stem_slot(entries_[i]), i + 1);
   }
 
   // The function is in the piece's own source file, or it is global. A hidden one has become local, and is
@@ -154,8 +158,12 @@ const SymbolTable::Entry& SymbolTable::owner_of(const Entry& piece) {
   const Entry* first_piece = nullptr;
   const Entry* global = nullptr;
   std::vector<const Entry*> others;
-  for (const Entry* relative : relatives_[parse_symbol_name(without_version(piece.name)).whole]) {
-    if (parse_symbol_name(without_version(relative->name)).is_piece) {
+  const std::string_view whole = parse_symbol_name(without_version(piece.name)).whole;
+  for (uint32_t number = stem_slot(piece); number != 0; number = next_by_stem_[number - 1]) {
+    const Entry* relative = &entries_[number - 1];
+    const SymbolName name = parse_symbol_name(without_version(relative->name));
+    if (name.whole != whole) continue;
+    if (name.is_piece) {
       if (first_piece == nullptr && relative->unit == piece.unit) first_piece = relative;
     } else if (relative->unit == piece.unit) {
       return *relative;

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "base/flat_map.h"
 #include "elf/symbol_source.h"
 
 namespace profgrind {
@@ -47,13 +46,16 @@ class SymbolTable {
   void add_symbols(const ElfFile& file, const std::optional<SymbolSource>& source);
   const Entry* entry_at(ElfAddress address) const;
   const Entry& best_alias(const Entry& entry, std::string_view preferred) const;
+  uint32_t& stem_slot(const Entry& entry);
   const Entry& owner_of(const Entry& piece);
 
   std::unique_ptr<ElfFile> mini_debug_info_;
   std::vector<Entry> entries_;     // by start
   std::vector<ElfAddress> reach_;  // the highest end among the entries with a size, up to each one
   uint32_t unit_count_ = 0;
-  FlatMap<std::string_view, std::vector<const Entry*>> relatives_;  // of the functions that have pieces
+  // A hash table of the entries, by their names without any suffix. They are numbered from 1.
+  std::vector<uint32_t> first_by_stem_;
+  std::vector<uint32_t> next_by_stem_;
 };
 
 }  // namespace profgrind

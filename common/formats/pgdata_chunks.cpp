@@ -37,8 +37,8 @@ void ChunkWriter::add(std::string_view piece) {
   compress(piece, piece.size() >= own_block_size ? ZSTD_e_flush : ZSTD_e_continue);
 }
 
-std::string ChunkWriter::finish_chunk() {
-  compress({}, ZSTD_e_flush);
+std::string ChunkWriter::finish_chunk(bool ends_frame) {
+  compress({}, ends_frame ? ZSTD_e_end : ZSTD_e_flush);
   ByteWriter chunk;
   chunk.little_endian(compressed_.size(), 4);
   chunk.little_endian(checksum(compressed_), 4);
@@ -56,7 +56,7 @@ void ChunkWriter::compress(std::string_view bytes, ZSTD_EndDirective directive) 
     ZSTD_outBuffer output{compressed_.data(), compressed_.size(), used};
     unflushed = checked(ZSTD_compressStream2(context_.get(), &output, &input, directive));
     compressed_.resize(output.pos);
-  } while (input.pos < input.size || (directive == ZSTD_e_flush && unflushed != 0));
+  } while (input.pos < input.size || (directive != ZSTD_e_continue && unflushed != 0));
 }
 
 ChunkReader::ChunkReader(std::string_view file)
@@ -72,14 +72,26 @@ ChunkReader::ChunkReader(std::string_view file)
 }
 
 std::optional<std::string> ChunkReader::next() {
-  if (rest_.empty()) return std::nullopt;
+  return rest_.empty() ? std::nullopt : std::optional(decompress(next_compressed()));
+}
+
+std::optional<std::string> ChunkReader::skip_to_last() {
+  std::string_view last;
+  while (!rest_.empty()) last = next_compressed();
+  return last.starts_with("\x28\xb5\x2f\xfd") ? std::optional(decompress(last)) : std::nullopt;
+}
+
+std::string_view ChunkReader::next_compressed() {
   if (rest_.size() < 8) throw CutShort();
   const uint64_t size = rest_.little_endian(4);
   const uint64_t expected = rest_.little_endian(4);
   if (size > rest_.size() && size <= max_chunk_size) throw CutShort();
   const std::string_view compressed = rest_.bytes(size);
   if (size == 0 || checksum(compressed) != expected) throw Error("wrong checksum");
+  return compressed;
+}
 
+std::string ChunkReader::decompress(std::string_view compressed) {
   std::string contents;
   ZSTD_inBuffer input{compressed.data(), compressed.size(), 0};
   ZSTD_outBuffer output{nullptr, 0, 0};

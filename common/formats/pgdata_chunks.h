@@ -21,7 +21,8 @@ class ChunkWriter {
   // A large piece gets a zstd block, and so an entropy code, of its own.
   void add(std::string_view piece);
   // Returns the chunk that holds everything added since the last one.
-  std::string finish_chunk();
+  // If it ends the zstd frame, the next one can be read by itself.
+  std::string finish_chunk(bool ends_frame = false);
 
  private:
   void compress(std::string_view bytes, ZSTD_EndDirective directive);
@@ -43,9 +44,14 @@ class ChunkReader {
 
   // The next chunk's contents; nothing at the end of the file. Throws Error on damage.
   std::optional<std::string> next();
+  // Checks all chunks, but unpacks only the last, which must start a zstd frame. Throws Error on damage.
+  std::optional<std::string> skip_to_last();
   size_t position() const { return file_size_ - rest_.size(); }
 
  private:
+  std::string_view next_compressed();
+  std::string decompress(std::string_view compressed);
+
   size_t file_size_;
   ByteReader rest_;
   Owner<ZSTD_DCtx, ZSTD_freeDCtx> context_;

@@ -23,6 +23,7 @@ enum class Section : uint8_t {
   jit_functions = 5,
   totals = 6,
   end = 7,
+  overview = 8,
 };
 
 // The columns of a samples section, in file order.

@@ -34,6 +34,22 @@ class SectionReader {
     }
   }
 
+  // Fills in no more of the profile than its recording and totals.
+  std::optional<Overview> read_overview(ByteReader chunk) {
+    if (chunk.varint() != static_cast<uint64_t>(Section::overview)) return std::nullopt;
+    ByteReader in(chunk.counted_bytes());
+    for (const Section kind : {Section::recording, Section::totals})
+      read_section(kind, ByteReader(in.counted_bytes()));
+    Overview overview{in.varint(), in.varint(), {in.varint(), in.varint()}, {in.varint(), in.varint()},
+                      {},          {}};
+    for (size_t i = 0; i < profile_.value_types.size(); ++i)
+      overview.totals.push_back(read_enum<int64_t>(in, INT64_MAX));
+    const auto end_count = read_enum<size_t>(in, stack_end_count + 1);
+    for (size_t end = 0; end < end_count; ++end)
+      overview.samples.set(static_cast<StackEnd>(end), in.varint());
+    return overview;
+  }
+
  private:
   void read_section(Section kind, ByteReader in) {
     if (started() == (kind == Section::recording)) throw Error("a section is out of place");
@@ -56,6 +72,9 @@ class SectionReader {
         return;
       case Section::end:
         ended_ = true;
+        return;
+      case Section::overview:
+        return;
     }
   }
 
@@ -144,6 +163,19 @@ class SectionReader {
 };
 
 }  // namespace
+
+std::optional<ProfileContents> read_pgdata_overview(std::string_view bytes) {
+  ProfileContents contents;
+  try {
+    if (const std::optional<std::string> last = pgdata::ChunkReader(bytes).skip_to_last()) {
+      contents.overview = SectionReader(contents.profile).read_overview(ByteReader(*last));
+    }
+  } catch (const Error&) {
+    return std::nullopt;  // reading it whole tells where the damage is
+  }
+  return contents.overview && contents.overview->samples.recorded() != 0 ? std::optional(std::move(contents))
+                                                                         : std::nullopt;
+}
 
 ProfileContents read_pgdata(std::string_view bytes) {
   ProfileContents contents;

@@ -10,4 +10,8 @@ namespace profgrind {
 // Throws Error if the bytes are no recording, or if nothing of it can be kept.
 ProfileContents read_pgdata(std::string_view bytes);
 
+// The overview that ends a finished recording, without unpacking the rest. Nothing if the file has none, has
+// no samples, or is damaged anywhere.
+std::optional<ProfileContents> read_pgdata_overview(std::string_view bytes);
+
 }  // namespace profgrind

@@ -8,8 +8,8 @@ uint64_t site_code(uint64_t rank, bool is_call, bool is_leaf) {
   return rank << 1 | (is_call == is_leaf ? 1 : 0);
 }
 
-template <class Id>
-Id ranked(const std::vector<Id>& list, uint64_t rank) {
+template <class List>
+auto ranked(const List& list, uint64_t rank) {
   if (rank >= list.size()) throw Error("a reference points nowhere");
   return list[rank];
 }
@@ -78,8 +78,7 @@ StackId StackDecoder::decode(ColumnReaders& columns) {
 }
 
 SymbolId StackDecoder::decode_callee(StackId parent, ColumnReaders& columns) {
-  std::vector<SymbolId>& callees =
-      parent == no_id<StackId> ? roots_ : callees_[profile_.stacks[parent].location];
+  List<SymbolId>& callees = parent == no_id<StackId> ? roots_ : callees_[profile_.stacks[parent].location];
   const uint64_t code = columns[node_callee].varint();
   if (code >= first_repeated_callee) return ranked(callees, code - first_repeated_callee);
   return callees.emplace_back(code == new_symbol ? decode_symbol(columns)
@@ -102,7 +101,7 @@ SymbolId StackDecoder::decode_symbol(ColumnReaders& columns) {
 LocationId StackDecoder::decode_site(SymbolId symbol, bool is_leaf, ColumnReaders& columns) {
   const uint64_t code = columns[is_leaf ? node_leaf_site : node_call_site].varint();
   const bool is_call = ((code & 1) != 0) == is_leaf;
-  std::vector<LocationId>& sites = sites_[symbol][is_call ? 1 : 0];
+  List<LocationId>& sites = sites_[symbol][is_call ? 1 : 0];
   if (const uint64_t rank = code >> 1; rank != 0) return ranked(sites, rank - 1);
 
   const FileOffset offset = profile_.symbols[symbol].start + columns[location_offset].varint();

@@ -9,6 +9,7 @@
 #include "base/byte_reader.h"
 #include "base/byte_writer.h"
 #include "base/flat_map.h"
+#include "base/small_vector.h"
 #include "formats/pgdata_layout.h"
 
 namespace profgrind::pgdata {
@@ -48,15 +49,18 @@ class StackDecoder {
   StackId decode(ColumnReaders& columns);
 
  private:
+  template <class Id>
+  using List = SmallVector<Id, 2>;
+
   SymbolId decode_callee(StackId parent, ColumnReaders& columns);
   SymbolId decode_symbol(ColumnReaders& columns);
   LocationId decode_site(SymbolId symbol, bool is_leaf, ColumnReaders& columns);
 
   Profile& profile_;
   FlatMap<ModuleId, FileOffset> last_symbol_starts_;
-  std::vector<SymbolId> roots_;
-  Table<LocationId, std::vector<SymbolId>> callees_;
-  Table<SymbolId, std::array<std::vector<LocationId>, 2>> sites_;  // exact ones, calls
+  List<SymbolId> roots_;
+  Table<LocationId, List<SymbolId>> callees_;
+  Table<SymbolId, std::array<List<LocationId>, 2>> sites_;  // exact ones, calls
 };
 
 // Reads the number of a row that must exist already.

@@ -10,15 +10,34 @@ std::string PgdataWriter::take(bool is_last) {
   std::string bytes;
   if (!std::exchange(started_, true)) {
     bytes = pgdata::file_header();
-    add_recording();
+    add_section(Section::recording, recording());
   }
   add_modules();
   add_threads();
+  counter_.add_samples(profile_);
   add_samples();
   add_jit_functions();
-  add_totals();
-  if (is_last) add_section(Section::end, {});
-  return bytes + chunks_.finish_chunk();
+  add_section(Section::totals, totals());
+  return bytes + chunks_.finish_chunk(is_last);
+}
+
+std::string PgdataWriter::take_last_chunk() {
+  const std::string bytes = take(true);
+  const Overview counts = overview();
+  ByteWriter out;
+  out.counted_bytes(recording().written());
+  out.counted_bytes(totals().written());
+  for (const uint64_t number :
+       {counts.processes, counts.threads, counts.sampled.objects, counts.sampled.entries,
+        counts.with_callers.objects, counts.with_callers.entries})
+    out.varint(number);
+  for (const int64_t total : counts.totals) out.varint(static_cast<uint64_t>(total));
+  out.varint(stack_end_count);
+  for (size_t end = 0; end < stack_end_count; ++end)
+    out.varint(counts.samples.with(static_cast<StackEnd>(end)));
+  add_section(Section::overview, out);
+  add_section(Section::end, {});
+  return bytes + chunks_.finish_chunk(true);
 }
 
 void PgdataWriter::add_section(Section kind, const ByteWriter& contents) {
@@ -29,7 +48,7 @@ void PgdataWriter::add_section(Section kind, const ByteWriter& contents) {
   chunks_.add(section.written());
 }
 
-void PgdataWriter::add_recording() {
+ByteWriter PgdataWriter::recording() const {
   const Recording& recording = profile_.recording;
   ByteWriter out;
   out.varint(recording.command.size());
@@ -44,7 +63,7 @@ void PgdataWriter::add_recording() {
   out.varint(recording.stack_window);
   out.varint(recording.start_time);
   out.varint(recording.includes_kernel ? 1 : 0);
-  add_section(Section::recording, out);
+  return out;
 }
 
 void PgdataWriter::add_modules() {
@@ -126,10 +145,10 @@ void PgdataWriter::add_jit_functions() {
   add_section(Section::jit_functions, out);
 }
 
-void PgdataWriter::add_totals() {
+ByteWriter PgdataWriter::totals() const {
   ByteWriter out;
   for (const auto field : totals_fields) out.varint(profile_.totals.*field);
-  add_section(Section::totals, out);
+  return out;
 }
 
 }  // namespace profgrind

@@ -5,7 +5,7 @@
 
 #include "formats/pgdata_chunks.h"
 #include "formats/pgdata_stacks.h"
-#include "profile/profile.h"
+#include "profile/overview.h"
 
 namespace profgrind {
 
@@ -16,22 +16,25 @@ class PgdataWriter {
   // The next bytes of the file: all that the profile has gained since the last call. Samples and JIT
   // functions are taken out of the profile, so that a long recording does not fill the memory.
   std::string take_chunk() { return take(false); }
-  // The same, with the mark that the recording is complete.
-  std::string take_last_chunk() { return take(true); }
+  // The same, then the overview and the mark that the recording is complete.
+  std::string take_last_chunk();
+  // Of all that has been taken.
+  Overview overview() const { return counter_.result(profile_); }
 
  private:
   std::string take(bool is_last);
   void add_section(pgdata::Section kind, const ByteWriter& contents);
-  void add_recording();
+  ByteWriter recording() const;
+  ByteWriter totals() const;
   void add_modules();
   void add_threads();
   void add_samples();
   void add_jit_functions();
-  void add_totals();
 
   Profile& profile_;
   pgdata::ChunkWriter chunks_;
   pgdata::StackEncoder stacks_;
+  OverviewCounter counter_;
   bool started_ = false;
   uint32_t module_count_ = 0;
   uint32_t thread_count_ = 0;

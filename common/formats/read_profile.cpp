@@ -33,16 +33,20 @@ constexpr size_t largest_recording = size_t{16} << 30;
                   : "unknown format");
 }
 
-ProfileContents read_format(Input& input, const OpenBinary& open_binary, const std::string& directory) {
+ProfileContents read_format(Input& input, const ReadSettings& settings) {
   const std::string_view head = input.peek(detection_size).substr(0, detection_size);
   if (head.empty()) throw Error("the file is empty");
   switch (detect_format(head)) {
-    case InputFormat::pgdata:
-      return read_pgdata(input.read_rest(largest_recording));
+    case InputFormat::pgdata: {
+      const std::string_view bytes = input.read_rest(largest_recording);
+      std::optional<ProfileContents> brief =
+          settings.overview_is_enough ? read_pgdata_overview(bytes) : std::nullopt;
+      return brief ? std::move(*brief) : read_pgdata(bytes);
+    }
     case InputFormat::perf_data:
-      return read_perf_data(input, directory, open_binary);
+      return read_perf_data(input, settings.directory, settings.open_binary);
     case InputFormat::perfgrind:
-      return read_perfgrind(input.read_rest(largest_recording), input.modified(), open_binary);
+      return read_perfgrind(input.read_rest(largest_recording), input.modified(), settings.open_binary);
     case InputFormat::gperftools_cpu:
       return read_gperftools_cpu(input.read_rest(largest_pprof), input.modified());
     case InputFormat::gperftools_text:
@@ -56,28 +60,44 @@ ProfileContents read_format(Input& input, const OpenBinary& open_binary, const s
   }
 }
 
-}  // namespace
-
-ProfileContents read_profile(Input& input, const OpenBinary& open_binary, const std::string& directory) {
-  ProfileContents contents = read_format(input, open_binary, directory);
-  contents.profile.check_sums();
-  return contents;
-}
-
-Profile read_profile(const std::string& path, const Console& console, const OpenBinary& open_binary) {
+ProfileContents read_path(const std::string& path, const Console& console, ReadSettings settings) {
   try {
     std::error_code ignored;
-    const bool is_perf_directory = path != "-" && std::filesystem::is_regular_file(path + "/data", ignored);
-    Input input(is_perf_directory ? path + "/data" : path);
-    ProfileContents contents = read_profile(input, open_binary, is_perf_directory ? path : "");
+    if (path != "-" && std::filesystem::is_regular_file(path + "/data", ignored)) settings.directory = path;
+    Input input(settings.directory.empty() ? path : path + "/data");
+    console.progress().begin("reading " + name_of_input(path));
+    input.report_to(console.progress());
+    ProfileContents contents = read_profile(input, settings);
     for (const std::string& warning : contents.warnings)
       console.warn(fmt::format("{}: {}", name_of_input(path), warning));
-    return std::move(contents.profile);
+    return contents;
   } catch (const Error& error) {
     const bool is_address = path.starts_with("http://") || path.starts_with("https://");
     throw Error("{}: {}{}", name_of_input(path), error.what(),
                 is_address ? "; for a remote profile, use 'curl URL | pgconvert -'" : "");
   }
+}
+
+}  // namespace
+
+ProfileContents read_profile(Input& input, const ReadSettings& settings) {
+  ProfileContents contents = read_format(input, settings);
+  contents.profile.check_sums();
+  return contents;
+}
+
+Profile read_profile(const std::string& path, const Console& console, const OpenBinary& open_binary) {
+  return read_path(path, console, {open_binary}).profile;
+}
+
+std::pair<Profile, Overview> read_overview(const std::string& path, const Console& console) {
+  ProfileContents contents = read_path(path, console, {.overview_is_enough = true});
+  if (!contents.overview) {
+    OverviewCounter counter;
+    counter.add_samples(contents.profile);
+    contents.overview = counter.result(contents.profile);
+  }
+  return {std::move(contents.profile), *contents.overview};
 }
 
 std::string name_of_input(const std::string& path) {

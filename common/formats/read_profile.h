@@ -11,11 +11,16 @@ namespace profgrind {
 
 // The path may be "-", or a directory from `perf record --threads`. Errors and warnings name the file.
 // `open_binary` is for the formats whose stacks have yet to be unwound.
-Profile read_profile(const std::string& path, const Console& console,
-                     const OpenBinary& open_binary = open_recorded_binary);
+Profile read_profile(const std::string& path, const Console& console, const OpenBinary& open_binary);
+// The profile may lack its samples.
+std::pair<Profile, Overview> read_overview(const std::string& path, const Console& console);
 
-// `directory` is the one that `input` lies in, if that was given in its place.
-ProfileContents read_profile(Input& input, const OpenBinary& open_binary, const std::string& directory = "");
+struct ReadSettings {
+  OpenBinary open_binary = open_recorded_binary;
+  bool overview_is_enough = false;
+  std::string directory = {};  // the one that the input lies in, if that was given in its place
+};
+ProfileContents read_profile(Input& input, const ReadSettings& settings);
 
 // For messages.
 std::string name_of_input(const std::string& path);

@@ -6,13 +6,14 @@
 
 #include "base/error.h"
 #include "perf/binary_match.h"
-#include "profile/profile.h"
+#include "profile/overview.h"
 
 namespace profgrind {
 
 struct ProfileContents {
   Profile profile;
   std::vector<std::string> warnings;
+  std::optional<Overview> overview;  // in place of the samples
 };
 
 // Something that a format allows, but that is not read. Unlike damage, it fails the whole file.

@@ -22,6 +22,7 @@ class JitWatcher {
   // A forked process also has the functions that its parent had announced by then.
   void inherit(ModuleId module, ModuleId parent, uint64_t time);
   void add_jitdump(ModuleId module, uint32_t tid, const std::string& path);
+  bool is_watching() const { return !compilers_.empty(); }
   void read_files();
   // Reads the files for the last time, and closes them.
   void process_ended(ModuleId module);

@@ -88,7 +88,17 @@ void ProfileAssembler::add_sample(const Record& record, const SampleRecord& samp
   if (end != StackEnd::entry_point) stack = stacks_.push(stack, catalog_.truncated());
   if (end == StackEnd::unmapped || (frames_.empty() && !in_kernel))
     stack = stacks_.push(stack, catalog_.unknown());
-  for (size_t i = frames_.size(); i-- > 0;) stack = stacks_.push(stack, code.location_of(frames_[i]));
+  // Most stacks start like the one before, whose nodes are at hand.
+  for (size_t depth = 0; depth < frames_.size(); ++depth) {
+    const LocationId location = code.location_of(frames_[frames_.size() - 1 - depth]);
+    if (depth == last_stack_.size()) last_stack_.push_back({{no_id<StackId>, no_id<LocationId>}, {}});
+    auto& [node, id] = last_stack_[depth];
+    if (node.parent != stack || node.location != location) {
+      node = {stack, location};
+      id = stacks_.push(stack, location);
+    }
+    stack = id;
+  }
   if (in_kernel) stack = stacks_.push(stack, catalog_.kernel());
 
   const Sample result{since_start(record.time), stack, thread.row, end, sample.event};
@@ -121,6 +131,7 @@ StackEnd ProfileAssembler::find_frames(const Record& record, const SampleRecord&
   if (unwound.end == StackEnd::unmapped && sample.in_kernel) return StackEnd::not_recorded;
   if (!is_live_) return unwound.end;
   if (thread.start_up.complete(record.tid, state, unwound, code, frames_)) return StackEnd::entry_point;
+  reads_processes_ |= !unwound.chain_taken.empty() || unwound.end == StackEnd::unreadable_stack;
   if (unwound.end == StackEnd::unreadable_stack) close_stack_gap(record.tid, sample);
   return unwound.end;
 }

@@ -29,6 +29,8 @@ class ProfileAssembler {
   void store_jit_names() { jit_.take_used(catalog_, profile_.jit_functions); }
   void settle_waits(uint64_t time) { waits_.settle(since_start(time)); }
   void finish();
+  // Whether it looks into running processes, and so should get their records soon.
+  bool is_in_a_hurry() const { return reads_processes_ || trusts_frame_pointers_ || jit_.is_watching(); }
 
  private:
   void add_sample(const Record& record, const SampleRecord& sample);
@@ -51,7 +53,9 @@ class ProfileAssembler {
   JitWatcher jit_;
   WaitLedger waits_;
   std::vector<UnwoundFrame> frames_;
+  std::vector<std::pair<StackNode, StackId>> last_stack_;
   std::pair<uint32_t, uint64_t> last_stack_gap_;
+  bool reads_processes_ = false;
 };
 
 }  // namespace profgrind

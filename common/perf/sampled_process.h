@@ -33,9 +33,13 @@ class SampledProcess final : public ProcessCode {
   }
 
   LocationId location_of(const UnwoundFrame& frame) {
+    if (frame.site != nullptr && LocationId{frame.site->number} != no_id<LocationId>)
+      return LocationId{frame.site->number};
     const Mapping* found = mapping_at(frame.address);
     if (found == nullptr) return catalog_.unknown();
-    return catalog_.location(found->module, found->offset_of(frame.address), frame.is_call);
+    const LocationId id = catalog_.location(found->module, found->offset_of(frame.address), frame.is_call);
+    if (frame.site != nullptr) frame.site->number = index_of(id);
+    return id;
   }
 
  private:

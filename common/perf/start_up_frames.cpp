@@ -41,7 +41,10 @@ bool StartUpFrames::complete(uint32_t tid, const ThreadState& thread, const Unwo
     const bool is_whole =
         unwind({architecture, *registers, stack, false, {}}, code, found).end == StackEnd::entry_point;
     known = callers_.try_emplace(unwound.chain_taken.back()).first;
-    if (is_whole && found.size() <= 1 + most_callers) known->second.assign(found.begin() + 1, found.end());
+    if (is_whole && found.size() <= 1 + most_callers) {
+      for (const UnwoundFrame& frame : std::span(found).subspan(1))
+        known->second.push_back({frame.address, frame.is_call});
+    }
   }
   frames.insert(frames.end(), known->second.begin(), known->second.end());
   return !known->second.empty();

@@ -10,7 +10,7 @@ FunctionPaths::FunctionPaths(const Profile& profile) {
   of_stack.reserve(profile.stacks.size());
   for (const StackNode& node : profile.stacks) {
     FunctionPathId path = node.parent == no_id<StackId> ? root : of_stack[node.parent];
-    const std::vector<FrameId>& frames = profile.locations[node.location].frames;
+    const Frames& frames = profile.locations[node.location].frames;
     for (size_t i = frames.size(); i-- > 0;) path = interner.push(path, profile.frames[frames[i]].function);
     of_stack.add(path);
   }

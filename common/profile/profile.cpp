@@ -42,6 +42,28 @@ void Profile::add_recorded_sample(const Sample& sample, int64_t period) {
   values.push_back(event.is_wait() ? 0 : 1);
 }
 
+Table<LocationId, uint8_t> Profile::sampled_locations() const {
+  Table<StackId, uint8_t> is_sampled(stacks.size());
+  for (const Sample& sample : samples) is_sampled[sample.stack] = 1;
+  Table<LocationId, uint8_t> flags(locations.size());
+  for (uint32_t index = stacks.size(); index-- > 0;) {
+    if (is_sampled[StackId{index}] == 0) continue;
+    const StackNode& node = stacks[StackId{index}];
+    flags[node.location] = 1;
+    if (node.parent != no_id<StackId>) is_sampled[node.parent] = 1;
+  }
+  return flags;
+}
+
+Table<FrameId, uint8_t> Profile::sampled_frames() const {
+  const Table<LocationId, uint8_t> is_sampled = sampled_locations();
+  Table<FrameId, uint8_t> flags(frames.size());
+  for (const LocationId id : locations.ids()) {
+    for (const FrameId frame : locations[id].frames) flags[frame] |= is_sampled[id];
+  }
+  return flags;
+}
+
 void Profile::name_processes() {
   FlatMap<uint32_t, std::string> names;
   for (Thread& thread : threads) {

@@ -10,6 +10,7 @@
 
 #include "base/address.h"
 #include "base/build_identity.h"
+#include "base/small_vector.h"
 #include "base/stack_end.h"
 #include "base/table.h"
 #include "profile/given.h"
@@ -53,6 +54,8 @@ struct Symbol {
   bool is_unresolved() const { return start.value == 0 && name.empty(); }
 };
 
+using Frames = SmallVector<FrameId, 2>;
+
 struct Location {
   SymbolId symbol{};
   FileOffset offset;
@@ -60,7 +63,7 @@ struct Location {
   GivenLocationId given = no_id<GivenLocationId>;
 
   // Filled by symbolizing:
-  std::vector<FrameId> frames = {};  // innermost first
+  Frames frames = {};  // innermost first
   bool in_part = false;
   bool is_as_given = false;  // `frames` says just what the given lines say
 };
@@ -227,6 +230,10 @@ struct Profile {
     samples.resize(kept);
     values.resize(kept * value_types.size());
   }
+
+  // 1 for those in some sample's stack.
+  Table<LocationId, uint8_t> sampled_locations() const;
+  Table<FrameId, uint8_t> sampled_frames() const;
 
   // Gives each thread the name that the main thread of its process had.
   void name_processes();

@@ -15,6 +15,7 @@ class SampleCounts {
   // Where a profile has no value `samples`, each of its rows counts as one. Subtracted ones do not count.
   void add(const Profile& profile);
 
+  void set(StackEnd end, uint64_t count) { counts_[static_cast<size_t>(end)] = count; }
   uint64_t with(StackEnd end) const { return counts_[static_cast<size_t>(end)]; }
   uint64_t whole() const { return with(StackEnd::entry_point); }
   uint64_t unmapped() const { return with(StackEnd::unmapped); }

@@ -20,8 +20,9 @@ struct Site {
 
   Rule rule;
   Arrival arrival = Arrival::impossible;
-  bool may_be_entry = false;         // the stack ends here, unless the instructions lead to a caller
-  bool is_switching_stacks = false;  // the rule leads to where the thread is going, not to its caller
+  bool may_be_entry = false;             // the stack ends here, unless the instructions lead to a caller
+  bool is_switching_stacks = false;      // the rule leads to where the thread is going, not to its caller
+  mutable uint32_t number = UINT32_MAX;  // for whoever uses the frames, to spare them a search of their own
 };
 
 class RuleCache {

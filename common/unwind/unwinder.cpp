@@ -18,7 +18,7 @@ struct Position {
 
   UnwoundFrame frame() const {
     const bool is_call = site->arrival == Arrival::after_call;
-    return {address - (is_call ? 1 : 0), is_call};
+    return {address - (is_call ? 1 : 0), is_call, place.rules != nullptr ? site : nullptr};
   }
 };
 

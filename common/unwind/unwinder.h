@@ -41,9 +41,12 @@ struct ThreadState {
 
 struct UnwoundFrame {
   RuntimeAddress address;
-  bool is_call = false;  // `address` is a return address minus 1
+  bool is_call = false;        // `address` is a return address minus 1
+  const Site* site = nullptr;  // if the code has rules; lasts until the next mapping
 
-  bool operator==(const UnwoundFrame&) const = default;
+  bool operator==(const UnwoundFrame& other) const {
+    return address == other.address && is_call == other.is_call;
+  }
 };
 
 struct Unwound {

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "base/small_vector.h"
+
 namespace profgrind {
 namespace {
 
-using Neighbours = std::vector<std::vector<uint32_t>>;
+using Neighbours = std::vector<SmallVector<uint32_t, 4>>;
 
 // The reverse of depth-first finishing order: every edge outside a cycle points forward in it.
 std::vector<uint32_t> first_ranks(uint32_t vertex_count, std::span<const Edge> edges) {
@@ -19,7 +21,7 @@ std::vector<uint32_t> first_ranks(uint32_t vertex_count, std::span<const Edge> e
     if (!seen[start]) path.push_back(start);
     while (!path.empty()) {
       seen[path.back()] = true;
-      std::vector<uint32_t>& rest = successors[path.back()];
+      auto& rest = successors[path.back()];
       while (!rest.empty() && seen[rest.back()]) rest.pop_back();
       if (rest.empty()) {
         ranks[path.back()] = --next_rank;

@@ -20,17 +20,40 @@ class GraphBuilder {
 
   void add_costs(const FrameTree& tree, bool has_calls) {
     const VertexId root = graph_.vertices.add({no_id<FunctionId>, Role::root});
+    for (const FrameId frame : profile_.frames.ids()) {
+      if (sample_count(tree.frame_self[frame]) == 0) continue;
+      graph_.costs.add(add_row(VertexId{index_of(profile_.frames[frame].function)}, frame, no_id<VertexId>),
+                       tree.frame_self[frame]);
+    }
+    if (!has_calls) return;
+
+    // A function is mostly called from where it was called last.
+    struct Callee {
+      OncePerStack first;
+      OncePerStack second;
+      FrameId last_place = no_id<FrameId>;
+      ChargeId last_charge = no_id<ChargeId>;
+    };
+    Table<FunctionId, Callee> callees(profile_.functions.size());
+    FlatMap<std::pair<FrameId, VertexId>, ChargeId> charges;
+    charges.reserve(2 * profile_.frames.size());
     for (const NodeId id : tree.nodes.ids()) {
       const FrameTree::Node& node = tree.nodes[id];
-      const VertexId vertex{index_of(node.function)};
-      charge(vertex, node.frame, no_id<VertexId>, tree.self[id]);
-      if (!has_calls || node.appearance > 2) continue;
-      if (node.parent == no_id<NodeId>) {
-        charge(root, no_id<FrameId>, vertex, tree.inclusive[id]);
-      } else {
-        const FrameTree::Node& caller = tree.nodes[node.parent];
-        const VertexId callee = node.appearance == 1 ? vertex : stand_in(node.function, Role::recursion);
-        charge(VertexId{index_of(caller.function)}, caller.frame, callee, tree.inclusive[id]);
+      const FunctionId function = tree.function_of(id);
+      const FrameId place = node.parent == no_id<NodeId> ? no_id<FrameId> : tree.nodes[node.parent].frame();
+      const auto charge_of = [&](VertexId callee) {
+        return find_or_make(charges, {place, callee}, [&] {
+          return add_row(place == no_id<FrameId> ? root : VertexId{index_of(tree.function_of(node.parent))},
+                         place, callee);
+        });
+      };
+      Callee& callee = callees[function];
+      if (callee.first.is_first(id, node.end)) {
+        if (std::exchange(callee.last_place, place) != place || callee.last_charge == no_id<ChargeId>)
+          callee.last_charge = charge_of(VertexId{index_of(function)});
+        graph_.costs.add(callee.last_charge, tree.inclusive[id]);
+      } else if (callee.second.is_first(id, node.end)) {
+        graph_.costs.add(charge_of(stand_in(function, Role::recursion)), tree.inclusive[id]);
       }
     }
   }
@@ -65,15 +88,11 @@ class GraphBuilder {
   }
 
  private:
-  void charge(VertexId vertex, FrameId place, VertexId callee, Costs costs) {
-    if (sample_count(costs) == 0) return;
-    const ChargeId id = find_or_make(charges_, {place, callee}, [&] {
-      const ChargeId next{static_cast<uint32_t>(graph_.rows.size())};
-      graph_.rows.push_back({vertex, place, callee, next});
-      graph_.costs.resize(graph_.rows.size());
-      return next;
-    });
-    graph_.costs.add(id, costs);
+  ChargeId add_row(VertexId vertex, FrameId place, VertexId callee) {
+    const ChargeId charge{static_cast<uint32_t>(graph_.rows.size())};
+    graph_.rows.push_back({vertex, place, callee, charge});
+    graph_.costs.resize(graph_.rows.size());
+    return charge;
   }
 
   VertexId stand_in(FunctionId function, Role role) {
@@ -85,13 +104,16 @@ class GraphBuilder {
   FlatMap<std::pair<VertexId, VertexId>, VertexId> choose_broken_calls() {
     std::vector<std::pair<int64_t, Edge>> weighted;
     FlatMap<std::pair<VertexId, VertexId>, size_t> indexes;
+    indexes.reserve(graph_.rows.size());
     for (const Row& row : graph_.rows) {
       if (row.callee == no_id<VertexId> || graph_.vertices[row.callee].role != Role::function) continue;
       const size_t index = indexes.try_emplace({row.vertex, row.callee}, weighted.size()).first->second;
       if (index == weighted.size()) weighted.push_back({0, {index_of(row.vertex), index_of(row.callee)}});
       weighted[index].first += graph_.costs[row.charge].front();
     }
-    std::ranges::stable_sort(weighted, std::greater(), &std::pair<int64_t, Edge>::first);
+    std::ranges::sort(weighted, {}, [](const auto& call) {
+      return std::tuple(-call.first, call.second.from, call.second.to);
+    });
     std::vector<Edge> edges(weighted.size());
     std::ranges::transform(weighted, edges.begin(), &std::pair<int64_t, Edge>::second);
 
@@ -110,14 +132,13 @@ class GraphBuilder {
 
   const Profile& profile_;
   CallGraph& graph_;
-  FlatMap<std::pair<FrameId, VertexId>, ChargeId> charges_;
   FlatMap<std::pair<FunctionId, Role>, VertexId> stand_ins_;
 };
 
 }  // namespace
 
 CallGraph::CallGraph(const Profile& profile, const FrameTree& tree, bool has_calls)
-    : costs(tree.self.width(), 0) {
+    : costs(tree.inclusive.width(), 0) {
   GraphBuilder builder(profile, *this);
   builder.add_costs(tree, has_calls);
   builder.break_cycles();

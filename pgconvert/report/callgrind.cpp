@@ -75,7 +75,7 @@ class CallgrindWriter {
   explicit CallgrindWriter(const Report& report)
       : report_(report),
         profile_(report.profile),
-        graph_(profile_, report.tree, !report.settings.is_flat),
+        graph_(profile_, report.tree(), !report.settings.is_flat),
         objects_(profile_.modules.size()),
         files_(profile_.source_files.size()),
         functions_(graph_.vertices.size()),
@@ -99,7 +99,7 @@ class CallgrindWriter {
       write_row(row);
     }
     out_ += "\ntotals:";
-    write_costs(report_.tree.total);
+    write_costs(report_.tree().total);
     return std::move(out_);
   }
 
@@ -131,7 +131,7 @@ class CallgrindWriter {
       names += " " + name;
     }
     out_ += "events:" + names + "\nsummary:";
-    write_costs(report_.tree.total);
+    write_costs(report_.tree().total);
   }
 
   const Function& function_of(VertexId vertex) const {

@@ -26,7 +26,8 @@ class CostTable {
 
   void resize(size_t rows) { values_.resize(rows * width_); }
   void add(Id id, Costs costs) {
-    for (size_t i = 0; i < width_; ++i) values_[index_of(id) * width_ + i] += costs[i];
+    int64_t* row = &values_[index_of(id) * width_];
+    for (const int64_t cost : costs) *row++ += cost;
   }
   void add(Id id, std::span<const int64_t> values, int64_t count) {
     int64_t* row = &values_[index_of(id) * width_];

@@ -32,7 +32,7 @@ class Disassembler {
   explicit Disassembler(const Report& report) : report_(report), profile_(report.profile), text_(report) {
     Table<FrameId, SpotId> spot_of(profile_.frames.size(), no_id<SpotId>);
     for (const LocationId id : profile_.locations.ids()) {
-      const std::vector<FrameId>& frames = profile_.locations[id].frames;
+      const Frames& frames = profile_.locations[id].frames;
       const ElfAddress address = profile_.frames[frames.front()].instruction;
       if (address.value == 0) continue;
       const SpotId spot =
@@ -42,17 +42,18 @@ class Disassembler {
         addresses_[profile_.frames[frame].function].emplace(profile_.module_of(id), address);
       }
     }
-    costs_ = report.tree.costs_by(spot_of, locations_.size(), report.settings.value);
+    costs_ = report.tree().costs_by(spot_of, locations_.size(), report.settings.value);
   }
 
   std::string run() {
     out_ = join(describe_profile(report_), "\n") + "\n";
     for (const FunctionId id : listed_functions(report_)) {
       if (addresses_[id].empty()) {
-        out_ += fmt::format("\n{}{} (no instructions: {})\n",
-                            text_.cells(report_.tree.cost_of(id, report_.settings.value)), report_.names[id],
-                            report_.background.base_title ? "its binary is missing, or the builds differ"
-                                                          : "its binary is missing");
+        out_ +=
+            fmt::format("\n{}{} (no instructions: {})\n",
+                        text_.cells(report_.tree().cost_of(id, report_.settings.value)), report_.names[id],
+                        report_.background.base_title ? "its binary is missing, or the builds differ"
+                                                      : "its binary is missing");
       }
       for (const auto& [module, address] : addresses_[id]) write_around(module, address);
     }

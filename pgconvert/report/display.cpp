@@ -62,7 +62,7 @@ ValueText::ValueText(const Report& report)
       is_signed_(report.background.base_title.has_value()),
       is_flat_(report.settings.is_flat),
       width_(std::max<size_t>(
-          amount(static_cast<int64_t>(reference_) + std::abs(report.tree.total[report.settings.value]))
+          amount(static_cast<int64_t>(reference_) + std::abs(report.tree().total[report.settings.value]))
                   .size() +
               1,
           11)) {}
@@ -93,7 +93,7 @@ std::vector<std::string> describe_profile(const Report& report) {
   const Background& background = report.background;
   const ValueType& type = profile.value_types[report.settings.value];
   const int64_t reference = background.reference[report.settings.value];
-  const int64_t total = report.tree.total[report.settings.value];
+  const int64_t total = report.tree().total[report.settings.value];
   const ValueText text(report);
   const std::string change = fmt::format("{} ({})", text.amount(total), text.share(total));
   std::vector<std::string> lines{background.title};
@@ -113,15 +113,17 @@ std::vector<std::string> describe_profile(const Report& report) {
   return lines;
 }
 
-std::vector<FunctionId> functions_by_cost(const Report& report) {
+std::vector<FunctionId> functions_by_cost(const Report& report, size_t ranked_count) {
   std::vector<std::tuple<int64_t, int64_t, bool, std::string_view, FunctionId>> ranked;
   for (const FunctionId id : report.profile.functions.ids()) {
-    auto [first, second] = report.tree.cost_of(id, report.settings.value);
+    auto [first, second] = report.tree().cost_of(id, report.settings.value);
     if (report.settings.sorts_by_inclusive) std::swap(first, second);
     if (first != 0 || second != 0)
       ranked.emplace_back(-std::abs(first), -std::abs(second), first < 0, report.names[id], id);
   }
-  std::ranges::sort(ranked);
+  const auto middle = ranked.begin() + static_cast<ptrdiff_t>(std::min(ranked_count, ranked.size()));
+  std::ranges::nth_element(ranked, middle);
+  std::sort(ranked.begin(), middle);
   std::vector<FunctionId> functions;
   functions.reserve(ranked.size());
   for (const auto& entry : ranked) functions.push_back(std::get<FunctionId>(entry));

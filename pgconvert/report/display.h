@@ -36,7 +36,8 @@ class ValueText {
 std::vector<std::string> describe_profile(const Report& report);
 
 // The functions with a cost, by the magnitude of their self or inclusive cost.
-std::vector<FunctionId> functions_by_cost(const Report& report);
+// Only the first `ranked_count` are in that order.
+std::vector<FunctionId> functions_by_cost(const Report& report, size_t ranked_count = SIZE_MAX);
 
 // Of those, the ones that the settings ask to list. Throws Error if there are none.
 std::vector<FunctionId> listed_functions(const Report& report);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "base/flat_map.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "pgconvert/report/display.h"
@@ -15,37 +16,30 @@ constexpr size_t longest_name = 60;
 
 struct Call {
   int64_t cost = 0;
-  uint32_t on_stack = 0;
+  OncePerStack once;
   bool is_always_inlined = true;
 };
 using CallKey = std::tuple<FunctionId, FunctionId, bool>;  // caller, callee, and whether frames lie between
 using Calls = std::map<CallKey, Call>;
 
-// A sample counts once towards each call among the kept functions.
+// Among the kept functions.
 Calls find_calls(const Report& report, const Table<FunctionId, uint8_t>& is_kept) {
-  const FrameTree& tree = report.tree;
-  Calls calls;
-  std::vector<std::pair<NodeId, Call*>> path;  // of the kept nodes
-  tree.walk(
-      [&](NodeId id) {
-        const FrameTree::Node& node = tree.nodes[id];
-        if (is_kept[node.function] == 0) return;
-        Call* call = nullptr;
-        if (!path.empty() && tree.nodes[path.back().first].function != node.function &&
-            sample_count(tree.inclusive[id]) != 0) {
-          call = &calls[{tree.nodes[path.back().first].function, node.function,
-                         path.back().first != node.parent}];
-          if (call->on_stack++ == 0) call->cost += tree.inclusive[id][report.settings.value];
-          call->is_always_inlined &= node.is_inlined;
-        }
-        path.emplace_back(id, call);
-      },
-      [&](NodeId id) {
-        if (path.empty() || path.back().first != id) return;
-        if (path.back().second != nullptr) --path.back().second->on_stack;
-        path.pop_back();
-      });
-  return calls;
+  const FrameTree& tree = report.tree();
+  FlatMap<CallKey, Call> calls;
+  std::vector<NodeId> path;  // of the kept nodes
+  for (const NodeId id : tree.nodes.ids()) {
+    const FrameTree::Node& node = tree.nodes[id];
+    const FunctionId callee = tree.function_of(id);
+    if (is_kept[callee] == 0) continue;
+    while (!path.empty() && tree.nodes[path.back()].end <= id) path.pop_back();
+    if (!path.empty() && tree.function_of(path.back()) != callee) {
+      Call& call = calls[{tree.function_of(path.back()), callee, path.back() != node.parent}];
+      if (call.once.is_first(id, node.end)) call.cost += tree.inclusive[id][report.settings.value];
+      call.is_always_inlined &= node.is_inlined;
+    }
+    path.push_back(id);
+  }
+  return {calls.begin(), calls.end()};
 }
 
 // Those that spend or divide the cost come before those that only pass it on.
@@ -55,7 +49,7 @@ std::vector<FunctionId> choose_functions(const Report& report, double reference,
   Table<FunctionId, uint8_t> is_kept(report.profile.functions.size());
   candidate_count = 0;
   for (const FunctionId id : is_kept.ids()) {
-    const Cost cost = report.tree.cost_of(id, value);
+    const Cost cost = report.tree().cost_of(id, value);
     const int64_t size = std::max(std::abs(cost.self), std::abs(cost.inclusive));
     candidate_count += size != 0 ? 1 : 0;
     is_kept[id] = size != 0 && static_cast<double>(size) >= report.settings.least_node_share * reference;
@@ -66,7 +60,7 @@ std::vector<FunctionId> choose_functions(const Report& report, double reference,
     heaviest_call[std::get<0>(key)] = std::max(heaviest_call[std::get<0>(key)], std::abs(call.cost));
   }
   std::ranges::stable_sort(functions, std::greater(), [&](FunctionId id) {
-    const Cost cost = report.tree.cost_of(id, value);
+    const Cost cost = report.tree().cost_of(id, value);
     const int64_t inclusive = std::abs(cost.inclusive);
     return static_cast<double>(std::abs(cost.self)) +
            static_cast<double>(std::max<int64_t>(inclusive - heaviest_call[id], 0)) / 2 +
@@ -112,7 +106,7 @@ std::string as_dot(const Report& report) {
   const size_t value = report.settings.value;
   const double reference =
       std::max(static_cast<double>(report.background.filters.empty() ? report.background.reference[value]
-                                                                     : std::abs(report.tree.total[value])),
+                                                                     : std::abs(report.tree().total[value])),
                1.0);
   size_t candidate_count = 0;
   const std::vector<FunctionId> functions = choose_functions(report, reference, candidate_count);
@@ -135,11 +129,11 @@ std::string as_dot(const Report& report) {
 
   int64_t most_self = 1;
   for (const FunctionId id : functions)
-    most_self = std::max(most_self, std::abs(report.tree.function_self[id][value]));
+    most_self = std::max(most_self, std::abs(report.tree().cost_of(id, value).self));
   Table<FunctionId, uint8_t> is_kept(report.profile.functions.size());
   for (size_t i = 0; i < functions.size(); ++i) {
     is_kept[functions[i]] = 1;
-    const Cost cost = report.tree.cost_of(functions[i], value);
+    const Cost cost = report.tree().cost_of(functions[i], value);
     const double share = static_cast<double>(cost.inclusive) / reference;
     out += fmt::format(
         "  n{} [label=\"{}\\nself {}{}\", tooltip=\"{}\", fontsize={:.0f}, color=\"{}\", "

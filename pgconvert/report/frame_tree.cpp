@@ -1,59 +1,94 @@
 #include "pgconvert/report/frame_tree.h"
 
+#include "base/error.h"
+
 namespace profgrind {
 
 FrameTree::FrameTree(const Profile& profile)
-    : self(profile.value_types.size() + 1, 0),
-      inclusive(self),
-      function_self(self.width(), profile.functions.size()),
-      function_inclusive(function_self),
-      total(self.width()) {
+    : inclusive(profile.value_types.size() + 1, 0),
+      frame_self(inclusive.width(), profile.frames.size()),
+      total(inclusive.width()),
+      function_self_(inclusive.width(), profile.functions.size()),
+      function_inclusive_(inclusive.width(), profile.functions.size()) {
+  functions_.reserve(profile.frames.size());
+  for (const Frame& frame : profile.frames) functions_.add(frame.function);
   add_nodes(profile);
-  count_appearances(profile.functions.size());
-
-  self.resize(nodes.size());
-  const std::optional<size_t> count = profile.find_value("samples");
-  for (size_t i = 0; i < profile.samples.size(); ++i) {
-    const std::span<const int64_t> values = profile.values_of(i);
-    self.add(node_of[profile.samples[i].stack], values,
-             count ? std::max<int64_t>(std::abs(values[*count]), 1) : 1);
-  }
-  inclusive = self;
-  for (uint32_t index = nodes.size(); index-- > 0;) {
-    const NodeId id{index};
-    const Node& node = nodes[id];
-    function_self.add(node.function, self[id]);
-    if (node.appearance == 1) function_inclusive.add(node.function, inclusive[id]);
-    if (node.parent != no_id<NodeId>) inclusive.add(node.parent, inclusive[id]);
-    for (size_t i = 0; i < total.size(); ++i) total[i] += self[id][i];
-  }
+  add_costs(profile);
 }
 
 void FrameTree::add_nodes(const Profile& profile) {
-  size_t count = 0;
-  for (const StackNode& stack : profile.stacks) count += profile.locations[stack.location].frames.size();
-  node_of.reserve(profile.stacks.size());
-  nodes.reserve(count);
-  links_.reserve(count);
-  for (const StackNode& stack : profile.stacks) {
-    const std::vector<FrameId>& frames = profile.locations[stack.location].frames;
-    NodeId node = stack.parent == no_id<StackId> ? no_id<NodeId> : node_of[stack.parent];
-    for (size_t i = frames.size(); i-- > 0;) {
-      NodeId& eldest = node == no_id<NodeId> ? first_root_ : links_[node].first_child;
-      node = nodes.add({node, frames[i], profile.frames[frames[i]].function, 0, i + 1 != frames.size()});
-      links_.add({no_id<NodeId>, std::exchange(eldest, node)});
+  // All frames in one array, outermost first, which stays in the cache.
+  std::vector<FrameId> frames;
+  Table<LocationId, std::pair<uint32_t, uint32_t>> spans;
+  for (const Location& location : profile.locations) {
+    spans.add({frames.size(), location.frames.size()});
+    frames.insert(frames.end(), location.frames.rbegin(), location.frames.rend());
+  }
+
+  // First each stack's number of nodes, with those of its subtree; then where its next child goes.
+  struct Room {
+    uint32_t number : 31;
+    bool is_sampled : 1;
+  };
+  constexpr uint32_t most_nodes = 0x7fffffff;
+  Table<StackId, Room> rooms(profile.stacks.size());
+  for (const Sample& sample : profile.samples) rooms[sample.stack].is_sampled = true;
+  uint64_t count = 0;
+  for (uint32_t index = rooms.size(); index-- > 0;) {
+    const StackNode& stack = profile.stacks[StackId{index}];
+    Room& room = rooms[StackId{index}];
+    if (!room.is_sampled) continue;
+    count += spans[stack.location].second;
+    room = {(room.number + spans[stack.location].second) & most_nodes, true};
+    if (stack.parent != no_id<StackId>)
+      rooms[stack.parent] = {(uint32_t{rooms[stack.parent].number} + room.number) & most_nodes, true};
+  }
+  if (count > most_nodes) throw Error("the stacks have more than the limit of {} frames", most_nodes);
+
+  nodes.resize(count);
+  node_of.resize(rooms.size(), no_id<NodeId>);
+  Room roots{};
+  for (const StackId id : rooms.ids()) {
+    if (!rooms[id].is_sampled) continue;
+    const StackNode& stack = profile.stacks[id];
+    Room& above = stack.parent == no_id<StackId> ? roots : rooms[stack.parent];
+    NodeId parent = stack.parent == no_id<StackId> ? no_id<NodeId> : node_of[stack.parent];
+    uint32_t next = above.number;
+    above.number = (next + rooms[id].number) & most_nodes;
+    const auto [first, size] = spans[stack.location];
+    for (uint32_t i = 0; i < size; ++i) {
+      nodes[NodeId{next}] = {parent, NodeId{above.number}, index_of(frames[first + i]) & most_nodes, i != 0};
+      parent = NodeId{next++};
     }
-    node_of.add(node);
+    node_of[id] = parent;
+    rooms[id].number = next & most_nodes;
   }
 }
 
-void FrameTree::count_appearances(size_t function_count) {
-  Table<FunctionId, uint32_t> on_stack(function_count);
-  walk(
-      [&](NodeId id) {
-        nodes[id].appearance = static_cast<uint8_t>(std::min(++on_stack[nodes[id].function], 3U));
-      },
-      [&](NodeId id) { --on_stack[nodes[id].function]; });
+void FrameTree::add_costs(const Profile& profile) {
+  inclusive.resize(nodes.size());
+  const std::optional<size_t> count = profile.find_value("samples");
+  for (size_t i = 0; i < profile.samples.size(); ++i) {
+    const std::span<const int64_t> values = profile.values_of(i);
+    inclusive.add(node_of[profile.samples[i].stack], values,
+                  count ? std::max<int64_t>(std::abs(values[*count]), 1) : 1);
+  }
+  for (const NodeId id : nodes.ids()) {
+    if (sample_count(inclusive[id]) != 0) frame_self.add(nodes[id].frame(), inclusive[id]);
+  }
+  for (const FrameId frame : functions_.ids()) {
+    function_self_.add(functions_[frame], frame_self[frame]);
+    for (size_t i = 0; i < total.size(); ++i) total[i] += frame_self[frame][i];
+  }
+  for (uint32_t index = nodes.size(); index-- > 0;) {
+    if (const NodeId parent = nodes[NodeId{index}].parent; parent != no_id<NodeId>)
+      inclusive.add(parent, inclusive[NodeId{index}]);
+  }
+  Table<FunctionId, OncePerStack> once(profile.functions.size());
+  for (const NodeId id : nodes.ids()) {
+    const FunctionId function = function_of(id);
+    if (once[function].is_first(id, nodes[id].end)) function_inclusive_.add(function, inclusive[id]);
+  }
 }
 
 }  // namespace profgrind

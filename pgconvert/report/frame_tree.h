@@ -14,30 +14,38 @@ struct Cost {
   int64_t inclusive = 0;
 };
 
+// Counts a sample once towards something that its stack may hold several times.
+class OncePerStack {
+ public:
+  // Nodes must come in their order. False below one for which it was true.
+  bool is_first(NodeId node, NodeId subtree_end) {
+    if (node < counted_until_) return false;
+    counted_until_ = subtree_end;
+    return true;
+  }
+
+ private:
+  NodeId counted_until_{};
+};
+
+// Each node's subtree follows it directly, so that nothing needs recursion, and memory is read in order.
 class FrameTree {
  public:
   struct Node {
-    NodeId parent;  // no_id at a root; otherwise lower than this node's id
-    FrameId frame;
-    FunctionId function;
-    uint8_t appearance = 0;  // 1 where the function first appears on the way from the root, 2, then always 3
-    bool is_inlined = false;
+    NodeId parent;  // no_id at a root
+    NodeId end;     // of its subtree
+    uint32_t frame_index : 31;
+    bool is_inlined : 1;
+
+    FrameId frame() const { return FrameId{frame_index}; }
   };
 
+  // Leaves out the stacks that have no samples.
   explicit FrameTree(const Profile& profile);
 
-  // Depth first, and without recursion: a stack can be thousands of frames deep.
-  template <class Enter, class Leave>
-  void walk(Enter enter, Leave leave) const {
-    for (NodeId node = first_root_; node != no_id<NodeId>;) {
-      enter(node);
-      NodeId next = links_[node].first_child;
-      for (; next == no_id<NodeId> && node != no_id<NodeId>; node = nodes[node].parent) {
-        leave(node);
-        next = links_[node].next_sibling;
-      }
-      node = next;
-    }
+  FunctionId function_of(NodeId node) const { return functions_[nodes[node].frame()]; }
+  Cost cost_of(FunctionId function, size_t value) const {
+    return {function_self_[function][value], function_inclusive_[function][value]};
   }
 
   // The costs of groups of frames, such as lines. `group_of` has no_id for a frame in none.
@@ -45,45 +53,31 @@ class FrameTree {
   Table<GroupId, Cost> costs_by(const Table<FrameId, GroupId>& group_of, size_t group_count,
                                 size_t value) const {
     Table<GroupId, Cost> costs(group_count);
-    Table<GroupId, uint32_t> on_stack(group_count);
-    walk(
-        [&](NodeId node) {
-          const GroupId group = group_of[nodes[node].frame];
-          if (group == no_id<GroupId>) return;
-          costs[group].self += self[node][value];
-          if (on_stack[group]++ == 0) costs[group].inclusive += inclusive[node][value];
-        },
-        [&](NodeId node) {
-          if (const GroupId group = group_of[nodes[node].frame]; group != no_id<GroupId>) --on_stack[group];
-        });
+    Table<GroupId, OncePerStack> once(group_count);
+    for (const FrameId frame : group_of.ids()) {
+      if (group_of[frame] != no_id<GroupId>) costs[group_of[frame]].self += frame_self[frame][value];
+    }
+    for (const NodeId id : nodes.ids()) {
+      const GroupId group = group_of[nodes[id].frame()];
+      if (group != no_id<GroupId> && once[group].is_first(id, nodes[id].end))
+        costs[group].inclusive += inclusive[id][value];
+    }
     return costs;
   }
 
-  Cost cost_of(FunctionId function, size_t value) const {
-    return {function_self[function][value], function_inclusive[function][value]};
-  }
-  bool is_hit(FunctionId function) const { return sample_count(function_inclusive[function]) != 0; }
-
   Table<NodeId, Node> nodes;
   Table<StackId, NodeId> node_of;
-  CostTable<NodeId> self;
   CostTable<NodeId> inclusive;
-  // A sample counts once towards a function's inclusive cost, however often its stack holds the function.
-  CostTable<FunctionId> function_self;
-  CostTable<FunctionId> function_inclusive;
+  CostTable<FrameId> frame_self;
   std::vector<int64_t> total;
 
  private:
-  struct Links {
-    NodeId first_child = no_id<NodeId>;
-    NodeId next_sibling = no_id<NodeId>;
-  };
-
   void add_nodes(const Profile& profile);
-  void count_appearances(size_t function_count);
+  void add_costs(const Profile& profile);
 
-  Table<NodeId, Links> links_;
-  NodeId first_root_ = no_id<NodeId>;
+  Table<FrameId, FunctionId> functions_;
+  CostTable<FunctionId> function_self_;
+  CostTable<FunctionId> function_inclusive_;
 };
 
 }  // namespace profgrind

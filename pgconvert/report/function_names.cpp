@@ -24,18 +24,20 @@ std::string_view last_components(std::string_view path, int count) {
 
 class Namer {
  public:
-  Namer(const Profile& profile, const FrameTree& tree)
-      : profile_(profile), tree_(tree), names_(profile.functions.size()) {}
+  Namer(const Profile& profile, const std::function<int64_t(FunctionId)>& cost_of)
+      : profile_(profile), cost_of_(cost_of), names_(profile.functions.size()) {}
 
   FunctionNames run() {
-    for (const FunctionId id : profile_.functions.ids()) {
-      if (tree_.is_hit(id)) {
-        names_[id] = printable(profile_.functions[id].name);
-      }
+    const Table<FrameId, uint8_t> is_hit = profile_.sampled_frames();
+    for (const FrameId frame : is_hit.ids()) {
+      const FunctionId id = profile_.frames[frame].function;
+      if (is_hit[frame] != 0 && names_[id].empty()) names_[id] = printable(profile_.functions[id].name);
     }
-    for (const Group& group : namesakes()) tell_apart(group);
+    std::vector<Group> groups = namesakes();
+    if (groups.empty()) return std::move(names_);
+    for (const Group& group : groups) tell_apart(group);
     // Whatever is left, including a clash with a name that was just made.
-    for (std::vector<Group> groups; !(groups = namesakes()).empty();) {
+    while (!(groups = namesakes()).empty()) {
       for (const Group& group : groups) {
         for (size_t i = 1; i < group.size(); ++i) names_[group[i]] += fmt::format(" [#{}]", i + 1);
       }
@@ -63,7 +65,7 @@ class Namer {
     std::map<ModuleId, Group> by_module;
     for (const FunctionId id : group) by_module[profile_.functions[id].module].push_back(id);
     const FunctionId costliest =
-        *std::ranges::max_element(group, {}, [&](FunctionId id) { return tree_.function_inclusive[id][0]; });
+        by_module.size() == 1 ? group.front() : *std::ranges::max_element(group, {}, cost_of_);
     for (const auto& [module, members] : by_module) {
       if (members.size() > 1) tell_apart_within_module(members);
       if (module == profile_.functions[costliest].module) continue;
@@ -107,14 +109,14 @@ class Namer {
   }
 
   const Profile& profile_;
-  const FrameTree& tree_;
+  const std::function<int64_t(FunctionId)>& cost_of_;
   FunctionNames names_;
 };
 
 }  // namespace
 
-FunctionNames name_functions(const Profile& profile, const FrameTree& tree) {
-  return Namer(profile, tree).run();
+FunctionNames name_functions(const Profile& profile, const std::function<int64_t(FunctionId)>& cost_of) {
+  return Namer(profile, cost_of).run();
 }
 
 }  // namespace profgrind

@@ -2,9 +2,10 @@
 // function by its name, and would add up two that share one.
 #pragma once
 
+#include <functional>
 #include <string>
 
-#include "pgconvert/report/frame_tree.h"
+#include "profile/profile.h"
 
 namespace profgrind {
 
@@ -13,6 +14,6 @@ using FunctionNames = Table<FunctionId, std::string>;
 // Names are printable. Functions without cost get none. Namesakes within an object each get a remark in
 // brackets, such as their source file; across objects, those outside the costliest one get their object's
 // name.
-FunctionNames name_functions(const Profile& profile, const FrameTree& tree);
+FunctionNames name_functions(const Profile& profile, const std::function<int64_t(FunctionId)>& cost_of);
 
 }  // namespace profgrind

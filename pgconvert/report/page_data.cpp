@@ -111,16 +111,15 @@ Table<FrameId, PlaceId> encode_places(const Profile& profile, ByteWriter& out) {
 // Gives the number of each stack's node.
 Table<StackId, uint32_t> encode_nodes(const Report& report, const Table<FrameId, PlaceId>& places,
                                       ByteWriter& out) {
-  const FrameTree& tree = report.tree;
+  const FrameTree& tree = report.tree();
   Table<PageNodeId, PageNode> nodes;
   const PageNodeId root = nodes.add({no_id<PageNodeId>, {}});
   TreeInterner<PageNodeId, PageNode, &PageNode::place> interner(nodes);
   Table<NodeId, PageNodeId> merged(tree.nodes.size(), root);
   for (const NodeId id : tree.nodes.ids()) {
     const FrameTree::Node& node = tree.nodes[id];
-    if (sample_count(tree.inclusive[id]) != 0)
-      merged[id] =
-          interner.push(node.parent == no_id<NodeId> ? root : merged[node.parent], places[node.frame]);
+    merged[id] =
+        interner.push(node.parent == no_id<NodeId> ? root : merged[node.parent], places[node.frame()]);
   }
   // A node's subtree follows it directly.
   Table<PageNodeId, uint32_t> sizes(nodes.size(), 1);
@@ -140,7 +139,7 @@ Table<StackId, uint32_t> encode_nodes(const Report& report, const Table<FrameId,
     out.varint(index_of(nodes[id].place));
   }
   Table<StackId, uint32_t> of_stack;
-  for (const NodeId node : tree.node_of) of_stack.add(numbers[merged[node]]);
+  for (const NodeId node : tree.node_of) of_stack.add(node == no_id<NodeId> ? 0 : numbers[merged[node]]);
   return of_stack;
 }
 

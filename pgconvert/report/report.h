@@ -51,14 +51,16 @@ struct Report {
         settings(std::move(chosen)),
         background(std::move(known)),
         console(messages),
-        tree(profile),
-        names(name_functions(profile, tree)) {}
+        names(name_functions(profile, [&](FunctionId id) { return tree().cost_of(id, 0).inclusive; })) {}
+
+  // Made on first use.
+  const FrameTree& tree() const { return built_tree ? *built_tree : built_tree.emplace(profile); }
 
   const Profile& profile;
   ReportSettings settings;
   Background background;
   Console console;
-  FrameTree tree;
+  mutable std::optional<FrameTree> built_tree;
   FunctionNames names;
 };
 

@@ -21,7 +21,7 @@ class LineCosts {
                                 : std::tuple(frame.function, no_id<SourceFileId>, 0U);
       line_of.add(find_or_make(ids_, key, [&] { return LineId{static_cast<uint32_t>(ids_.size())}; }));
     }
-    costs_ = report.tree.costs_by(line_of, ids_.size(), report.settings.value);
+    costs_ = report.tree().costs_by(line_of, ids_.size(), report.settings.value);
   }
 
   Cost at(FunctionId function, SourceFileId file, uint32_t line) const {
@@ -45,7 +45,7 @@ std::string as_source_listing(const Report& report) {
   for (const FunctionId id : listed_functions(report)) {
     const Function& function = report.profile.functions[id];
     out += fmt::format("\n{}\n{}{}\n", text.headings().substr(0, text.headings().size() - 2),
-                       text.cells(report.tree.cost_of(id, report.settings.value)), report.names[id]);
+                       text.cells(report.tree().cost_of(id, report.settings.value)), report.names[id]);
     for (const auto& [file_id, lines] : hits[id]) {
       const SourceText::File& file = sources.file(file_id, function.module);
       out += fmt::format("{}{}{}\n", text.cells({}), printable(report.profile.source_files[file_id].path),

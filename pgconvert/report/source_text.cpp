@@ -118,10 +118,7 @@ std::vector<uint32_t> SourceText::excerpt(const Function& function, SourceFileId
 }
 
 HitLines find_hit_lines(const Report& report) {
-  Table<FrameId, uint8_t> is_hit(report.profile.frames.size());
-  for (const NodeId id : report.tree.nodes.ids()) {
-    if (sample_count(report.tree.inclusive[id]) != 0) is_hit[report.tree.nodes[id].frame] = 1;
-  }
+  const Table<FrameId, uint8_t> is_hit = report.profile.sampled_frames();
   HitLines lines;
   for (const FrameId id : is_hit.ids()) {
     const Frame& frame = report.profile.frames[id];

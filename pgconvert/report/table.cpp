@@ -16,7 +16,7 @@ std::string as_table(const Report& report) {
   const Profile& profile = report.profile;
   const ReportSettings& settings = report.settings;
   std::string out = join(describe_profile(report), "\n") + "\n\n";
-  std::vector<FunctionId> functions = functions_by_cost(report);
+  std::vector<FunctionId> functions = functions_by_cost(report, settings.top == 0 ? SIZE_MAX : settings.top);
   const bool is_untouched = report.background.filters.empty() && report.background.selection.empty();
   if (profile.samples.empty())
     return out + (is_untouched ? explain_empty(profile) : "no samples are left") + "\n";
@@ -40,7 +40,7 @@ std::string as_table(const Report& report) {
       display_names(report, functions, settings.by_file ? SIZE_MAX : longest_name);
   out += text.headings() + object_cell("object") + (settings.by_file ? "file\n" : "function\n");
   for (size_t i = 0; i < functions.size(); ++i) {
-    const Cost cost = report.tree.cost_of(functions[i], settings.value);
+    const Cost cost = report.tree().cost_of(functions[i], settings.value);
     out += text.cell(cost.self) + (settings.is_flat ? "" : text.cell(cost.inclusive)) +
            object_cell(object_of(functions[i])) + names[i] + "\n";
   }

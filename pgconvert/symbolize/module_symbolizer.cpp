@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <numeric>
 
 #include "base/error.h"
 #include "elf/function_finder.h"
@@ -35,21 +34,26 @@ class ModuleSymbolizer {
         return profile_.symbols[profile_.locations[id].symbol].is_unresolved();
       }));
     }
-    std::vector<size_t> order(locations.size());
-    std::iota(order.begin(), order.end(), 0);
-    if (has_unnamed || call_starts_) {
-      std::ranges::stable_sort(order, {},
-                               [&](size_t i) { return address_of(profile_.locations[locations[i]].offset); });
-    }
-
-    std::vector<ElfAddress> addresses;
-    addresses.reserve(order.size());
-    for (const size_t i : order) addresses.push_back(address_of(profile_.locations[locations[i]].offset));
+    std::vector<std::pair<ElfAddress, uint32_t>> order;
+    order.reserve(locations.size());
+    for (const LocationId id : locations)
+      order.emplace_back(address_of(profile_.locations[id].offset), order.size());
+    if (has_unnamed || call_starts_) std::ranges::sort(order);
+    std::vector<ElfAddress> addresses(order.size());
+    std::ranges::transform(order, addresses.begin(), &std::pair<ElfAddress, uint32_t>::first);
+    table_.functions.reserve(locations.size());
     const SourceAnswers answers = read_sources(addresses);
     result_.places.resize(locations.size());
+    SymbolId previous = no_id<SymbolId>;
     for (size_t i = 0; i < order.size(); ++i) {
-      result_.places[order[i]] =
-          place(profile_.locations[locations[order[i]]], addresses[i], answers.chains[i]);
+      const uint32_t index = order[i].second;
+      const Location& location = profile_.locations[locations[index]];
+      // With no more to go on than the stored symbol, its locations are all alike.
+      const bool repeats = i != 0 && !files_.code && !symbols_ && !files_.dwarf &&
+                           location.given == no_id<GivenLocationId> && location.symbol == previous;
+      previous = location.given == no_id<GivenLocationId> ? location.symbol : no_id<SymbolId>;
+      result_.places[index] =
+          repeats ? result_.places[order[i - 1].second] : place(location, addresses[i], answers.chains[i]);
     }
     result_.functions = std::move(table_.functions);
     result_.files = std::move(table_.files);

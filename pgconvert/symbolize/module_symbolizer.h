@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/small_vector.h"
 #include "pgconvert/symbolize/file_search.h"
 #include "pgconvert/symbolize/settings.h"
 #include "profile/profile.h"
@@ -14,7 +15,7 @@ namespace profgrind {
 // The ids of functions and files are the result's own.
 struct SymbolizedModule {
   struct Place {
-    std::vector<Frame> frames;  // innermost first
+    SmallVector<Frame, 1> frames;  // innermost first
     bool in_part = false;
   };
   enum class Lack { nothing, debug_information, file, same_build };

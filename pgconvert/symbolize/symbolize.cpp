@@ -43,7 +43,7 @@ void merge_same_builds(Profile& profile) {
 }
 
 Results symbolize_modules(const Profile& profile, const LocationsByModule& locations,
-                          const SymbolizeSettings& settings, FileSearch& search) {
+                          const SymbolizeSettings& settings, FileSearch& search, Progress& progress) {
   std::vector<ModuleId> jobs;
   for (const ModuleId module : profile.modules.ids()) {
     if (!locations[module].empty()) jobs.push_back(module);
@@ -54,6 +54,8 @@ Results symbolize_modules(const Profile& profile, const LocationsByModule& locat
   std::atomic<size_t> next = 0;
   const auto work = [&] {
     for (size_t job = next++; job < jobs.size(); job = next++) {
+      progress.begin(fmt::format("symbolizing {} ({} of {})", base_name(profile.modules[jobs[job]].path),
+                                 job + 1, jobs.size()));
       results[jobs[job]] = symbolize_module(profile, jobs[job], locations[jobs[job]], settings, search);
     }
   };
@@ -73,6 +75,12 @@ Results symbolize_modules(const Profile& profile, const LocationsByModule& locat
 void merge(Profile& profile, const LocationsByModule& locations, Results& results) {
   FlatMap<std::string, SourceFileId> file_ids;
   FlatMap<std::tuple<FunctionId, SourceFileId, uint32_t, uint64_t>, FrameId> frame_ids;
+  size_t function_count = 0;
+  for (const SymbolizedModule& result : results) function_count += result.functions.size();
+  profile.functions.reserve(function_count);
+  profile.frames.reserve(profile.locations.size());
+  // Frames without a line or an instruction need no hashing.
+  Table<FunctionId, FrameId> plain_frames(function_count, no_id<FrameId>);
   for (const ModuleId module : profile.modules.ids()) {
     SymbolizedModule& result = results[module];
     if (!result.binary_path.empty()) profile.modules[module].path = result.binary_path;
@@ -99,9 +107,16 @@ void merge(Profile& profile, const LocationsByModule& locations, Results& result
       for (Frame frame : result.places[i].frames) {
         frame.function = FunctionId{first_function + index_of(frame.function)};
         renumber(frame.file);
-        location.frames.push_back(
-            find_or_make(frame_ids, {frame.function, frame.file, frame.line, frame.instruction.value},
-                         [&] { return profile.frames.add(frame); }));
+        const bool is_plain =
+            frame.file == no_id<SourceFileId> && frame.line == 0 && frame.instruction.value == 0;
+        FrameId& id =
+            is_plain ? plain_frames[frame.function]
+                     : frame_ids
+                           .try_emplace({frame.function, frame.file, frame.line, frame.instruction.value},
+                                        no_id<FrameId>)
+                           .first.value();
+        if (id == no_id<FrameId>) id = profile.frames.add(frame);
+        location.frames.push_back(id);
       }
     }
   }
@@ -174,7 +189,7 @@ void symbolize(Profile& profile, const SymbolizeSettings& settings, FileSearch& 
     locations[profile.module_of(location)].push_back(location);
   }
 
-  Results results = symbolize_modules(profile, locations, settings, search);
+  Results results = symbolize_modules(profile, locations, settings, search, console.progress());
   report_unused_binaries(profile, settings.search, console);
   report_gaps(profile, results, settings, console);
   merge(profile, locations, results);

@@ -202,7 +202,7 @@ class BuildMatcher {
   // In a comparison, stacks cancel out only if their locations are the same.
   void join_locations() {
     FlatMap<std::tuple<FunctionId, SourceFileId, uint32_t, uint64_t>, FrameId> frames;
-    std::map<std::vector<FrameId>, LocationId> by_frames;
+    std::map<Frames, LocationId> by_frames;
     Table<LocationId, LocationId> locations;
     for (const LocationId id : profile_.locations.ids()) {
       locations.add(id);

@@ -53,8 +53,9 @@ void keep_stacks(Profile& profile, const FrameFlags& flags, bool with_flag) {
 void hide_frames(Profile& profile, const FrameFlags& flags) {
   Table<LocationId, uint8_t> is_hidden;
   for (Location& location : profile.locations) {
-    std::vector<FrameId> shown = location.frames;
-    std::erase_if(shown, [&](FrameId frame) { return flags[frame] != 0; });
+    Frames shown;
+    std::ranges::copy_if(location.frames, std::back_inserter(shown),
+                         [&](FrameId frame) { return flags[frame] == 0; });
     is_hidden.add(shown.empty());
     if (!shown.empty()) set_frames(location, std::move(shown));
   }
@@ -99,7 +100,7 @@ void drop_own_frames(Profile& profile, const Console& console) {
   // What is left of each location.
   Table<LocationId, LocationId> rests;
   for (const LocationId id : profile.locations.ids()) {
-    const std::vector<FrameId>& frames = profile.locations[id].frames;
+    const Frames& frames = profile.locations[id].frames;
     size_t count = frames.size();
     while (count > 0 && is_dropped[profile.frames[frames[count - 1]].function] == 0) --count;
     rests.add(count == 0 ? id : add_outer_part(profile, id, count));

@@ -25,7 +25,7 @@ void restack(Profile& profile, Step step) {
   });
 }
 
-inline void set_frames(Location& location, std::vector<FrameId> frames) {
+inline void set_frames(Location& location, Frames frames) {
   location.is_as_given &= frames == location.frames;
   location.frames = std::move(frames);
 }

@@ -11,16 +11,19 @@
 namespace profgrind {
 namespace {
 
-// Takes out the innermost frame of each caller that calls its own function, where `applies` says so.
+// Takes out the innermost frame of each caller that calls its own function, where `applies` says so. It
+// is first asked without a caller.
 template <class Applies>
 void remove_self_calls(Profile& profile, Applies applies) {
   FlatMap<LocationId, LocationId> outer_parts;
+  Table<LocationId, uint8_t> may_apply;
+  for (const Location& location : profile.locations) may_apply.add(applies(nullptr, location));
   restack(profile, [&](StackId parent, const StackNode& node) {
-    if (parent != no_id<StackId>) {
+    if (may_apply[node.location] != 0 && parent != no_id<StackId>) {
       const StackNode above = profile.stacks[parent];
       const Location& caller = profile.locations[above.location];
       const Location& callee = profile.locations[node.location];
-      if (applies(caller, callee) &&
+      if (applies(&caller, callee) &&
           profile.frames[caller.frames.front()].function == profile.frames[callee.frames.back()].function) {
         const LocationId rest = find_or_make(outer_parts, above.location,
                                              [&] { return add_outer_part(profile, above.location, 1); });
@@ -56,20 +59,20 @@ LocationId add_invented_location(Profile& profile, ModuleId module, const std::s
 
 void join_parts(Profile& profile) {
   if (std::ranges::none_of(profile.locations, &Location::in_part)) return;
-  remove_self_calls(profile, [](const Location& caller, const Location& callee) {
-    return callee.in_part && (!caller.in_part || caller.frames.size() > 1);
+  remove_self_calls(profile, [](const Location* caller, const Location& callee) {
+    return callee.in_part && (caller == nullptr || !caller->in_part || caller->frames.size() > 1);
   });
 }
 
 void join_self_calls(Profile& profile) {
   for (Location& location : profile.locations) {
-    std::vector<FrameId> frames = location.frames;
+    Frames frames = location.frames;
     const auto repeats =
         std::ranges::unique(frames, {}, [&](FrameId frame) { return profile.frames[frame].function; });
     frames.erase(repeats.begin(), repeats.end());
     set_frames(location, std::move(frames));
   }
-  remove_self_calls(profile, [](const Location&, const Location&) { return true; });
+  remove_self_calls(profile, [](const Location*, const Location&) { return true; });
 }
 
 void flatten(Profile& profile) {

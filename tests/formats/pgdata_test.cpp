@@ -103,6 +103,7 @@ TEST(Pgdata, ACutOrAFlippedBitIsReportedAndKeepsTheChunksBeforeIt) {
     flipped[at] = static_cast<char>(flipped[at] ^ 0x10);
     for (const std::string& file : {example.file.substr(0, at), flipped}) {
       try {
+        ASSERT_FALSE(read_pgdata_overview(file)) << at;
         const ProfileContents contents = read_pgdata(file);
         const std::vector<std::string> kept = spell_samples(contents.profile);
         ASSERT_TRUE(std::equal(kept.begin(), kept.end(), example.samples.begin())) << at;
@@ -113,7 +114,26 @@ TEST(Pgdata, ACutOrAFlippedBitIsReportedAndKeepsTheChunksBeforeIt) {
       }
     }
   }
-  EXPECT_THAT(kept_counts, ElementsAre(0, 20, 40));
+  EXPECT_THAT(kept_counts, ElementsAre(0, 20, 40, 60));
+}
+
+TEST(Pgdata, TheStoredOverviewIsThatOfTheSamples) {
+  const auto numbers = [](const Overview& counts) {
+    return std::tuple(counts.processes, counts.threads, counts.sampled.objects, counts.sampled.entries,
+                      counts.with_callers.objects, counts.with_callers.entries, counts.totals,
+                      counts.samples.whole(), counts.samples.truncated());
+  };
+  for (uint32_t seed = 0; seed < 20; ++seed) {
+    const std::string file = random_recording(seed).file;
+    const Profile whole = read_pgdata(file).profile;
+    OverviewCounter counter;
+    counter.add_samples(whole);
+    const Overview stored =
+        read_pgdata_overview(file).value_or(ProfileContents()).overview.value_or(Overview());
+    ASSERT_EQ(numbers(stored), numbers(counter.result(whole)));
+    ASSERT_EQ(stored.with_callers.entries, whole.locations.size());
+    ASSERT_EQ(stored.samples.recorded(), 60);
+  }
 }
 
 TEST(Pgdata, UnknownSectionsAreSkipped) {

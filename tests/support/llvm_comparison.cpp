@@ -66,8 +66,7 @@ Comparison compare_with_llvm(const Workspace& workspace, const std::string& bina
   Comparison comparison;
   std::string_view rest = answers;
   for (size_t i = 0; i < count; ++i) {
-    const std::vector<FrameId>& frames =
-        profile.locations[profile.stacks[profile.samples[i].stack].location].frames;
+    const Frames& frames = profile.locations[profile.stacks[profile.samples[i].stack].location].frames;
     std::vector<std::string> ours;
     for (const FrameId id : frames) {
       const Frame& frame = profile.frames[id];

@@ -1,51 +1,15 @@
-#include "pginfo/overview.h"
+#include "pginfo/output.h"
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "base/text.h"
 
 namespace profgrind {
 
-Overview take_overview(const Profile& profile, bool includes_callers) {
-  Overview overview;
-  overview.includes_callers = includes_callers;
-  overview.samples.add(profile);
-
-  std::set<uint32_t> pids;
-  std::set<std::pair<uint32_t, uint32_t>> tids;
-  for (const Thread& thread : profile.threads) {
-    if (thread.pid == 0 && thread.tid == 0 && thread.name.empty()) continue;
-    pids.insert(thread.pid);
-    tids.emplace(thread.pid, thread.tid);
-  }
-  overview.processes = pids.size();
-  overview.threads = tids.size();
-
-  overview.totals.resize(profile.value_types.size());
-  Table<LocationId, uint8_t> counted(profile.locations.size(), includes_callers ? 1 : 0);
-  for (size_t i = 0; i < profile.samples.size(); ++i) {
-    counted[profile.stacks[profile.samples[i].stack].location] = 1;
-    for (size_t value = 0; value < overview.totals.size(); ++value)
-      overview.totals[value] += profile.values_of(i)[value];
-  }
-  Table<ModuleId, uint8_t> hit(profile.modules.size());
-  for (const LocationId location : profile.locations.ids()) {
-    const ModuleId module = profile.module_of(location);
-    const bool is_invented = profile.modules[module].kind == ModuleKind::invented;
-    if (counted[location] == 0 ||
-        (is_invented && profile.locations[location].given == no_id<GivenLocationId>))
-      continue;
-    ++overview.entries;
-    if (!is_invented && std::exchange(hit[module], 1) == 0) ++overview.objects;
-  }
-  return overview;
-}
-
-std::string as_text(const Profile& profile, const Overview& overview) {
+std::string as_text(const Profile& profile, const Overview& overview, bool includes_callers) {
+  const Overview::Reach reach = includes_callers ? overview.with_callers : overview.sampled;
   const Recording& recording = profile.recording;
   const Totals& totals = profile.totals;
   const SampleCounts& samples = overview.samples;
@@ -75,8 +39,8 @@ std::string as_text(const Profile& profile, const Overview& overview) {
   }
   line_if(overview.processes != 0, "processes", format_count(overview.processes));
   line_if(overview.threads != 0, "threads", format_count(overview.threads));
-  line("objects", format_count(overview.objects));
-  line("entries", format_count(overview.entries));
+  line("objects", format_count(reach.objects));
+  line("entries", format_count(reach.entries));
   line_if(totals.mmap_events != 0, "mmap events", format_count(totals.mmap_events));
   line_if(totals.lost_events != 0, "lost events", format_count(totals.lost_events));
   line_if(totals.throttles != 0, "throttles", format_count(totals.throttles));
@@ -96,7 +60,8 @@ std::string as_text(const Profile& profile, const Overview& overview) {
   return text;
 }
 
-std::string as_json(const Profile& profile, const Overview& overview) {
+std::string as_json(const Profile& profile, const Overview& overview, bool includes_callers) {
+  const Overview::Reach reach = includes_callers ? overview.with_callers : overview.sampled;
   const Recording& recording = profile.recording;
   const Totals& totals = profile.totals;
   const SampleCounts& samples = overview.samples;
@@ -119,11 +84,11 @@ std::string as_json(const Profile& profile, const Overview& overview) {
       {"stack_size", recording.stack_window},
       {"duration_ns", totals.duration},
       {"cpu_time_ns", totals.cpu_time},
-      {"mode", overview.includes_callers ? "callgraph" : "flat"},
+      {"mode", includes_callers ? "callgraph" : "flat"},
       {"processes", overview.processes},
       {"threads", overview.threads},
-      {"objects", overview.objects},
-      {"entries", overview.entries},
+      {"objects", reach.objects},
+      {"entries", reach.entries},
       {"mmap_events", totals.mmap_events},
       {"lost_events", totals.lost_events},
       {"throttles", totals.throttles},

@@ -31,7 +31,7 @@ size_t index_of_value(const Profile& profile, const std::optional<std::string>& 
 
 Profile load_one(const std::string& path, const ConvertOptions& options, FileSearch& search,
                  const Console& console) {
-  Profile profile = read_profile(path, console, search.code_finder());
+  Profile profile = read_profile(path, console, {search.code_finder(), options.selection.time.has_value()});
   const std::string prefix =
       options.inputs.size() + options.bases.size() > 1 ? name_of_input(path) + ": " : "";
   if (profile.samples.empty()) console.warn(prefix + explain_empty(profile));

@@ -29,7 +29,7 @@ void use_huge_pages() {
   if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY) return;
   // One allocation makes the heap grow. Another fills it up to the first huge page, and is never touched.
   mallopt(M_TOP_PAD, 256 * mebibyte);
-  void* volatile block = std::malloc(usual_growth + huge_page);
+  void* volatile block = std::malloc(mallinfo2().keepcost + 1);
   const auto start = reinterpret_cast<uintptr_t>(block);
   const auto end = reinterpret_cast<uintptr_t>(sbrk(0));
   const uintptr_t gap = huge_page - start % huge_page;

@@ -8,11 +8,13 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/gzip.h"
 #include "base/text.h"
 
 namespace profgrind {
 namespace {
 
+constexpr size_t first_block_size = 16 << 10;
 constexpr size_t block_size = 256 << 10;
 constexpr size_t longest_line = 64 << 20;
 
@@ -34,8 +36,8 @@ void Input::fill(size_t count) {
   if (has_ended_) return;
   if (start_ != 0) std::memmove(buffer_.get(), buffer_.get() + start_, end_ - start_);
   end_ -= std::exchange(start_, 0);
-  if (capacity_ < count || capacity_ == 0) {
-    capacity_ = std::max(count, block_size);
+  if (capacity_ < std::max(count, block_size)) {
+    capacity_ = std::max(count, capacity_ == 0 ? first_block_size : block_size);
     void* grown = std::realloc(buffer_.get(), capacity_);
     if (grown == nullptr) throw std::bad_alloc();
     std::ignore = buffer_.release();
@@ -84,13 +86,25 @@ std::optional<std::string_view> Input::read_line() {
 }
 
 std::string_view Input::read_rest(size_t limit) {
-  const auto file_size = static_cast<size_t>(file_.status().st_size);
-  for (size_t wanted = file_size + 1; !has_ended_; wanted = 2 * capacity_) {
-    if (std::max(end_ - start_, file_size) > limit)
+  if (!has_ended_ && position_ == 0 && size_ != 0 && size_ <= limit && gzdirect(stream_.get()) == 0)
+    gunzip_at_once(limit);
+  for (size_t wanted = size_ + 1; !has_ended_; wanted = 2 * capacity_) {
+    if (std::max<uint64_t>(end_ - start_, size_) > limit)
       throw Error("it is larger than the limit of {}", format_bytes(limit));
     fill(std::min(wanted, limit + 1));
   }
   return peek(0);
+}
+
+// Three times as fast as a stream. What it cannot take is left to the stream, which also names any damage.
+void Input::gunzip_at_once(size_t limit) {
+  const std::string packed = file_.read_at(0, size_);
+  const size_t size = stated_gunzipped_size(packed);
+  Owner<char, free> plain(static_cast<char*>(size <= limit ? std::malloc(size + 1) : nullptr));
+  if (!plain || !gunzip(packed, {plain.get(), size})) return;
+  buffer_ = std::move(plain);
+  capacity_ = end_ = size;
+  has_ended_ = true;
 }
 
 const FileDescriptor* Input::random_access() const {

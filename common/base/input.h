@@ -44,6 +44,7 @@ class Input {
 
  private:
   void fill(size_t count);
+  void gunzip_at_once(size_t limit);
 
   FileDescriptor file_;
   Owner<gzFile_s, gzclose> stream_;

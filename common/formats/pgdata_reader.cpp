@@ -21,7 +21,8 @@ uint32_t read_32(ByteReader& reader) {
 
 class SectionReader {
  public:
-  explicit SectionReader(Profile& profile) : profile_(profile), stacks_(profile) {}
+  SectionReader(Profile& profile, bool needs_times)
+      : profile_(profile), stacks_(profile), needs_times_(needs_times) {}
 
   bool started() const { return !profile_.value_types.empty(); }
   bool ended() const { return ended_; }
@@ -108,6 +109,7 @@ class SectionReader {
     for (uint64_t count = in.varint(); count > 0; --count) {
       module.segments.push_back({FileOffset{in.varint()}, ElfAddress{in.varint()}, in.varint()});
     }
+    needs_times_ |= module.kind == ModuleKind::anonymous;  // its names depend on them
     profile_.modules.add(std::move(module));
   }
 
@@ -133,14 +135,27 @@ class SectionReader {
       const uint64_t period = periods_[event] += columns[pgdata::sample_period].signed_varint();
       // With the sum in range, no report can overflow.
       if (__builtin_add_overflow(period_sum_, period, &period_sum_)) throw Error("a period is out of range");
-      profile_.add_recorded_sample(
-          {.time = tick_ * pgdata::time_unit,
-           .stack = stacks_.decode(columns),
-           .thread = pgdata::read_id(columns[pgdata::sample_thread], profile_.threads),
-           .end = read_enum<StackEnd>(columns[pgdata::sample_end], stack_end_count),
-           .event = event},
-          static_cast<int64_t>(period));
+      add_sample({.time = tick_ * pgdata::time_unit,
+                  .stack = stacks_.decode(columns),
+                  .thread = pgdata::read_id(columns[pgdata::sample_thread], profile_.threads),
+                  .end = read_enum<StackEnd>(columns[pgdata::sample_end], stack_end_count),
+                  .event = event},
+                 static_cast<int64_t>(period));
     }
+  }
+
+  void add_sample(const Sample& sample, int64_t period) {
+    if (needs_times_ || profile_.recording.events[sample.event].is_wait())
+      return profile_.add_recorded_sample(sample, period);
+    if (index_of(sample.stack) >= last_rows_.size()) last_rows_.resize(2 * profile_.stacks.size());
+    uint32_t& row = last_rows_[sample.stack];
+    if (row != 0) {
+      const Sample& last = profile_.samples[row - 1];
+      if (last.thread == sample.thread && last.end == sample.end && last.event == sample.event)
+        return profile_.add_to_row(row - 1, period);
+    }
+    profile_.add_recorded_sample(sample, period);
+    row = static_cast<uint32_t>(profile_.samples.size());
   }
 
   void read_jit_function(ByteReader& in) {
@@ -155,6 +170,8 @@ class SectionReader {
 
   Profile& profile_;
   pgdata::StackDecoder stacks_;
+  bool needs_times_;
+  Table<StackId, uint32_t> last_rows_;  // from 1
   bool ended_ = false;
   uint64_t pid_ = 0;
   uint64_t tick_ = 0;
@@ -168,7 +185,7 @@ std::optional<ProfileContents> read_pgdata_overview(std::string_view bytes) {
   ProfileContents contents;
   try {
     if (const std::optional<std::string> last = pgdata::ChunkReader(bytes).skip_to_last()) {
-      contents.overview = SectionReader(contents.profile).read_overview(ByteReader(*last));
+      contents.overview = SectionReader(contents.profile, false).read_overview(ByteReader(*last));
     }
   } catch (const Error&) {
     return std::nullopt;  // reading it whole tells where the damage is
@@ -177,7 +194,7 @@ std::optional<ProfileContents> read_pgdata_overview(std::string_view bytes) {
                                                                          : std::nullopt;
 }
 
-ProfileContents read_pgdata(std::string_view bytes) {
+ProfileContents read_pgdata(std::string_view bytes, bool needs_times) {
   ProfileContents contents;
   std::string damage;
   pgdata::ChunkReader chunks(bytes);
@@ -186,7 +203,7 @@ ProfileContents read_pgdata(std::string_view bytes) {
   contents.profile.samples.reserve(plenty);
   contents.profile.values.reserve(2 * plenty);
   contents.profile.stacks.reserve(plenty);
-  SectionReader sections(contents.profile);
+  SectionReader sections(contents.profile, needs_times);
   size_t position = chunks.position();
   try {
     for (; const std::optional<std::string> chunk = chunks.next(); position = chunks.position()) {

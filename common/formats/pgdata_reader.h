@@ -8,7 +8,8 @@
 namespace profgrind {
 
 // Throws Error if the bytes are no recording, or if nothing of it can be kept.
-ProfileContents read_pgdata(std::string_view bytes);
+// Unless it `needs_times`, samples that differ in nothing else may share a row.
+ProfileContents read_pgdata(std::string_view bytes, bool needs_times = true);
 
 // The overview that ends a finished recording, without unpacking the rest. Nothing if the file has none, has
 // no samples, or is damaged anywhere.

@@ -101,6 +101,10 @@ class PprofReader {
     profile_.given.locations.reserve(parts(ProfileField::location).size());
     profile_.locations.reserve(parts(ProfileField::location).size());
     for (const std::string_view part : parts(ProfileField::location)) read_location(part);
+    size_t most_frames = 0;
+    for (const std::string_view part : parts(ProfileField::sample)) most_frames += part.size();
+    profile_.stacks.reserve(most_frames / 2);
+    profile_.samples.reserve(parts(ProfileField::sample).size());
     for (const std::string_view part : parts(ProfileField::sample)) read_sample(part);
   }
 

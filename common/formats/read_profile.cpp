@@ -41,7 +41,7 @@ ProfileContents read_format(Input& input, const ReadSettings& settings) {
       const std::string_view bytes = input.read_rest(largest_recording);
       std::optional<ProfileContents> brief =
           settings.overview_is_enough ? read_pgdata_overview(bytes) : std::nullopt;
-      return brief ? std::move(*brief) : read_pgdata(bytes);
+      return brief ? std::move(*brief) : read_pgdata(bytes, settings.needs_times);
     }
     case InputFormat::perf_data:
       return read_perf_data(input, settings.directory, settings.open_binary);
@@ -86,8 +86,8 @@ ProfileContents read_profile(Input& input, const ReadSettings& settings) {
   return contents;
 }
 
-Profile read_profile(const std::string& path, const Console& console, const OpenBinary& open_binary) {
-  return read_path(path, console, {open_binary}).profile;
+Profile read_profile(const std::string& path, const Console& console, const ReadSettings& settings) {
+  return read_path(path, console, settings).profile;
 }
 
 std::pair<Profile, Overview> read_overview(const std::string& path, const Console& console) {

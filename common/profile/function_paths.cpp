@@ -5,6 +5,7 @@
 namespace profgrind {
 
 FunctionPaths::FunctionPaths(const Profile& profile) {
+  paths.reserve(profile.stacks.size() + 1);
   paths.add({no_id<FunctionPathId>, no_id<FunctionId>});
   TreeInterner<FunctionPathId, Path, &Path::function> interner(paths);
   of_stack.reserve(profile.stacks.size());

@@ -33,13 +33,19 @@ void Profile::set_events(std::vector<Event> events) {
 
 void Profile::add_recorded_sample(const Sample& sample, int64_t period) {
   samples.push_back(sample);
-  const size_t event_count = recording.events.size();
-  for (size_t i = 0; i < event_count; ++i) values.push_back(i == sample.event ? period : 0);
-  if (value_types.size() == event_count + 1) return values.push_back(1);
+  for (size_t i = value_types.size(); i > 0; --i) values.push_back(0);
+  add_to_row(samples.size() - 1, period);
+}
 
-  const Event& event = recording.events[sample.event];
-  values.push_back(event.is_wait() || event.value.name == "cpu" ? period : 0);
-  values.push_back(event.is_wait() ? 0 : 1);
+void Profile::add_to_row(size_t row, int64_t period) {
+  const std::span<int64_t> sums = values_of(row);
+  const size_t event_count = recording.events.size();
+  const uint8_t index = samples[row].event;
+  const bool has_wall = sums.size() == event_count + 2;
+  const bool is_wait = has_wall && recording.events[index].is_wait();
+  if (index < event_count) sums[index] += period;
+  if (is_wait || (has_wall && recording.events[index].value.name == "cpu")) sums[event_count] += period;
+  if (!is_wait) ++sums.back();
 }
 
 Table<LocationId, uint8_t> Profile::sampled_locations() const {

@@ -217,6 +217,8 @@ struct Profile {
   // A recording has a value for each event, then `wall` if one of them is the wait, and last `samples`.
   void set_events(std::vector<Event> events);
   void add_recorded_sample(const Sample& sample, int64_t period);
+  // One more sample like the row's.
+  void add_to_row(size_t row, int64_t period);
 
   // `keep` gets each sample and its values, and may change them.
   template <class Keep>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <future>
 
 #include "base/byte_reader.h"
 
@@ -54,25 +55,36 @@ void check_libdw(bool succeeded) {
 
 DebugFile::DebugFile(const ElfFile& file) : file_(file) {
   if (!file.is_little_endian()) throw Error("big-endian files are not supported");
+  // .debug_info takes longer than all others together.
+  std::vector<std::pair<const ElfSection*, std::future<std::unique_ptr<InflatedSection>>>> jobs;
   for (const ElfSection& section : file.sections()) {
-    if ((section.header.sh_flags & SHF_COMPRESSED) != 0 && section.name.starts_with(".debug_")) {
-      inflate(section);
+    if ((section.header.sh_flags & SHF_COMPRESSED) == 0 || !section.name.starts_with(".debug_")) continue;
+    if (!is_needed(section.name)) {
+      present(section, nullptr);
+      continue;
     }
+    const bool is_long = section.name == ".debug_info" && section.header.sh_size > 256 << 10;
+    auto job = std::async(is_long ? std::launch::async | std::launch::deferred : std::launch::deferred,
+                          [&file, packed = PackedSection(file, section)] {
+                            return std::make_unique<InflatedSection>(file, packed);
+                          });
+    jobs.emplace(is_long ? jobs.begin() : jobs.end(), &section, std::move(job));
   }
+  for (; !jobs.empty(); jobs.pop_back())
+    present(*jobs.back().first, inflated_.emplace_back(jobs.back().second.get()).get());
   dwarf_.reset(dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr));
   check_libdw(dwarf_ != nullptr);
 }
 
 // libdw would inflate every section with zlib, and knows no zstd before 0.189. So it is shown sections that
 // are plain already, or, where no lookup reads them, empty.
-void DebugFile::inflate(const ElfSection& section) {
+void DebugFile::present(const ElfSection& section, const InflatedSection* plain) {
   GElf_Shdr header = section.header;
   header.sh_flags &= ~GElf_Xword{SHF_COMPRESSED};
-  if (is_needed(section.name)) {
-    const InflatedSection& plain = inflated_.emplace_back(file_, section);
+  if (plain != nullptr) {
     for (Elf_Data* data : {section.data(), elf_rawdata(section.handle, nullptr)}) {
-      data->d_buf = plain.data();
-      data->d_size = header.sh_size = plain.size();
+      data->d_buf = plain->data();
+      data->d_size = header.sh_size = plain->size();
       data->d_type = ELF_T_BYTE;
     }
   } else {
@@ -83,7 +95,7 @@ void DebugFile::inflate(const ElfSection& section) {
 
 void DebugFile::release_pages() const {
   file_.release_pages();
-  for (const InflatedSection& section : inflated_) section.release_pages();
+  for (const auto& section : inflated_) section->release_pages();
 }
 
 std::string_view DebugFile::section(std::string_view name) const {

@@ -3,7 +3,6 @@
 
 #include <elfutils/libdw.h>
 
-#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
@@ -36,10 +35,10 @@ class DebugFile {
   void release_pages() const;
 
  private:
-  void inflate(const ElfSection& section);
+  static void present(const ElfSection& section, const InflatedSection* plain);
 
   const ElfFile& file_;
-  std::deque<InflatedSection> inflated_;
+  std::vector<std::unique_ptr<InflatedSection>> inflated_;
   Owner<Dwarf, dwarf_end> dwarf_;
 };
 

@@ -61,26 +61,27 @@ bool inflate_to_file(uint32_t method, std::string_view input, const ElfFile& sou
 
 }  // namespace
 
-InflatedSection::InflatedSection(const ElfFile& file, const ElfSection& section) {
-  GElf_Chdr header{};
+PackedSection::PackedSection(const ElfFile& file, const ElfSection& section) : name(section.name) {
   if (gelf_getchdr(section.handle, &header) == nullptr ||
       header.ch_size / best_compression > section.header.sh_size ||
       (header.ch_type != ELFCOMPRESS_ZLIB && header.ch_type != compressed_by_zstd)) {
     throw Error("{} has a bad compression header", section.name);
   }
-  const std::string_view input = section.bytes().substr(gelf_fsize(file.handle(), ELF_T_CHDR, 1, EV_CURRENT));
-  size_ = header.ch_size;
+  bytes = section.bytes().substr(gelf_fsize(file.handle(), ELF_T_CHDR, 1, EV_CURRENT));
+}
 
+InflatedSection::InflatedSection(const ElfFile& file, const PackedSection& section)
+    : size_(section.header.ch_size) {
   if (size_ > largest_in_memory) {
     const FileDescriptor spill = open_nameless_file();
-    if (spill && inflate_to_file(header.ch_type, input, file, spill.get(), size_)) {
+    if (spill && inflate_to_file(section.header.ch_type, section.bytes, file, spill.get(), size_)) {
       data_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, spill.get(), 0);
       is_mapped_ = data_ != MAP_FAILED;
       if (is_mapped_) return;
     }
   }
   Owner<void, free> memory(std::malloc(size_));
-  if (!memory || !inflate_at_once(header.ch_type, input, memory.get(), size_)) {
+  if (!memory || !inflate_at_once(section.header.ch_type, section.bytes, memory.get(), size_)) {
     throw Error("cannot decompress {}", section.name);
   }
   data_ = memory.release();

@@ -9,10 +9,19 @@
 
 namespace profgrind {
 
+struct PackedSection {
+  // Throws Error on damage.
+  PackedSection(const ElfFile& file, const ElfSection& section);
+
+  std::string_view name;
+  GElf_Chdr header{};
+  std::string_view bytes;
+};
+
 class InflatedSection {
  public:
-  // Throws Error on damage.
-  InflatedSection(const ElfFile& file, const ElfSection& section);
+  // Throws Error on damage. Another thread may use the file meanwhile.
+  InflatedSection(const ElfFile& file, const PackedSection& section);
   InflatedSection(const InflatedSection&) = delete;
   InflatedSection& operator=(const InflatedSection&) = delete;
   ~InflatedSection();

@@ -51,9 +51,9 @@ class GraphBuilder {
       if (callee.first.is_first(id, node.end)) {
         if (std::exchange(callee.last_place, place) != place || callee.last_charge == no_id<ChargeId>)
           callee.last_charge = charge_of(VertexId{index_of(function)});
-        graph_.costs.add(callee.last_charge, tree.inclusive[id]);
+        tree.add_inclusive(id, graph_.costs, callee.last_charge);
       } else if (callee.second.is_first(id, node.end)) {
-        graph_.costs.add(charge_of(stand_in(function, Role::recursion)), tree.inclusive[id]);
+        tree.add_inclusive(id, graph_.costs, charge_of(stand_in(function, Role::recursion)));
       }
     }
   }
@@ -138,7 +138,7 @@ class GraphBuilder {
 }  // namespace
 
 CallGraph::CallGraph(const Profile& profile, const FrameTree& tree, bool has_calls)
-    : costs(tree.inclusive.width(), 0) {
+    : costs(tree.total.size(), 0) {
   GraphBuilder builder(profile, *this);
   builder.add_costs(tree, has_calls);
   builder.break_cycles();

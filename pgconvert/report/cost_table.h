@@ -29,6 +29,10 @@ class CostTable {
     int64_t* row = &values_[index_of(id) * width_];
     for (const int64_t cost : costs) *row++ += cost;
   }
+  void add_difference(Id id, Costs more, Costs less) {
+    int64_t* row = &values_[index_of(id) * width_];
+    for (size_t i = 0; i < more.size(); ++i) row[i] += more[i] - less[i];
+  }
   void add(Id id, std::span<const int64_t> values, int64_t count) {
     int64_t* row = &values_[index_of(id) * width_];
     for (const int64_t value : values) *row++ += value;

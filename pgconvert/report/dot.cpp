@@ -34,7 +34,7 @@ Calls find_calls(const Report& report, const Table<FunctionId, uint8_t>& is_kept
     while (!path.empty() && tree.nodes[path.back()].end <= id) path.pop_back();
     if (!path.empty() && tree.function_of(path.back()) != callee) {
       Call& call = calls[{tree.function_of(path.back()), callee, path.back() != node.parent}];
-      if (call.once.is_first(id, node.end)) call.cost += tree.inclusive[id][report.settings.value];
+      if (call.once.is_first(id, node.end)) call.cost += tree.inclusive(id, report.settings.value);
       call.is_always_inlined &= node.is_inlined;
     }
     path.push_back(id);

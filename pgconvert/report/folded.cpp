@@ -1,12 +1,16 @@
 // Writes folded stacks, `root;caller;leaf value`, for flame graph tools.
 #include <algorithm>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "pgconvert/report/report.h"
 #include "profile/function_paths.h"
 
 namespace profgrind {
 namespace {
+
+constexpr size_t longest_number = 21;
+constexpr size_t largest_output = size_t{8} << 30;
 
 std::string header_of(const Profile& profile) {
   std::vector<std::string> words;
@@ -65,11 +69,24 @@ std::string as_folded(const Report& report) {
     if (report.settings.all_values || value == report.settings.value)
       columns.push_back(tree.sums(profile, value));
   }
+  const auto has_cost = [&](FunctionPathId path) {
+    return std::ranges::any_of(columns, [&](const auto& column) { return column[path] != 0; });
+  };
   std::string out = report.settings.all_values ? header_of(profile) : "";
+  Table<FunctionPathId, size_t> lengths(tree.paths.size());
+  size_t size = out.size();
+  for (const FunctionPathId path : tree.paths.ids()) {
+    if (path != FunctionPaths::root)
+      lengths[path] = lengths[tree.paths[path].parent] + names[tree.paths[path].function].size() + 1;
+    if (has_cost(path)) size += lengths[path] + longest_number * columns.size();
+  }
+  if (size > largest_output)
+    throw Error("the folded stacks would take {}; use --focus, or another format", format_bytes(size));
+  out.reserve(size);
   std::string stack;
   for (FunctionPathId path = children.first(FunctionPaths::root); path != no_id<FunctionPathId>;) {
     stack.append(";").append(names[tree.paths[path].function]);
-    if (std::ranges::any_of(columns, [&](const auto& column) { return column[path] != 0; })) {
+    if (has_cost(path)) {
       out.append(stack, 1);
       for (const auto& column : columns) out.append(" ").append(std::to_string(column[path]));
       out += '\n';

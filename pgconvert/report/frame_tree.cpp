@@ -5,11 +5,11 @@
 namespace profgrind {
 
 FrameTree::FrameTree(const Profile& profile)
-    : inclusive(profile.value_types.size() + 1, 0),
-      frame_self(inclusive.width(), profile.frames.size()),
-      total(inclusive.width()),
-      function_self_(inclusive.width(), profile.functions.size()),
-      function_inclusive_(inclusive.width(), profile.functions.size()) {
+    : frame_self(profile.value_types.size() + 1, profile.frames.size()),
+      total(frame_self.width()),
+      sums_(total.size(), 0),
+      function_self_(total.size(), profile.functions.size()),
+      function_inclusive_(total.size(), profile.functions.size()) {
   functions_.reserve(profile.frames.size());
   for (const Frame& frame : profile.frames) functions_.add(frame.function);
   add_nodes(profile);
@@ -66,28 +66,29 @@ void FrameTree::add_nodes(const Profile& profile) {
 }
 
 void FrameTree::add_costs(const Profile& profile) {
-  inclusive.resize(nodes.size());
+  rows_.resize(nodes.size() + 1);
+  for (const Sample& sample : profile.samples) rows_[node_of[sample.stack]] = RowId{1};
+  uint32_t row_count = 0;
+  for (RowId& row : rows_) row_count += index_of(std::exchange(row, RowId{row_count}));
+  sums_.resize(row_count + 1);
+
   const std::optional<size_t> count = profile.find_value("samples");
   for (size_t i = 0; i < profile.samples.size(); ++i) {
     const std::span<const int64_t> values = profile.values_of(i);
-    inclusive.add(node_of[profile.samples[i].stack], values,
-                  count ? std::max<int64_t>(std::abs(values[*count]), 1) : 1);
+    const int64_t weight = count ? std::max<int64_t>(std::abs(values[*count]), 1) : 1;
+    const NodeId node = node_of[profile.samples[i].stack];
+    sums_.add(RowId{index_of(rows_[node]) + 1}, values, weight);
+    frame_self.add(nodes[node].frame(), values, weight);
   }
-  for (const NodeId id : nodes.ids()) {
-    if (sample_count(inclusive[id]) != 0) frame_self.add(nodes[id].frame(), inclusive[id]);
-  }
+  for (uint32_t row = 0; row < row_count; ++row) sums_.add(RowId{row + 1}, sums_[RowId{row}]);
   for (const FrameId frame : functions_.ids()) {
     function_self_.add(functions_[frame], frame_self[frame]);
     for (size_t i = 0; i < total.size(); ++i) total[i] += frame_self[frame][i];
   }
-  for (uint32_t index = nodes.size(); index-- > 0;) {
-    if (const NodeId parent = nodes[NodeId{index}].parent; parent != no_id<NodeId>)
-      inclusive.add(parent, inclusive[NodeId{index}]);
-  }
   Table<FunctionId, OncePerStack> once(profile.functions.size());
   for (const NodeId id : nodes.ids()) {
     const FunctionId function = function_of(id);
-    if (once[function].is_first(id, nodes[id].end)) function_inclusive_.add(function, inclusive[id]);
+    if (once[function].is_first(id, nodes[id].end)) add_inclusive(id, function_inclusive_, function);
   }
 }
 

@@ -44,6 +44,13 @@ class FrameTree {
   explicit FrameTree(const Profile& profile);
 
   FunctionId function_of(NodeId node) const { return functions_[nodes[node].frame()]; }
+  int64_t inclusive(NodeId node, size_t value) const {
+    return sums_[rows_[nodes[node].end]][value] - sums_[rows_[node]][value];
+  }
+  template <class Id>
+  void add_inclusive(NodeId node, CostTable<Id>& table, Id id) const {
+    table.add_difference(id, sums_[rows_[nodes[node].end]], sums_[rows_[node]]);
+  }
   Cost cost_of(FunctionId function, size_t value) const {
     return {function_self_[function][value], function_inclusive_[function][value]};
   }
@@ -60,14 +67,13 @@ class FrameTree {
     for (const NodeId id : nodes.ids()) {
       const GroupId group = group_of[nodes[id].frame()];
       if (group != no_id<GroupId> && once[group].is_first(id, nodes[id].end))
-        costs[group].inclusive += inclusive[id][value];
+        costs[group].inclusive += inclusive(id, value);
     }
     return costs;
   }
 
   Table<NodeId, Node> nodes;
   Table<StackId, NodeId> node_of;
-  CostTable<NodeId> inclusive;
   CostTable<FrameId> frame_self;
   std::vector<int64_t> total;
 
@@ -75,6 +81,11 @@ class FrameTree {
   void add_nodes(const Profile& profile);
   void add_costs(const Profile& profile);
 
+  enum class RowId : uint32_t {};
+
+  // The sum of the self costs of all nodes before each one. Most nodes have none, and share a row.
+  Table<NodeId, RowId> rows_;
+  CostTable<RowId> sums_;
   Table<FrameId, FunctionId> functions_;
   CostTable<FunctionId> function_self_;
   CostTable<FunctionId> function_inclusive_;

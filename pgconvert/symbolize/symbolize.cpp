@@ -119,13 +119,15 @@ void merge(Profile& profile, const LocationsByModule& locations, Results& result
         location.frames.push_back(id);
       }
     }
+    result = {};
   }
 }
 
 ModuleId busiest_module(const Profile& profile) {
   Table<ModuleId, uint64_t> samples(profile.modules.size());
-  for (const Sample& sample : profile.samples) {
-    ++samples[profile.module_of(profile.stacks[sample.stack].location)];
+  for (size_t i = 0; i < profile.samples.size(); ++i) {
+    samples[profile.module_of(profile.stacks[profile.samples[i].stack].location)] +=
+        static_cast<uint64_t>(std::abs(profile.values_of(i)[profile.default_value]));
   }
   return ModuleId{static_cast<uint32_t>(std::max_element(samples.begin(), samples.end()) - samples.begin())};
 }

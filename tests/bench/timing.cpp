@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "perf/live_process.h"
 
 namespace profgrind::testing {
 namespace {
@@ -25,7 +26,12 @@ double in_milliseconds(const timeval& time) {
 
 }  // namespace
 
-Usage measure(Words command, const std::string& directory) {
+double median(std::vector<double> numbers) {
+  std::ranges::sort(numbers);
+  return numbers.at(numbers.size() / 2);
+}
+
+Usage measure(Words command, const std::string& directory, bool watches_heap) {
   std::vector<char*> words(command.size() + 1);
   std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
   posix_spawn_file_actions_t actions;
@@ -43,8 +49,16 @@ Usage measure(Words command, const std::string& directory) {
 
   // Until it is reaped, the process's clock still tells its own time apart from its children's.
   siginfo_t ended{};
-  waitid(P_PID, static_cast<id_t>(pid), &ended, WEXITED | WNOWAIT);
-  Usage usage{.milliseconds = in_milliseconds(now() - start)};
+  Usage usage;
+  while (waitid(P_PID, static_cast<id_t>(pid), &ended, WEXITED | WNOWAIT | (watches_heap ? WNOHANG : 0)) ==
+             0 &&
+         ended.si_pid == 0) {
+    usage.heap_mebibytes =
+        std::max(usage.heap_mebibytes,
+                 std::stod(process_status(static_cast<uint32_t>(pid), "RssAnon").value_or("0")) / 1024);
+    usleep(1000);
+  }
+  usage.milliseconds = in_milliseconds(now() - start);
   clockid_t clock = 0;
   clock_getcpuclockid(pid, &clock);
   usage.own_cpu_milliseconds = in_milliseconds(now(clock));
@@ -61,17 +75,14 @@ Usage measure(Words command, const std::string& directory) {
 std::vector<double> race(const std::vector<Words>& commands, const std::string& directory) {
   std::vector<std::vector<double>> times(commands.size());
   const uint64_t start = now();
-  for (size_t round = 0; round < 5 || (round < 51 && now() - start < 3 * second); ++round) {
+  for (size_t round = 0; round < 3 || (round < 51 && now() - start < 2 * second); ++round) {
     for (size_t i = 0; i < commands.size(); ++i) {
       if (times[i].empty() || times[i].back() < 20) measure(commands[i], directory);  // warms the caches
       times[i].push_back(measure(commands[i], directory).milliseconds);
     }
   }
-  std::vector<double> medians;
-  for (std::vector<double>& runs : times) {
-    std::ranges::sort(runs);
-    medians.push_back(runs[runs.size() / 2]);
-  }
+  std::vector<double> medians(times.size());
+  std::ranges::transform(times, medians.begin(), median);
   return medians;
 }
 

@@ -12,10 +12,19 @@ struct Usage {
   double milliseconds = 0;
   double own_cpu_milliseconds = 0;
   double children_cpu_milliseconds = 0;
+  double heap_mebibytes = 0;
 };
 
 // Discards the command's output. Throws Error unless it succeeds.
-Usage measure(Words command, const std::string& directory);
+// The heap is the peak of anonymous memory, looked at every millisecond if asked for.
+Usage measure(Words command, const std::string& directory, bool watches_heap = false);
+
+double median(std::vector<double> numbers);
+
+inline Words operator+(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
 
 // The median of each command's runs. The commands take turns, so that they share the machine's moods.
 std::vector<double> race(const std::vector<Words>& commands, const std::string& directory);

@@ -11,26 +11,30 @@ endif
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 
-WARNINGS := -Wall -Wextra -Wshadow -Wconversion $(if $(WERROR),-Werror)
+# gcc 12 sees reads past the inline storage of strings and small vectors, on paths that cannot be taken.
+FALSE_ALARMS := $(if $(findstring clang,$(shell $(CXX) --version)),,-Wno-array-bounds -Wno-stringop-overread -Wno-restrict)
+WARNINGS := -Wall -Wextra -Wshadow -Wconversion $(FALSE_ALARMS) $(if $(WERROR),-Werror)
 COMPILE_FLAGS := -std=c++20 -pthread -Icommon -I. -ffunction-sections $(WARNINGS) $(FLAGS)
 LINK_FLAGS := -pthread -Wl,--as-needed -Wl,--gc-sections -Wl,-O1 $(FLAGS)
 # Loading shared libraries would take a third of a small conversion's time, so archives are preferred.
 # Debian 13's archive of libdw is incomplete, and other systems have none: hence the trial link.
 ELFUTILS := -ldw -lelf -lzstd -llzma -lbz2 -lz
-OTHERS := -lboost_program_options -ldeflate $(or $(shell pkg-config --static --libs-only-l re2 2>/dev/null),-lre2)
+OTHERS := -lboost_program_options -ldeflate
+RE2 := $(or $(shell pkg-config --static --libs-only-l re2 2>/dev/null),-lre2)
 if_it_links = $(shell echo 'int main() {}' | $(CXX) -x c++ - -Wl,-u,dwarf_begin_elf -o /dev/null $(1) $(ELFUTILS) 2>/dev/null \
   && echo $(1))
 prefer_archives = $(or $(if $(SHARED),,$(call if_it_links,-Xlinker -Bstatic $(1) -Xlinker -Bdynamic)),$(1))
 RUNTIME = $(if $(SHARED),,$(call if_it_links,-static-libstdc++ -static-libgcc))
-LIBRARIES = $(RUNTIME) $(call prefer_archives,$(OTHERS)) $(call prefer_archives,$(ELFUTILS)) -liberty -lZydis -lfmt -ldl
+LIBRARIES = $(RUNTIME) $(call prefer_archives,$(OTHERS) $(RE2)) $(call prefer_archives,$(ELFUTILS)) -liberty -lZydis -lfmt -ldl
 
 TOOLS := pgcollect pgconvert pginfo
 PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%)
 sources = $(sort $(shell find $(1) -name '*.cpp' -not -path 'tests/programs/*'))
 objects = $(patsubst %.cpp,$(BUILD)/obj/%.o,$(1))
-parts = $(call objects,$(filter-out %/main.cpp,$(call sources,$(1))))
+parts = $(call objects,$(filter-out %/main.cpp %_test.cpp,$(call sources,$(1))))
 
-.PHONY: all install uninstall clean deps demo check bench lint format FORCE
+.PHONY: all manuals install uninstall deb static clean deps demo check check-address check-threads fuzz bench \
+  lint format FORCE
 
 all: $(PROGRAMS)
 
@@ -43,10 +47,26 @@ $(BUILD)/flags: FORCE | $(FIRST)
 	@echo '$(subst ','\'',$(CXX) $(COMPILE_FLAGS) $(SHARED))' > $@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
-$(BUILD)/obj/%.o: %.cpp $(BUILD)/flags
+$(BUILD)/headers/%.h.gch: packaging/precompiled.h $(BUILD)/flags
 	@mkdir -p $(@D)
-	@echo "  compile $<"
-	@$(CXX) $(COMPILE_FLAGS) -MMD -MP -c $< -o $@
+	@cp $< $(basename $@)
+	@$(CXX) $(COMPILE_FLAGS) $(if $(filter tests,$*),-DPROFGRIND_TESTS) -x c++-header $(basename $@) -o $@
+
+define compile
+@mkdir -p $(@D)
+@echo "  compile $<"
+@$(CXX) $(COMPILE_FLAGS) $(1) -MMD -MP -c $< -o $@
+endef
+
+$(BUILD)/obj/%.o: %.cpp $(BUILD)/headers/programs.h.gch
+	$(call compile,-include $(BUILD)/headers/programs.h)
+
+$(BUILD)/obj/%_test.o: %_test.cpp $(BUILD)/headers/tests.h.gch
+	$(call compile,-DPROFGRIND_TESTS -include $(BUILD)/headers/tests.h)
+
+# It includes fmt in another way.
+$(BUILD)/obj/common/base/fmt_library.o: common/base/fmt_library.cpp $(BUILD)/flags
+	$(compile)
 
 $(BUILD)/obj/pgconvert/report/page.o: $(wildcard pgconvert/page/*)
 
@@ -67,7 +87,7 @@ $(PROGRAMS): $(BUILD)/bin/%: $(BUILD)/obj/%/main.o $(BUILD)/lib/%.a $(BUILD)/lib
 	$(link)
 
 # Tests and benchmarks link the tools' parts, without their `main`.
-PARTS := $(addprefix $(BUILD)/lib/,tests/support.a $(TOOLS:%=%.a) common.a)
+PARTS := $(addprefix $(BUILD)/lib/,tests/fuzz.a tests/support.a $(TOOLS:%=%.a) common.a)
 TESTS := $(filter %_test.cpp,$(call sources,tests))
 
 $(BUILD)/test/tests: $(call objects,$(TESTS)) $(PARTS)
@@ -76,8 +96,28 @@ $(BUILD)/test/tests: $(call objects,$(TESTS)) $(PARTS)
 $(BUILD)/test/bench: $(call objects,$(call sources,tests/bench)) $(PARTS)
 	$(link)
 
-check: all $(BUILD)/test/tests
-	$(BUILD)/test/tests --gtest_brief=1 $(if $(ONLY),--gtest_filter='$(ONLY)')
+$(BUILD)/test/fuzzer: $(BUILD)/obj/tests/fuzz/main.o $(PARTS)
+	$(call link,-fsanitize=fuzzer)
+
+check: all manuals $(BUILD)/test/tests
+	scripts/run-tests $(BUILD)/test/tests --gtest_brief=1 $(if $(ONLY),--gtest_filter='$(ONLY)')
+
+# Each of these is a build of its own, by clang.
+sanitized = $(MAKE) BUILD=$(BUILD)/$(1) CXX=clang++ SHARED=1 FLAGS='-O1 -gline-tables-only -fno-sanitize-recover=all $(2)'
+ADDRESS := -fsanitize=address,undefined -D_GLIBCXX_ASSERTIONS
+THREADED := Attaching.*:CallTree*:Choosing.*:Lines.*:MissingTime.*:Transforms.Merging*:Terminal.*
+
+check-address: | $(FIRST)
+	+$(call sanitized,address,$(ADDRESS)) check
+
+check-threads: $(BUILD)/test/tests
+	+$(call sanitized,threads,-fsanitize=thread) all
+	PROGRAM_DIRECTORY=$(BUILD)/threads/bin TSAN_OPTIONS=halt_on_error=1 \
+	  scripts/run-tests $< --gtest_brief=1 --gtest_filter='$(or $(ONLY),$(THREADED))'
+
+fuzz: all
+	+$(call sanitized,fuzz,$(ADDRESS) -fsanitize=fuzzer-no-link) $(BUILD)/fuzz/test/fuzzer
+	scripts/fuzz $(BUILD)/bin $(BUILD)/fuzz/test/fuzzer $(or $(FUZZ_SECONDS),600) $(ONLY)
 
 bench: all $(BUILD)/test/bench
 	$(BUILD)/test/bench $(ONLY)
@@ -93,7 +133,7 @@ demo: all $(BUILD)/demo/words
 deps:
 	@scripts/install-packages $(or $(filter-out deps clean,$(MAKECMDGOALS)),check)
 
-FORMATTED = $(shell find common $(TOOLS) demo tests -name '*.cpp' -o -name '*.c' -o -name '*.h')
+FORMATTED = $(shell find common $(TOOLS) packaging demo tests -name '*.cpp' -o -name '*.c' -o -name '*.h')
 TIDIED = $(patsubst %,$(BUILD)/tidy/%.ok,$(filter-out %.h,$(FORMATTED)))
 
 $(BUILD)/tidy/%.ok: % .clang-tidy $$(filter %.h,$$(FORMATTED)) | $(FIRST)
@@ -104,15 +144,49 @@ $(BUILD)/tidy/%.ok: % .clang-tidy $$(filter %.h,$$(FORMATTED)) | $(FIRST)
 lint: $(TIDIED)
 	@clang-format --dry-run --Werror $(FORMATTED)
 	@tsc --project pgconvert/page
+	@scripts/check-layers
 
 format:
 	@clang-format -i $(FORMATTED)
 
-install: all
+$(BUILD)/packaging/describe: $(BUILD)/obj/packaging/main.o $(addprefix $(BUILD)/lib/,pgcollect.a pgconvert.a common.a)
+	$(link)
+
+MANUALS := $(foreach tool,$(TOOLS),man/man1/$(tool).1 bash-completion/completions/$(tool) zsh/site-functions/_$(tool))
+describe = @mkdir -p $(@D) && $(EMULATOR) $< --program $* --as $(1) > $@
+
+$(BUILD)/share/man/man1/%.1: $(BUILD)/packaging/describe
+	$(call describe,man)
+$(BUILD)/share/bash-completion/completions/%: $(BUILD)/packaging/describe
+	$(call describe,bash)
+$(BUILD)/share/zsh/site-functions/_%: $(BUILD)/packaging/describe
+	$(call describe,zsh)
+
+manuals: $(MANUALS:%=$(BUILD)/share/%)
+
+install: all manuals
 	install -D -m 755 -t "$(DESTDIR)$(PREFIX)/bin" $(PROGRAMS)
+	@for file in $(MANUALS); do install -D -m 644 $(BUILD)/share/$$file "$(DESTDIR)$(PREFIX)/share/$$file" || exit; done
+	@install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/profgrind" README.md CHANGELOG.md
+	@install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/profgrind/docs" docs/*
 
 uninstall:
-	rm -f $(TOOLS:%="$(DESTDIR)$(PREFIX)/bin/%")
+	rm -f $(TOOLS:%="$(DESTDIR)$(PREFIX)/bin/%") $(MANUALS:%="$(DESTDIR)$(PREFIX)/share/%")
+	rm -rf "$(DESTDIR)$(PREFIX)/share/doc/profgrind"
+
+deb: all manuals
+	@rm -rf $(BUILD)/deb
+	@$(MAKE) install DESTDIR=$(BUILD)/deb/debian/profgrind PREFIX=/usr
+	@packaging/make-deb $(BUILD)/deb
+
+$(BUILD)/static/zydis/libZydis.a: $(BUILD)/flags
+	CXX='$(CXX)' packaging/make-zydis-archive $(@D)
+
+$(BUILD)/static/pgcollect: $(BUILD)/obj/pgcollect/main.o $(addprefix $(BUILD)/,lib/pgcollect.a lib/common.a static/zydis/libZydis.a)
+	@echo "  link $@"
+	@$(CXX) $(LINK_FLAGS) -static -s $^ $(OTHERS) $(ELFUTILS) -o $@
+
+static: $(BUILD)/static/pgcollect
 
 clean:
 	rm -rf $(BUILD)

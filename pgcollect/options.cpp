@@ -70,6 +70,11 @@ Program pgcollect_program() {
               {"unwind", "dwarf|fp", "unwind by .eh_frame (default), or by frame pointers"},
               {"stack-size", "BYTES", "stack to copy with each sample (default: up to 65528; 512 with fp)"},
           },
+      .examples =
+          "  pgcollect out.pgdata -- ./program input\n"
+          "  pgcollect out.pgdata -p 1234 --duration 10\n"
+          "  sudo pgcollect out.pgdata --off-cpu -- ./program\n",
+      .exit_status = "the command's; 125 if pgcollect fails, 126 or 127 as in a shell, 2 on wrong usage.",
       .command_operand = 1,
       .failure_status = 125,
   };

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/output.h"
 #include "formats/detection.h"
 
 namespace profgrind {
@@ -17,10 +18,10 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
                        is_program(path_) ? "a program" : "not a .pgdata recording");
     }
   }
-  file_ = FileDescriptor(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  is_new_ = static_cast<bool>(file_);
-  if (!file_) file_ = FileDescriptor(open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
-  if (!file_) throw Error("{}: cannot write: {}", path_, system_message());
+  file_ = open_existing_output(path_);
+  is_new_ = !file_;
+  if (is_new_) file_ = FileDescriptor(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (!file_) fail_to_write(path_);
 }
 
 OutputFile::~OutputFile() {
@@ -29,7 +30,7 @@ OutputFile::~OutputFile() {
 
 void OutputFile::append(std::string_view bytes) {
   if (size_ == 0 && S_ISREG(file_.status().st_mode) && ftruncate(file_.get(), 0) != 0) {
-    throw Error("{}: cannot write: {}", path_, system_message());
+    fail_to_write(path_);
   }
   write_all(file_.get(), bytes, path_);
   size_ += bytes.size();

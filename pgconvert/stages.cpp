@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "formats/read_profile.h"
 #include "pgconvert/symbolize/demangle.h"

@@ -49,6 +49,10 @@ Program pgconvert_program() {
               {"source-map", "OLD=NEW", "rewrite source paths that start with OLD; repeatable"},
               {"source-dir", "DIR", "where --list and the page may look for sources; repeatable"},
           },
+      .examples =
+          "  pgconvert out.pgdata out.grind && kcachegrind out.grind\n"
+          "  pgconvert perf.data --top 20 --hide '^std::'\n"
+          "  pgconvert new.pgdata --base old.pgdata change.html\n",
   };
 }
 

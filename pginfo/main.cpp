@@ -1,9 +1,10 @@
 // pginfo: reports the counts of a profile.
-#include "base/command_line.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/output.h"
 #include "formats/read_profile.h"
 #include "pginfo/output.h"
+#include "pginfo/usage.h"
 
 namespace profgrind {
 namespace {
@@ -27,14 +28,5 @@ int pginfo(const Arguments& arguments, const Console& console) {
 }  // namespace profgrind
 
 int main(int argc, char** argv) {
-  const profgrind::Program program{
-      .name = "pginfo",
-      .usage =
-          "Usage: pginfo [flat|callgraph] FILE [--json]\n"
-          "Reports what a profile holds, in any format that pgconvert reads.\n"
-          "Objects and entries (distinct addresses) are those that were\n"
-          "sampled; with callgraph, their callers count too.\n",
-      .options = {{"json", nullptr, "print a JSON object"}},
-  };
-  return run_program(program, argc, argv, profgrind::pginfo);
+  return run_program(profgrind::pginfo_program(), argc, argv, profgrind::pginfo);
 }

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/heap.h"
+#include "base/output.h"
 #include "base/text.h"
 
 namespace profgrind {
@@ -21,7 +22,7 @@ namespace po = boost::program_options;
 po::options_description describe(const Program& program) {
   constexpr unsigned line_length = 100;
   po::options_description description("Options", line_length, line_length - 32);
-  for (const Option& option : program.options) {
+  for (const Option& option : all_options(program)) {
     if (option.value_name == nullptr) {
       description.add_options()(option.names, option.help);
     } else {
@@ -29,14 +30,14 @@ po::options_description describe(const Program& program) {
                                 option.help);
     }
   }
-  description.add_options()("quiet,q", "print only warnings and errors")("help,h", "print this help")(
-      "version", "print the version");
   return description;
 }
 
 std::string help_text(const Program& program) {
   std::ostringstream text;
-  text << program.usage << '\n' << describe(program);
+  text << program.usage << '\n'
+       << describe(program) << "\nExamples:\n"
+       << program.examples << "\nExit status: " << program.exit_status << '\n';
   return text.str();
 }
 
@@ -70,6 +71,14 @@ void reserve_standard_streams() {
 }
 
 }  // namespace
+
+std::vector<Option> all_options(const Program& program) {
+  std::vector<Option> options = program.options;
+  options.insert(options.end(), {{"quiet,q", nullptr, "print only warnings and errors"},
+                                 {"help,h", nullptr, "print this help"},
+                                 {"version", nullptr, "print the version"}});
+  return options;
+}
 
 Arguments::Arguments(const Program& program, const std::vector<std::string>& words) {
   try {
@@ -132,6 +141,9 @@ int run_program(const Program& program, int argc, char** argv,
   } catch (const UsageError& error) {
     console.warn(fmt::format("{}; see '{} --help'", error.what(), program.name));
     return 2;
+  } catch (const std::bad_alloc&) {
+    console.warn("out of memory");
+    return program.failure_status;
   } catch (const std::exception& error) {
     console.warn(error.what());
     return program.failure_status;

@@ -26,10 +26,15 @@ struct Program {
   std::string_view name;
   std::string_view usage;
   std::vector<Option> options;
+  std::string_view examples;
+  std::string_view exit_status = "0 on success, 1 on failure, 2 on wrong usage.";
   // The operand with this index starts another program's command line, whose options are not ours.
   std::optional<size_t> command_operand = std::nullopt;
   int failure_status = 1;
 };
+
+// With those that every program has.
+std::vector<Option> all_options(const Program& program);
 
 class Arguments {
  public:

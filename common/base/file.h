@@ -1,4 +1,4 @@
-// Owned file descriptors, and whole-file reads and writes whose errors name the file.
+// Owned file descriptors, and whole-file reads whose errors name the file.
 #pragma once
 
 #include <sys/stat.h>
@@ -35,7 +35,7 @@ class FileDescriptor {
 };
 
 // Opens for reading, or returns no descriptor. A FIFO or device at that path is never opened.
-FileDescriptor open_regular_file(const std::string& path);
+FileDescriptor open_regular_file(const std::string& path, bool follows_link = true);
 
 // For reading and writing, in $TMPDIR or /var/tmp, which is seldom kept in memory. No descriptor on failure.
 FileDescriptor open_nameless_file();
@@ -43,11 +43,6 @@ FileDescriptor open_nameless_file();
 // Of a regular file.
 std::string read_file(const std::string& path);
 std::optional<std::string> try_read_file(const std::string& path);
-
-void write_all(int descriptor, std::string_view bytes, const std::string& name);
-
-// The path "-" is standard output. If writing fails, a regular file keeps its old contents.
-void write_file(const std::string& path, std::string_view bytes);
 
 // Up to the hard limit, which it returns.
 size_t raise_descriptor_limit();

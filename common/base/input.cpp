@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/gzip.h"
+#include "base/output.h"
 #include "base/text.h"
 
 namespace profgrind {

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "profile/import_builder.h"
+#include "profile/limits.h"
 
 namespace profgrind {
 namespace {
@@ -27,7 +28,8 @@ std::vector<ValueType> parse_header(std::string_view line) {
         word.find(';') != std::string_view::npos)
       return {};
     const std::string_view name = take_until(word, '/');
-    types.push_back({std::string(name), std::string(word)});
+    types.push_back({checked_name(name), checked_name(word)});
+    check_limit(types.size(), most_value_types, "values");
   }
   return types;
 }
@@ -36,9 +38,7 @@ class FoldedReader {
  public:
   explicit FoldedReader(Profile& profile) : profile_(profile), builder_(profile, 0) {}
 
-  bool every_name_ends_in_a_number() const {
-    return profile_.samples.size() > 1 && numbered_ == profile_.samples.size();
-  }
+  bool every_name_ends_in_a_number() const { return profile_.samples.size() > 1 && !has_plain_name_; }
 
   void read_line(std::string_view line) {
     if (profile_.value_types.empty()) {
@@ -48,8 +48,9 @@ class FoldedReader {
     }
     values_.resize(profile_.value_types.size());
     for (size_t i = values_.size(); i-- > 0;) values_[i] = take_value(line);
-    if (std::string_view rest = line; parse_integer(take_last_word(rest))) ++numbered_;
-    builder_.add_sample(stack_of(line), values_);
+    std::string_view rest = line;
+    has_plain_name_ |= !parse_integer(take_last_word(rest));
+    add_sample(stack_of(line));
   }
 
  private:
@@ -63,6 +64,13 @@ class FoldedReader {
     throw Error("it should end in {} whole numbers, as the header says, but has '{}'", values_.size(), quote);
   }
 
+  // Some tools write a line for each sample.
+  void add_sample(StackId stack) {
+    const auto [row, is_new] = rows_.try_emplace(stack, profile_.samples.size());
+    if (is_new) return builder_.add_sample(stack, values_);
+    profile_.add_values(row->second, values_);
+  }
+
   // Neighbouring lines mostly start alike.
   StackId stack_of(std::string_view text) {
     const auto common = static_cast<size_t>(std::ranges::mismatch(text, previous_).in1 - text.begin());
@@ -72,6 +80,7 @@ class FoldedReader {
     for (size_t at = path_.empty() ? 0 : path_.back().second; at < text.size();) {
       const std::string_view name = text.substr(at, text.find(';', at) - at);
       at += name.size() + 1;
+      check_depth(path_.size() + 1);
       stack = path_.emplace_back(builder_.push(stack, location_of(name)), at).first;
     }
     return stack;
@@ -80,7 +89,7 @@ class FoldedReader {
   LocationId location_of(std::string_view name) {
     if (name.empty()) name = "[unknown]";
     if (const auto found = locations_.find(name); found != locations_.end()) return found->second;
-    const GivenFunctionId function = profile_.given.functions.add({names_.emplace_back(name)});
+    const GivenFunctionId function = profile_.given.functions.add({names_.emplace_back(checked_name(name))});
     return locations_[names_.back()] = builder_.add_location({.lines = {{function}}});
   }
 
@@ -91,7 +100,8 @@ class FoldedReader {
   std::vector<int64_t> values_;
   std::string previous_;
   std::vector<std::pair<StackId, size_t>> path_;  // of the previous line, each with the length of its text
-  size_t numbered_ = 0;
+  bool has_plain_name_ = false;
+  FlatMap<StackId, size_t> rows_;
 };
 
 }  // namespace

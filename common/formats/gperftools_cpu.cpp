@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "formats/gperftools_reader.h"
 #include "formats/gperftools_stacks.h"
+#include "profile/limits.h"
 
 namespace profgrind {
 namespace {
@@ -29,7 +30,9 @@ class WordReader {
 bool read_sample(WordReader& in, int64_t period, std::vector<uint64_t>& addresses, AddressStacks& stacks) {
   const uint64_t count = in.next();
   addresses.clear();
-  for (uint64_t depth = in.next(); depth > 0; --depth) addresses.push_back(in.next());
+  uint64_t depth = in.next();
+  check_depth(depth);
+  for (; depth > 0; --depth) addresses.push_back(in.next());
   if (count == 0 && addresses.size() == 1 && addresses.front() == 0) return false;
   // Some unwinders repeat the interrupted address.
   if (addresses.size() > 1 && addresses[0] == addresses[1]) addresses.erase(addresses.begin());

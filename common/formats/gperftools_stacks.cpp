@@ -1,13 +1,19 @@
 #include "formats/gperftools_stacks.h"
 
+#include <climits>
+
 #include "base/file.h"
 #include "base/text.h"
 #include "perf/maps_text.h"
+#include "profile/limits.h"
 
 namespace profgrind {
 
 void AddressStacks::add(std::span<const uint64_t> addresses, bool starts_exactly,
                         std::span<const int64_t> values, int64_t block_size) {
+  check_depth(addresses.size());
+  check_limit(rows_.size() + 1, most_rows, "samples");
+  check_limit(addresses_.size(), most_frames, "frames");
   rows_.push_back({addresses.size(), starts_exactly, block_size});
   addresses_.insert(addresses_.end(), addresses.begin(), addresses.end());
   values_.insert(values_.end(), values.begin(), values.end());
@@ -36,7 +42,7 @@ void AddressStacks::add_map_line(std::string_view line) {
   if (found.size == 0) return;
   const std::string_view variable = std::string_view(found.path).substr(0, found.path.find('/'));
   if (const auto value = variables_.find(variable); value != variables_.end())
-    found.path.replace(0, variable.size(), value->second);
+    found.path.replace(0, variable.size(), value->second.substr(0, PATH_MAX));
   mappings_.push_back(
       {{found.start.value, found.start.value + found.size, found.offset.value, std::move(found.path), "", {}},
        found.inode});

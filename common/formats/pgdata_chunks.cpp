@@ -4,6 +4,7 @@
 
 #include "base/byte_writer.h"
 #include "base/checksum.h"
+#include "base/text.h"
 #include "formats/pgdata_layout.h"
 
 namespace profgrind::pgdata {
@@ -34,11 +35,16 @@ ChunkWriter::ChunkWriter() : context_(ZSTD_createCCtx()) {
 }
 
 void ChunkWriter::add(std::string_view piece) {
+  plain_size_ += piece.size();
   compress(piece, piece.size() >= own_block_size ? ZSTD_e_flush : ZSTD_e_continue);
 }
 
 std::string ChunkWriter::finish_chunk(bool ends_frame) {
-  compress({}, ends_frame ? ZSTD_e_end : ZSTD_e_flush);
+  compress({}, ZSTD_e_flush);
+  // Three zeros are an empty block.
+  while (compressed_.size() * best_compression < plain_size_) compressed_.append(3, '\0');
+  plain_size_ = 0;
+  if (ends_frame) compress({}, ZSTD_e_end);
   ByteWriter chunk;
   chunk.little_endian(compressed_.size(), 4);
   chunk.little_endian(checksum(compressed_), 4);
@@ -97,13 +103,17 @@ std::string ChunkReader::decompress(std::string_view compressed) {
   ZSTD_outBuffer output{nullptr, 0, 0};
   while (input.pos < input.size || output.pos == output.size) {
     if (output.pos == output.size) {
-      if (contents.size() >= max_chunk_size) throw Error("a chunk is too large");
-      contents.resize(std::min(2 * (contents.size() + 2 * compressed.size()), max_chunk_size));
+      const size_t limit =
+          std::min(max_chunk_size, free_size + best_compression * position() - unpacked_size_);
+      if (contents.size() >= limit)
+        throw Error("a chunk unpacks to more than the limit of {}", format_bytes(limit));
+      contents.resize(std::min(2 * (contents.size() + 2 * compressed.size()), limit));
       output = {contents.data(), contents.size(), output.pos};
     }
     checked(ZSTD_decompressStream(context_.get(), &output, &input));
   }
   contents.resize(output.pos);
+  unpacked_size_ += output.pos;
   return contents;
 }
 

@@ -29,6 +29,7 @@ class ChunkWriter {
 
   Owner<ZSTD_CCtx, ZSTD_freeCCtx> context_;
   std::string compressed_;
+  size_t plain_size_ = 0;
 };
 
 // The file ends in the middle of a chunk.
@@ -53,6 +54,7 @@ class ChunkReader {
   std::string decompress(std::string_view compressed);
 
   size_t file_size_;
+  size_t unpacked_size_ = 0;
   ByteReader rest_;
   Owner<ZSTD_DCtx, ZSTD_freeDCtx> context_;
 };

@@ -12,6 +12,10 @@ namespace profgrind::pgdata {
 inline constexpr std::string_view magic = "\x89PGDATA\n";
 inline constexpr uint32_t format_version = 1;
 inline constexpr size_t max_chunk_size = size_t{256} << 20;  // before and after decompression
+// At any point of the file, what has been unpacked is at most `free_size` plus this many times what has been
+// read.
+inline constexpr size_t best_compression = 1000;
+inline constexpr size_t free_size = size_t{16} << 20;
 inline constexpr int window_log = 20;
 inline constexpr uint64_t time_unit = 100'000;  // nanoseconds
 

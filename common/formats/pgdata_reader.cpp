@@ -2,6 +2,7 @@
 
 #include "formats/pgdata_chunks.h"
 #include "formats/pgdata_stacks.h"
+#include "profile/limits.h"
 
 namespace profgrind {
 namespace {
@@ -21,8 +22,10 @@ uint32_t read_32(ByteReader& reader) {
 
 class SectionReader {
  public:
-  SectionReader(Profile& profile, bool needs_times)
-      : profile_(profile), stacks_(profile), needs_times_(needs_times) {}
+  SectionReader(Profile& profile, bool needs_times, size_t expected_stacks = 0)
+      : profile_(profile), stacks_(profile), needs_times_(needs_times) {
+    sums_.reserve(expected_stacks);
+  }
 
   bool started() const { return !profile_.value_types.empty(); }
   bool ended() const { return ended_; }
@@ -51,7 +54,21 @@ class SectionReader {
     return overview;
   }
 
+  void finish() {
+    for (const StackId stack : sums_.ids()) add_sum(stack);
+    profile_.name_processes();
+  }
+
  private:
+  // Of a stack's latest samples, which are alike.
+  struct Sum {
+    int64_t period = 0;
+    ThreadId thread{};
+    uint16_t count = 0;
+    StackEnd end{};
+    uint8_t event = 0;
+  };
+
   void read_section(Section kind, ByteReader in) {
     if (started() == (kind == Section::recording)) throw Error("a section is out of place");
     switch (kind) {
@@ -100,7 +117,7 @@ class SectionReader {
   void read_module(ByteReader& in) {
     Module module;
     module.kind = read_enum<ModuleKind>(in, static_cast<size_t>(ModuleKind::invented) + 1);
-    module.path = in.counted_bytes();
+    module.path = checked_name(in.counted_bytes());
     module.identity.build_id = in.counted_bytes();
     module.identity.code_checksum = read_32(in);
     module.identity.debug_link.name = in.counted_bytes();
@@ -145,17 +162,22 @@ class SectionReader {
   }
 
   void add_sample(const Sample& sample, int64_t period) {
-    if (needs_times_ || profile_.recording.events[sample.event].is_wait())
-      return profile_.add_recorded_sample(sample, period);
-    if (index_of(sample.stack) >= last_rows_.size()) last_rows_.resize(2 * profile_.stacks.size());
-    uint32_t& row = last_rows_[sample.stack];
-    if (row != 0) {
-      const Sample& last = profile_.samples[row - 1];
-      if (last.thread == sample.thread && last.end == sample.end && last.event == sample.event)
-        return profile_.add_to_row(row - 1, period);
+    if (needs_times_) return profile_.add_recorded_sample(sample, period);
+    if (index_of(sample.stack) >= sums_.size()) sums_.resize(profile_.stacks.size() + 1024);
+    Sum& sum = sums_[sample.stack];
+    if (sum.thread != sample.thread || sum.end != sample.end || sum.event != sample.event ||
+        sum.count == UINT16_MAX) {
+      add_sum(sample.stack);
+      sum = {0, sample.thread, 0, sample.end, sample.event};
     }
-    profile_.add_recorded_sample(sample, period);
-    row = static_cast<uint32_t>(profile_.samples.size());
+    sum.period += period;
+    ++sum.count;
+  }
+
+  void add_sum(StackId stack) {
+    const Sum& sum = sums_[stack];
+    if (sum.count != 0)
+      profile_.add_recorded_sample({0, stack, sum.thread, sum.end, sum.event}, sum.period, sum.count);
   }
 
   void read_jit_function(ByteReader& in) {
@@ -165,13 +187,13 @@ class SectionReader {
                                       .sequence = in.varint(),
                                       .loaded_after = in.varint() * pgdata::time_unit,
                                       .loaded_before = in.varint() * pgdata::time_unit,
-                                      .name = std::string(in.counted_bytes())});
+                                      .name = checked_name(in.counted_bytes())});
   }
 
   Profile& profile_;
   pgdata::StackDecoder stacks_;
   bool needs_times_;
-  Table<StackId, uint32_t> last_rows_;  // from 1
+  Table<StackId, Sum> sums_;
   bool ended_ = false;
   uint64_t pid_ = 0;
   uint64_t tick_ = 0;
@@ -203,7 +225,7 @@ ProfileContents read_pgdata(std::string_view bytes, bool needs_times) {
   contents.profile.samples.reserve(plenty);
   contents.profile.values.reserve(2 * plenty);
   contents.profile.stacks.reserve(plenty);
-  SectionReader sections(contents.profile, needs_times);
+  SectionReader sections(contents.profile, needs_times, plenty);
   size_t position = chunks.position();
   try {
     for (; const std::optional<std::string> chunk = chunks.next(); position = chunks.position()) {
@@ -215,7 +237,7 @@ ProfileContents read_pgdata(std::string_view bytes, bool needs_times) {
   } catch (const Error& error) {
     damage = fmt::format("damaged at byte {} ({})", position, error.what());
   }
-  contents.profile.name_processes();
+  sections.finish();
   if (!damage.empty()) keep_up_to_damage(contents, damage);
   return contents;
 }

@@ -1,5 +1,7 @@
 #include "formats/pgdata_stacks.h"
 
+#include "profile/limits.h"
+
 namespace profgrind::pgdata {
 namespace {
 
@@ -70,6 +72,7 @@ StackId StackDecoder::decode(ColumnReaders& columns) {
   uint64_t new_nodes = columns[sample_new_nodes].varint();
   if (known > profile_.stacks.size() || (known == 0 && new_nodes == 0)) throw Error("a stack is undefined");
 
+  check_depth(new_nodes);
   StackId stack = known == 0 ? no_id<StackId> : StackId{static_cast<uint32_t>(known - 1)};
   for (; new_nodes > 0; --new_nodes) {
     stack = profile_.stacks.add({stack, decode_site(decode_callee(stack, columns), new_nodes == 1, columns)});
@@ -94,7 +97,7 @@ SymbolId StackDecoder::decode_symbol(ColumnReaders& columns) {
   return profile_.symbols.add({.module = module,
                                .start = start,
                                .owner = start + static_cast<uint64_t>(owner >> 1),
-                               .name = std::string(columns[symbol_name].c_string()),
+                               .name = checked_name(columns[symbol_name].c_string()),
                                .is_part = (owner & 1) != 0});
 }
 

@@ -3,6 +3,7 @@
 #include <protozero/pbf_reader.hpp>
 
 #include "profile/import_builder.h"
+#include "profile/limits.h"
 #include "profile/pprof_fields.h"
 
 namespace profgrind {
@@ -44,6 +45,7 @@ template <class Number>
 void append_packed(std::string_view bytes, std::vector<Number>& numbers) {
   for (const char *at = bytes.data(), *end = at + bytes.size(); at != end;) {
     numbers.push_back(static_cast<Number>(protozero::decode_varint(&at, end)));
+    check_depth(numbers.size());
   }
 }
 
@@ -81,7 +83,11 @@ class PprofReader {
             bytes,
             [&](ProfileField field, std::string_view part) {
               if (field == ProfileField::comment) append_packed(part, comments_);
-              if (field <= ProfileField::period_type) parts(field).push_back(part);
+              if (field > ProfileField::period_type) return;
+              parts(field).push_back(part);
+              check_limit(parts(field).size(),
+                          field == ProfileField::sample_type ? most_value_types : most_rows,
+                          "entries of one kind");
             },
             [&](ProfileField field, uint64_t number) {
               if (field == ProfileField::comment) comments_.push_back(number);
@@ -101,9 +107,9 @@ class PprofReader {
     profile_.given.locations.reserve(parts(ProfileField::location).size());
     profile_.locations.reserve(parts(ProfileField::location).size());
     for (const std::string_view part : parts(ProfileField::location)) read_location(part);
-    size_t most_frames = 0;
-    for (const std::string_view part : parts(ProfileField::sample)) most_frames += part.size();
-    profile_.stacks.reserve(most_frames / 2);
+    size_t sample_bytes = 0;
+    for (const std::string_view part : parts(ProfileField::sample)) sample_bytes += part.size();
+    profile_.stacks.reserve(std::min(sample_bytes / 2, most_rows));
     profile_.samples.reserve(parts(ProfileField::sample).size());
     for (const std::string_view part : parts(ProfileField::sample)) read_sample(part);
   }
@@ -115,9 +121,9 @@ class PprofReader {
     const std::vector<std::string_view>& strings = parts(ProfileField::string_table);
     if (index >= strings.size()) throw Error("there is no string {}", index);
     // Each use is a copy, so a small file could ask for terabytes.
-    copied_ += strings[index].size();
+    copied_ += strings[index].size() + sizeof(std::string);
     if (copied_ > most_text) throw Error("its names take more than the limit of 1 GiB");
-    return std::string(strings[index]);
+    return checked_name(strings[index]);
   }
 
   ValueType read_value_type(std::string_view bytes) {
@@ -170,6 +176,7 @@ class PprofReader {
     const Message<LocationField> in(bytes, [&](LocationField field, std::string_view part) {
       if (field != LocationField::line) return;
       const Message<LineField> line(part);
+      check_depth(location.lines.size());
       location.lines.push_back({functions_[line[LineField::function_id]], line.signed_at(LineField::line),
                                 line.signed_at(LineField::column)});
     });
@@ -197,6 +204,7 @@ class PprofReader {
     if (values_.size() != profile_.value_types.size()) {
       throw Error("a sample has {} values for {} types", values_.size(), profile_.value_types.size());
     }
+    check_depth(frames_.size());
     StackId stack = no_id<StackId>;
     for (size_t i = frames_.size(); i-- > 0;) {
       const LocationId location = locations_[frames_[i]];

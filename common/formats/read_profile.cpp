@@ -14,7 +14,7 @@ namespace profgrind {
 namespace {
 
 // Of the formats that are read into memory whole.
-constexpr size_t largest_pprof = size_t{512} << 20;
+constexpr size_t largest_pprof = size_t{256} << 20;
 constexpr size_t largest_recording = size_t{16} << 30;
 
 [[noreturn]] void reject(std::string_view head) {

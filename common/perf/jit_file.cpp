@@ -5,6 +5,7 @@
 #include "base/byte_reader.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "profile/limits.h"
 
 namespace profgrind {
 namespace {
@@ -26,6 +27,7 @@ struct JitdumpMove {
   uint64_t mapping, old_address, address, size, index;
 };
 
+constexpr uint64_t most_at_once = uint64_t{2} << 30;
 constexpr uint32_t jitdump_magic = 0x4A695444;
 constexpr uint32_t load_type = 0;
 constexpr uint32_t move_type = 1;
@@ -39,7 +41,7 @@ std::vector<JitFunction> JitFile::read_more(uint64_t time, bool is_last_read) {
   bounds.loaded_before = time;
   std::vector<JitFunction> found;
   const auto size = static_cast<uint64_t>(file_.status().st_size);
-  if (size <= parsed_size_) return found;
+  if (size <= parsed_size_ || size - parsed_size_ > most_at_once) return found;
 
   std::string bytes = file_.read_at(parsed_size_, size - parsed_size_);
   if (format_ == Format::perf_map) {
@@ -66,7 +68,7 @@ size_t JitFile::parse_perf_map(std::string_view text, JitFunction bounds,
     if (!start || !size) continue;
     bounds.start = {*start};
     bounds.size = *size;
-    bounds.name = trim(line);
+    bounds.name = trim(line).substr(0, longest_name);
     found.push_back(bounds);
   }
   return complete;
@@ -97,7 +99,7 @@ size_t JitFile::parse_jitdump(std::string_view bytes, const JitFunction& bounds,
       const auto load = body.native<JitdumpLoad>();
       function.start = {load.address};
       function.size = load.size;
-      function.name = names_by_index_[load.index] = body.c_string();
+      function.name = names_by_index_[load.index] = body.c_string().substr(0, longest_name);
     } else if (header.type == move_type) {
       const auto move = body.native<JitdumpMove>();
       function.start = {move.address};

@@ -2,11 +2,33 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "perf/live_process.h"
 
 namespace profgrind {
+namespace {
+
+// The one that its files get.
+std::optional<uint64_t> user_of(uint32_t tid) {
+  const std::string ids = process_status(tid, "Uid").value_or("");
+  return parse_number(std::string_view(ids).substr(ids.rfind('\t') + 1));
+}
+
+}  // namespace
+
+// Anyone can put a file of that name, or a link to someone else's, into /tmp.
+FileDescriptor JitWatcher::open_trusted(const std::string& path, const Compiler& compiler) {
+  FileDescriptor file = open_regular_file(path, false);
+  const struct stat status = file.status();
+  const uint64_t owner = status.st_uid;
+  const bool is_trusted =
+      status.st_nlink == 1 &&
+      (owner == geteuid() || owner == 0 || owner == compiler.user || owner == user_of(compiler.live_tid));
+  return is_trusted ? std::move(file) : FileDescriptor();
+}
 
 bool JitWatcher::is_jitdump(std::string_view path) {
   return base_name(path).starts_with("jit-") && path.ends_with(".dump");
@@ -18,12 +40,16 @@ void JitWatcher::watch(ModuleId module, uint32_t pid, uint32_t tid) {
   };
   code_[module].sources.push_back({module});
   Compiler& compiler = compilers_[module];
+  // No process has the number 0, and that of one that has ended may be another's by now.
+  if (!is_live_) tid = 0;
+  compiler.live_tid = tid;
+  compiler.user = user_of(tid);
   compiler.directory = open_directory(path_in_process(tid, "/tmp"));
   if (!compiler.directory) compiler.directory = open_directory("/tmp");
   // The last of these is the number that the process has in its own namespace.
   const std::string pids = process_status(tid, "NStgid").value_or(std::to_string(pid));
   compiler.map_name = fmt::format("perf-{}.map", pids.substr(pids.rfind('\t') + 1));
-  const std::optional<ProcessState> state = process_state(pid);
+  const std::optional<ProcessState> state = is_live_ ? process_state(pid) : std::nullopt;
   compiler.process_start = state ? state->start_time : now(CLOCK_REALTIME) - (now() - start_time_);
 }
 
@@ -35,10 +61,11 @@ void JitWatcher::inherit(ModuleId module, ModuleId parent, uint64_t time) {
 }
 
 void JitWatcher::add_jitdump(ModuleId module, uint32_t tid, const std::string& path) {
-  std::optional<JitFile>& jitdump = compilers_[module].jitdump;
-  if (jitdump) return;
-  FileDescriptor file = open_regular_file(path_in_process(tid, path));
-  jitdump.emplace(file ? std::move(file) : open_regular_file(path), JitFile::Format::jitdump, start_time_);
+  Compiler& compiler = compilers_[module];
+  if (compiler.jitdump) return;
+  FileDescriptor file = open_trusted(path_in_process(is_live_ ? tid : 0, path), compiler);
+  compiler.jitdump.emplace(file ? std::move(file) : open_trusted(path, compiler), JitFile::Format::jitdump,
+                           start_time_);
 }
 
 void JitWatcher::read_files() {
@@ -58,8 +85,8 @@ void JitWatcher::read_files(ModuleId module, Compiler& compiler, bool is_last_re
   if (!compiler.perf_map) {
     // An earlier process with the same number may have left its map behind. File times lag by a tick.
     constexpr uint64_t clock_slack = 20 * millisecond;
-    FileDescriptor file =
-        open_regular_file(fmt::format("/proc/self/fd/{}/{}", compiler.directory.get(), compiler.map_name));
+    FileDescriptor file = open_trusted(
+        fmt::format("/proc/self/fd/{}/{}", compiler.directory.get(), compiler.map_name), compiler);
     if (file && nanoseconds(file.status().st_mtim) + clock_slack >= compiler.process_start) {
       compiler.perf_map.emplace(std::move(file), JitFile::Format::perf_map, start_time_,
                                 compiler.map_absent_until);

@@ -13,7 +13,8 @@ namespace profgrind {
 
 class JitWatcher {
  public:
-  explicit JitWatcher(uint64_t start_time) : start_time_(start_time) {}
+  // `is_live` if the processes are running now.
+  JitWatcher(uint64_t start_time, bool is_live) : start_time_(start_time), is_live_(is_live) {}
 
   static bool is_jitdump(std::string_view path);
 
@@ -35,6 +36,8 @@ class JitWatcher {
   struct Compiler {
     FileDescriptor directory;  // the process's /tmp, held open since a container's vanishes with it
     std::string map_name;
+    uint32_t live_tid = 0;
+    std::optional<uint64_t> user;  // when it was first seen
     uint64_t process_start = 0;
     uint64_t map_absent_until = 0;
     std::optional<JitFile> perf_map;
@@ -55,7 +58,10 @@ class JitWatcher {
 
   void read_files(ModuleId module, Compiler& compiler, bool is_last_read);
 
+  static FileDescriptor open_trusted(const std::string& path, const Compiler& compiler);
+
   uint64_t start_time_;
+  bool is_live_;
   std::map<ModuleId, Compiler> compilers_;
   std::map<ModuleId, GeneratedCode> code_;
 };

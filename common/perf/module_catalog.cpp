@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "elf/vdso.h"
+#include "profile/limits.h"
 
 namespace profgrind {
 namespace {
@@ -108,6 +109,7 @@ Symbol ModuleCatalog::find_symbol(ModuleId module, FileOffset offset) {
   if (!address || !open.functions) return {module, {}, {}, ""};
 
   CodeSymbol found = open.functions->find(*address);
+  found.name.resize(std::min(found.name.size(), longest_name));
   const FileOffset start = to_file_offset(segments, found.start).value_or(offset);
   return {module, start, to_file_offset(segments, found.owner).value_or(start), std::move(found.name),
           found.is_part};

@@ -1,6 +1,7 @@
 #include "profile/import_builder.h"
 
 #include "base/text.h"
+#include "profile/limits.h"
 
 namespace profgrind {
 
@@ -17,7 +18,7 @@ GivenMappingId ImportBuilder::add_mapping(GivenMapping mapping, uint64_t inode) 
   const auto [found, is_new] = by_file_.try_emplace({mapping.file, mapping.build_id}, unknown_);
   if (is_new && !(mapping.file.empty() && mapping.build_id.empty())) {
     Module module;
-    module.path = mapping.file;
+    module.path = checked_name(mapping.file);
     module.identity.build_id = from_hex(mapping.build_id).value_or("");
     if (module.identity.build_id.empty()) {
       module.identity.footprint = {mapping.offset + mapping.limit - mapping.start, inode, made_before_};
@@ -49,6 +50,8 @@ void ImportBuilder::add_sample(StackId stack, std::span<const int64_t> values,
   if (found == by_labels_.end()) {
     found = by_labels_.try_emplace(labels, profile_.given.label_sets.add(labels), thread_of(labels)).first;
   }
+  check_limit(profile_.samples.size() + 1, most_rows, "samples");
+  check_limit(profile_.stacks.size(), most_frames, "frames");
   profile_.samples.push_back({.stack = stack,
                               .thread = found->second.second,
                               .end = end_of(stack),

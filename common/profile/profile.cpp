@@ -7,6 +7,13 @@
 #include "base/text.h"
 
 namespace profgrind {
+namespace {
+
+[[noreturn]] void fail_to_add(const ValueType& type) {
+  throw Error("the values of {} add up to more than 64 bits hold", type.name);
+}
+
+}  // namespace
 
 std::string Recording::event_names() const {
   std::vector<std::string> names;
@@ -31,21 +38,22 @@ void Profile::set_events(std::vector<Event> events) {
   recording.events = std::move(events);
 }
 
-void Profile::add_recorded_sample(const Sample& sample, int64_t period) {
+void Profile::add_recorded_sample(const Sample& sample, int64_t period, int64_t count) {
   samples.push_back(sample);
-  for (size_t i = value_types.size(); i > 0; --i) values.push_back(0);
-  add_to_row(samples.size() - 1, period);
+  const size_t event_count = recording.events.size();
+  for (size_t i = 0; i < event_count; ++i) values.push_back(i == sample.event ? period : 0);
+  if (value_types.size() == event_count + 1) return values.push_back(count);
+
+  const Event& event = recording.events[sample.event];
+  values.push_back(event.is_wait() || event.value.name == "cpu" ? period : 0);
+  values.push_back(event.is_wait() ? 0 : count);
 }
 
-void Profile::add_to_row(size_t row, int64_t period) {
-  const std::span<int64_t> sums = values_of(row);
-  const size_t event_count = recording.events.size();
-  const uint8_t index = samples[row].event;
-  const bool has_wall = sums.size() == event_count + 2;
-  const bool is_wait = has_wall && recording.events[index].is_wait();
-  if (index < event_count) sums[index] += period;
-  if (is_wait || (has_wall && recording.events[index].value.name == "cpu")) sums[event_count] += period;
-  if (!is_wait) ++sums.back();
+void Profile::add_values(size_t sample, std::span<const int64_t> more) {
+  const std::span<int64_t> sums = values_of(sample);
+  for (size_t i = 0; i < sums.size(); ++i) {
+    if (__builtin_add_overflow(sums[i], more[i], &sums[i])) fail_to_add(value_types[i]);
+  }
 }
 
 Table<LocationId, uint8_t> Profile::sampled_locations() const {
@@ -84,7 +92,7 @@ void Profile::check_sums() const {
     auto sum = static_cast<int64_t>(samples.size());  // a row counts as at least one sample
     for (size_t i = column; i < values.size(); i += width) {
       if (values[i] == INT64_MIN || __builtin_add_overflow(sum, std::abs(values[i]), &sum)) {
-        throw Error("the values of {} add up to more than 64 bits hold", value_types[column].name);
+        fail_to_add(value_types[column]);
       }
     }
   }

@@ -216,9 +216,10 @@ struct Profile {
 
   // A recording has a value for each event, then `wall` if one of them is the wait, and last `samples`.
   void set_events(std::vector<Event> events);
-  void add_recorded_sample(const Sample& sample, int64_t period);
-  // One more sample like the row's.
-  void add_to_row(size_t row, int64_t period);
+  void add_recorded_sample(const Sample& sample, int64_t period, int64_t count = 1);
+
+  // Throws Error on overflow.
+  void add_values(size_t sample, std::span<const int64_t> more);
 
   // `keep` gets each sample and its values, and may change them.
   template <class Keep>

@@ -93,11 +93,7 @@ class SourceReader {
       skeletons_[split.cu] = root.cu;
       return split;
     }
-    Dwarf_Attribute attribute;
-    const bool is_standard = dwarf_attr(&root, DW_AT_dwo_name, &attribute) != nullptr;
-    answers_.problem =
-        fmt::format("{} is missing or from another build",
-                    text_in(is_standard ? &attribute : dwarf_attr(&root, DW_AT_GNU_dwo_name, &attribute)));
+    answers_.problem = fmt::format("{} is missing or from another build", split_file_name(root));
     if (open_regular_file(file_.elf().path() + ".dwp") && !_ELFUTILS_PREREQ(0, 191)) {
       answers_.problem = "reading its .dwp file needs elfutils 0.191";
     }

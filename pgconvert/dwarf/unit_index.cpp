@@ -1,5 +1,7 @@
 #include "pgconvert/dwarf/unit_index.h"
 
+#include <filesystem>
+
 #include "base/byte_reader.h"
 #include "base/flat_map.h"
 #include "pgconvert/dwarf/die.h"
@@ -8,6 +10,20 @@ namespace profgrind {
 namespace {
 
 constexpr Dwarf_Off no_unit = UINT64_MAX;
+
+// libdw opens a .dwo file by itself, and would wait for ever on a FIFO.
+void check_split_file(const DebugFile& file, Dwarf_Die& root) {
+  namespace fs = std::filesystem;
+  if (dwarf_hasattr(&root, DW_AT_dwo_name) == 0 && dwarf_hasattr(&root, DW_AT_GNU_dwo_name) == 0) return;
+  std::error_code ignored;
+  const fs::path beside = fs::canonical(file.elf().path(), ignored).parent_path();
+  Dwarf_Attribute attribute;
+  const std::string_view name = split_file_name(root);
+  for (const fs::path& path :
+       {beside / name, beside / text_in(dwarf_attr(&root, DW_AT_comp_dir, &attribute)) / name}) {
+    if (fs::is_other(path, ignored)) throw Error("{} is no regular file", path.native());
+  }
+}
 
 class UnitSearch {
  public:
@@ -99,6 +115,7 @@ Dwarf_Die unit_root(const DebugFile& file, Dwarf_Off unit) {
   check_libdw(dwarf_nextcu(file.dwarf(), unit, &next, &header_size, nullptr, nullptr, nullptr) == 0 &&
               dwarf_offdie(file.dwarf(), unit + header_size, &root) != nullptr &&
               dwarf_tag(&root) != DW_TAG_invalid);
+  check_split_file(file, root);
   return root;
 }
 

@@ -1,6 +1,6 @@
 #include "pgconvert/report/frame_tree.h"
 
-#include "base/error.h"
+#include "profile/limits.h"
 
 namespace profgrind {
 
@@ -30,7 +30,7 @@ void FrameTree::add_nodes(const Profile& profile) {
     uint32_t number : 31;
     bool is_sampled : 1;
   };
-  constexpr uint32_t most_nodes = 0x7fffffff;
+  constexpr uint32_t low_bits = 0x7fffffff;
   Table<StackId, Room> rooms(profile.stacks.size());
   for (const Sample& sample : profile.samples) rooms[sample.stack].is_sampled = true;
   uint64_t count = 0;
@@ -39,11 +39,11 @@ void FrameTree::add_nodes(const Profile& profile) {
     Room& room = rooms[StackId{index}];
     if (!room.is_sampled) continue;
     count += spans[stack.location].second;
-    room = {(room.number + spans[stack.location].second) & most_nodes, true};
+    room = {(room.number + spans[stack.location].second) & low_bits, true};
     if (stack.parent != no_id<StackId>)
-      rooms[stack.parent] = {(uint32_t{rooms[stack.parent].number} + room.number) & most_nodes, true};
+      rooms[stack.parent] = {(uint32_t{rooms[stack.parent].number} + room.number) & low_bits, true};
   }
-  if (count > most_nodes) throw Error("the stacks have more than the limit of {} frames", most_nodes);
+  check_limit(count, most_frames, "frames");
 
   nodes.resize(count);
   node_of.resize(rooms.size(), no_id<NodeId>);
@@ -54,14 +54,14 @@ void FrameTree::add_nodes(const Profile& profile) {
     Room& above = stack.parent == no_id<StackId> ? roots : rooms[stack.parent];
     NodeId parent = stack.parent == no_id<StackId> ? no_id<NodeId> : node_of[stack.parent];
     uint32_t next = above.number;
-    above.number = (next + rooms[id].number) & most_nodes;
+    above.number = (next + rooms[id].number) & low_bits;
     const auto [first, size] = spans[stack.location];
     for (uint32_t i = 0; i < size; ++i) {
-      nodes[NodeId{next}] = {parent, NodeId{above.number}, index_of(frames[first + i]) & most_nodes, i != 0};
+      nodes[NodeId{next}] = {parent, NodeId{above.number}, index_of(frames[first + i]) & low_bits, i != 0};
       parent = NodeId{next++};
     }
     node_of[id] = parent;
-    rooms[id].number = next & most_nodes;
+    rooms[id].number = next & low_bits;
   }
 }
 

@@ -11,9 +11,9 @@ namespace profgrind {
 namespace {
 
 // Defines a string with the contents of some files.
-#define EMBED(name, files)                                                 \
-  asm(".pushsection .rodata\n" #name ":\n.irp file, " files                \
-      "\n.incbin \"pgconvert/page/\\file\"\n.endr\n.byte 0\n.popsection"); \
+#define EMBED(name, files)                                                                       \
+  asm(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name ":\n.irp file, " files \
+      "\n.incbin \"pgconvert/page/\\file\"\n.endr\n.byte 0\n.popsection");                       \
   extern "C" __attribute__((visibility("hidden"))) const char name[]  // NOLINT(bugprone-macro-parentheses)
 
 std::string to_base64(std::string_view bytes) {

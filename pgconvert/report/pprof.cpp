@@ -9,6 +9,7 @@
 #include "base/utf8.h"
 #include "pgconvert/report/pprof_mappings.h"
 #include "pgconvert/report/report.h"
+#include "profile/limits.h"
 #include "profile/pprof_fields.h"
 #include "profile/stack_interner.h"
 
@@ -43,6 +44,7 @@ class PprofWriter {
   }
 
   std::string write() {
+    check_size();
     write_header();
     write_samples();
     for (const GivenMappingId id : mappings_.mappings().ids()) write_mapping(id, mappings_.mappings()[id]);
@@ -51,6 +53,16 @@ class PprofWriter {
   }
 
  private:
+  // Each sample spells out its stack.
+  void check_size() const {
+    Table<StackId, uint32_t> depths;
+    for (const StackNode& node : profile_.stacks)
+      depths.add(node.parent == no_id<StackId> ? 1 : depths[node.parent] + 1);
+    size_t count = 0;
+    for (const Sample& sample : profile_.samples) count += std::exchange(depths[sample.stack], 1);
+    check_limit(count, 4 * most_frames, "frames in pprof's samples");
+  }
+
   // Protocol buffers allow only UTF-8.
   uint64_t text(std::string_view string) {
     if (const auto found = string_ids_.find(string); found != string_ids_.end()) return found->second;

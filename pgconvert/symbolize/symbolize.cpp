@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "perf/binary_match.h"
 #include "pgconvert/symbolize/module_symbolizer.h"
+#include "profile/limits.h"
 
 namespace profgrind {
 namespace {
@@ -123,6 +124,15 @@ void merge(Profile& profile, const LocationsByModule& locations, Results& result
   }
 }
 
+void check_frame_count(const Profile& profile) {
+  size_t longest = 0;
+  for (const Location& location : profile.locations) longest = std::max(longest, location.frames.size());
+  if (longest * profile.stacks.size() <= most_frames) return;
+  size_t count = 0;
+  for (const StackNode& node : profile.stacks) count += profile.locations[node.location].frames.size();
+  check_limit(count, most_frames, "frames");
+}
+
 ModuleId busiest_module(const Profile& profile) {
   Table<ModuleId, uint64_t> samples(profile.modules.size());
   for (size_t i = 0; i < profile.samples.size(); ++i) {
@@ -195,6 +205,7 @@ void symbolize(Profile& profile, const SymbolizeSettings& settings, FileSearch& 
   report_unused_binaries(profile, settings.search, console);
   report_gaps(profile, results, settings, console);
   merge(profile, locations, results);
+  check_frame_count(profile);
   if (settings.detail == Detail::source && settings.inlines && settings.names == NameStyle::full &&
       settings.source_map.empty()) {
     for (Location& location : profile.locations)

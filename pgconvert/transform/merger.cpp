@@ -27,6 +27,7 @@ void Merger::add(Profile profile, const std::string& name, bool is_base) {
   const Table<StackId, StackId> stacks = add_stacks(profile);
   const Table<ThreadId, ThreadId> threads = add_threads(profile);
   const Table<LabelSetId, LabelSetId> label_sets = add_label_sets(profile.given);
+  std::vector<int64_t> values(columns.size());
   for (size_t i = 0; i < profile.samples.size(); ++i) {
     const Sample& old = profile.samples[i];
     const Sample sample{.stack = stacks[old.stack],
@@ -40,14 +41,9 @@ void Merger::add(Profile profile, const std::string& name, bool is_base) {
           sum_.values.resize(sum_.values.size() + columns.size());
           return static_cast<uint32_t>(sum_.samples.size() - 1);
         });
-    for (size_t column = 0; column < columns.size(); ++column) {
-      const int64_t value = profile.values_of(i)[columns[column]];
-      int64_t& total = sum_.values_of(row)[column];
-      if (__builtin_add_overflow(total, is_base ? -value : value, &total)) {
-        throw Error("{}: the values of {} add up to more than 64 bits hold", name,
-                    sum_.value_types[column].name);
-      }
-    }
+    for (size_t column = 0; column < columns.size(); ++column)
+      values[column] = profile.values_of(i)[columns[column]] * (is_base ? -1 : 1);
+    sum_.add_values(row, values);
   }
 }
 

@@ -7,6 +7,7 @@
 #include "base/flat_map.h"
 #include "base/text.h"
 #include "pgconvert/transform/restack.h"
+#include "profile/limits.h"
 
 namespace profgrind {
 namespace {
@@ -136,6 +137,7 @@ void split_by(Profile& profile, Split split) {
     }
     for (; !uncopied.empty(); uncopied.pop_back())
       copy = copies[{root, uncopied.back()}] = profile.stacks.add({copy, old[uncopied.back()].location});
+    check_limit(profile.stacks.size(), most_frames, "frames");
     sample.stack = copy;
   }
 }

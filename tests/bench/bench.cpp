@@ -3,13 +3,14 @@
 #include <fmt/core.h>
 
 #include "base/file.h"
+#include "base/output.h"
 #include "base/text.h"
 
 namespace profgrind::testing {
 namespace {
 
 void print_row(std::string_view label, const std::array<std::string, 5>& cells, std::string_view target) {
-  write_file("-", fmt::format("{:<46}{:>10}{:>10}{:>8}{:>7}{:>7}  {}\n", label, cells[0], cells[1], cells[2],
+  write_file("-", fmt::format("{:<46}{:>10}{:>10}{:>10}{:>7}{:>7}  {}\n", label, cells[0], cells[1], cells[2],
                               cells[3], cells[4], target));
 }
 

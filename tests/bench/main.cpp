@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/heap.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "tests/bench/bench.h"
 #include "tests/support/llvm_comparison.h"

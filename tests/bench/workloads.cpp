@@ -54,7 +54,9 @@ void measure_collecting(Bench& bench, const Workload& workload) {
   std::array<std::vector<double>, 2> shares;
   std::array<std::vector<double>, 2> program_times;
   for (int round = 0; round < (workload.is_large() ? 1 : 5); ++round) {
-    for (size_t i = 0; i < collectors.size(); ++i) {
+    // perf's file is written out first, or that would slow the next run down.
+    for (const size_t i : round % 2 == 0 ? std::array<size_t, 2>{0, 1} : std::array<size_t, 2>{1, 0}) {
+      bench.check("sync -f .");
       const Usage usage = measure(collectors[i] + workload.command, bench.path());
       shares[i].push_back(100 * usage.own_cpu_milliseconds / usage.children_cpu_milliseconds);
       program_times[i].push_back(usage.children_cpu_milliseconds);

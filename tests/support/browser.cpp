@@ -10,6 +10,7 @@
 #include <csignal>
 
 #include "base/error.h"
+#include "base/output.h"
 
 namespace profgrind::testing {
 namespace {

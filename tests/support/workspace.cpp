@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/output.h"
 #include "base/text.h"
 
 namespace profgrind::testing {
@@ -57,6 +58,7 @@ std::string source_root() {
 }
 
 std::string program_directory() {
+  if (const char* other = std::getenv("PROGRAM_DIRECTORY")) return fs::absolute(other);
   return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "bin";
 }
 

@@ -1,0 +1,78 @@
+#include "base/output.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include "base/error.h"
+
+namespace profgrind {
+namespace {
+
+std::string directory_of(const std::string& path) {
+  return path.substr(0, path.size() - base_name(path).size());
+}
+
+bool is_planted(const std::string& path) {
+  struct stat entry {};
+  struct stat directory {};
+  return lstat(path.c_str(), &entry) == 0 && stat((directory_of(path) + ".").c_str(), &directory) == 0 &&
+         (directory.st_mode & (S_ISVTX | S_IWOTH)) == (S_ISVTX | S_IWOTH) && entry.st_uid != geteuid() &&
+         entry.st_uid != directory.st_uid;
+}
+
+}  // namespace
+
+void fail_to_write(const std::string& name) {
+  throw Error("{}: cannot write: {}", name, system_message());
+}
+
+void write_all(int descriptor, std::string_view bytes, const std::string& name) {
+  while (!bytes.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(write(descriptor, bytes.data(), bytes.size()));
+    if (count < 0) fail_to_write(name);
+    bytes.remove_prefix(static_cast<size_t>(count));
+  }
+}
+
+FileDescriptor open_existing_output(const std::string& path) {
+  if (is_planted(path))
+    throw Error("{}: it is another user's, in a shared directory; remove it, or choose another name", path);
+  FileDescriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  if (!file && errno != ENOENT) fail_to_write(path);
+  return file;
+}
+
+void write_file(const std::string& path, std::string_view bytes) {
+  // A reader that has seen enough ends the program without a word, even if the parent ignores the signal.
+  std::signal(SIGPIPE, SIG_DFL);
+  if (path == "-") return write_all(STDOUT_FILENO, bytes, "standard output");
+
+  const FileDescriptor old = open_existing_output(path);
+  if (old && !S_ISREG(old.status().st_mode)) return write_all(old.get(), bytes, path);
+  std::error_code is_new;
+  std::string target = std::filesystem::canonical(path, is_new);
+  if (is_new) target = path;
+  // KCachegrind loads every `name*` beside `name`, so the draft must not start with the final name.
+  const std::string draft = fmt::format("{}.profgrind-{}", directory_of(target), getpid());
+  const bool is_stream = path == "/dev/stdout" || path.starts_with("/dev/fd/") || path.starts_with("/proc/");
+  const FileDescriptor file(
+      old && is_stream ? -1 : open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (!file) {
+    if (!old || (!is_stream && errno != EACCES) || ftruncate(old.get(), 0) != 0) fail_to_write(path);
+    return write_all(old.get(), bytes, path);
+  }
+  try {
+    if (old) fchmod(file.get(), old.status().st_mode & 0777);
+    write_all(file.get(), bytes, path);
+    // Network file systems report a full disk when a descriptor is closed.
+    if (close(dup(file.get())) != 0 || rename(draft.c_str(), target.c_str()) != 0) fail_to_write(path);
+  } catch (const Error&) {
+    unlink(draft.c_str());
+    throw;
+  }
+}
+
+}  // namespace profgrind

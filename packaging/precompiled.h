@@ -1,0 +1,25 @@
+// Compiled once and put before every file, which halves the build time. Files still include what they use:
+// `make lint` reads them without it.
+#include <fmt/core.h>
+#include <tsl/robin_map.h>
+
+#include <algorithm>
+#include <deque>
+#include <filesystem>
+#include <functional>
+#include <future>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/small_vector.h"
+
+#ifdef PROFGRIND_TESTS
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#endif

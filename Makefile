@@ -105,7 +105,7 @@ check: all manuals $(BUILD)/test/tests
 # Each of these is a build of its own, by clang.
 sanitized = $(MAKE) BUILD=$(BUILD)/$(1) CXX=clang++ SHARED=1 FLAGS='-O1 -gline-tables-only -fno-sanitize-recover=all $(2)'
 ADDRESS := -fsanitize=address,undefined -D_GLIBCXX_ASSERTIONS
-THREADED := Attaching.*:CallTree*:Choosing.*:Lines.*:MissingTime.*:Transforms.Merging*:Terminal.*
+THREADED := Attaching.[TN]*:Choosing.Each*:Recording.Follows*:RecordedTransforms.*:Damage.Slow*:*Debuginfod*
 
 check-address: | $(FIRST)
 	+$(call sanitized,address,$(ADDRESS)) check

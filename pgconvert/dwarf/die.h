@@ -45,9 +45,8 @@ inline std::string_view text_in(Dwarf_Attribute* attribute) {
 // Of a skeleton unit.
 inline std::string_view split_file_name(Dwarf_Die& root) {
   Dwarf_Attribute attribute;
-  return text_in(dwarf_attr(
-      &root, dwarf_hasattr(&root, DW_AT_dwo_name) != 0 ? unsigned{DW_AT_dwo_name} : DW_AT_GNU_dwo_name,
-      &attribute));
+  const bool is_standard = dwarf_attr(&root, DW_AT_dwo_name, &attribute) != nullptr;
+  return text_in(is_standard ? &attribute : dwarf_attr(&root, DW_AT_GNU_dwo_name, &attribute));
 }
 
 template <class Visit>

@@ -92,8 +92,8 @@ class PprofWriter {
     std::iota(columns_.begin(), columns_.end(), 0);
     if (!recording.events.empty()) {
       // In the order of other CPU profiles, which pprof needs to merge or compare them.
-      std::ranges::stable_partition(columns_,
-                                    [&](size_t i) { return profile_.value_types[i].name == "samples"; });
+      std::stable_partition(columns_.begin(), columns_.end(),
+                            [&](size_t i) { return profile_.value_types[i].name == "samples"; });
       notes.period_type = recording.events.front().value;
       if (notes.period_type->name == "cpu" && recording.frequency != 0)
         notes.period = static_cast<int64_t>(second / recording.frequency);

@@ -59,7 +59,8 @@ void PprofMappings::add_recorded_modules() {
     if (spans[id].second != 0 && profile_.modules[id].kind != ModuleKind::invented) modules.push_back(id);
   }
   if (modules.empty()) return;
-  std::ranges::stable_partition(modules, [main = main_module(profile_)](ModuleId id) { return id == main; });
+  std::stable_partition(modules.begin(), modules.end(),
+                        [main = main_module(profile_)](ModuleId id) { return id == main; });
 
   uint64_t free_address = 0x5500'0000'0000;
   for (const ModuleId id : modules) {

@@ -117,7 +117,7 @@ size_t split_by_sign(Profile& profile, size_t value) {
   };
   std::vector<size_t> indexes(profile.value_types.size());
   std::iota(indexes.begin(), indexes.end(), 0);
-  std::ranges::stable_partition(indexes, [&](size_t index) { return index == value; });
+  std::stable_partition(indexes.begin(), indexes.end(), [&](size_t index) { return index == value; });
   for (const size_t index : indexes) {
     const bool is_signed = has_negatives(profile, index);
     if (is_signed && index == value) add(index, Part::increase);

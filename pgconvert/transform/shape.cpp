@@ -68,9 +68,10 @@ void join_parts(Profile& profile) {
 void join_self_calls(Profile& profile) {
   for (Location& location : profile.locations) {
     Frames frames = location.frames;
-    const auto repeats =
-        std::ranges::unique(frames, {}, [&](FrameId frame) { return profile.frames[frame].function; });
-    frames.erase(repeats.begin(), repeats.end());
+    const auto is_same = [&](FrameId a, FrameId b) {
+      return profile.frames[a].function == profile.frames[b].function;
+    };
+    frames.erase(std::unique(frames.begin(), frames.end(), is_same), frames.end());
     set_frames(location, std::move(frames));
   }
   remove_self_calls(profile, [](const Location*, const Location&) { return true; });

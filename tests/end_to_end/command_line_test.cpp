@@ -15,6 +15,12 @@ TEST_F(CommandLine, FormatVersion1OpensWhole) {
   EXPECT_EQ(run("pginfo r.pgdata").err, "");
 }
 
+TEST_F(CommandLine, FormatVersion1OpensWholeWithSeveralEventsAndAnOverview) {
+  check("cp \"$SOURCE\"/tests/fixtures/version-1-waits.* .");
+  EXPECT_EQ(check("pgconvert version-1-waits.pgdata -d symbol --all-values"), read("version-1-waits.folded"));
+  EXPECT_EQ(count("samples", "version-1-waits.pgdata"), count("samples", "version-1-waits.folded"));
+}
+
 TEST_F(CommandLine, TheCountsAddUp) {
   EXPECT_EQ(count("samples"), count("whole_stacks") + count("truncated_stacks") + count("unmapped_samples"));
   EXPECT_EQ(count("truncated_stacks"), stacks().through("[truncated]"));

@@ -36,6 +36,14 @@ using ::testing::UnorderedElementsAre;
 
 bool is_ci();
 
+#if defined(__SANITIZE_ADDRESS__)
+inline constexpr bool is_sanitized = true;
+#elif defined(__has_feature)
+inline constexpr bool is_sanitized = __has_feature(address_sanitizer);
+#else
+inline constexpr bool is_sanitized = false;
+#endif
+
 // The recording is always `r.pgdata`.
 class CommandTest : public ::testing::Test, protected Workspace {
  protected:

@@ -149,7 +149,7 @@ lint: $(TIDIED)
 format:
 	@clang-format -i $(FORMATTED)
 
-$(BUILD)/packaging/describe: $(BUILD)/obj/packaging/main.o $(addprefix $(BUILD)/lib/,pgcollect.a pgconvert.a common.a)
+$(BUILD)/packaging/describe: $(call objects,$(call sources,packaging)) $(addprefix $(BUILD)/lib/,pgcollect.a pgconvert.a common.a)
 	$(link)
 
 MANUALS := $(foreach tool,$(TOOLS),man/man1/$(tool).1 bash-completion/completions/$(tool) zsh/site-functions/_$(tool))

@@ -33,6 +33,7 @@ uint64_t allowed_frequency(uint64_t wanted, const Console& console) {
 EventSet::EventSet(const CollectOptions& options, const std::vector<uint32_t>& pids, bool samples_from_exec,
                    const Console& console)
     : options_(options),
+      console_(console),
       samples_from_exec_(samples_from_exec),
       frequency_(allowed_frequency(options.frequency, console)),
       events_(choose_events(options)),
@@ -43,6 +44,27 @@ EventSet::EventSet(const CollectOptions& options, const std::vector<uint32_t>& p
     for (size_t event = 0; event < count; ++event) sources_.push_back({channel, event});
   }
   for (const uint32_t pid : pids) attach_threads(pid);
+  check_counters(pids.front());
+}
+
+// Some events exist on only one of a hybrid processor's kinds of core.
+void EventSet::check_counters(uint32_t pid) const {
+  for (size_t event = 0; event < events_.size(); ++event) {
+    const Source* missing = nullptr;
+    std::vector<std::string> cpus;
+    bool is_anywhere = false;
+    for (const Source& source : sources_) {
+      if (!is_timed(source) || source.event != event) continue;
+      is_anywhere |= !source.is_missing;
+      if (source.is_missing)
+        cpus.push_back(std::to_string(rings_.channels[(missing = &source)->channel].cpu));
+    }
+    if (missing == nullptr) continue;
+    errno = ENOENT;
+    if (!is_anywhere) fail(*missing, pid);
+    console_.warn(fmt::format("the CPUs {} have no counter for {}, so it is not sampled there",
+                              join(cpus, ","), name_of_event(events_[event].code)));
+  }
 }
 
 std::vector<Event> EventSet::events() const {
@@ -81,7 +103,11 @@ void EventSet::attach_threads(uint32_t pid) {
 bool EventSet::add_thread(uint32_t pid, uint32_t tid) {
   for (size_t index = 0; index < sources_.size(); ++index) {
     Source& source = sources_[index];
+    if (source.is_missing) continue;
     FileDescriptor event = open_source(source, tid);
+    source.is_missing = !event && !source.layout && is_timed(source) && events_[source.event].is_hardware() &&
+                        (errno == ENOENT || errno == EINVAL || errno == EOPNOTSUPP);
+    if (source.is_missing) continue;
     if (!event && errno == ESRCH) return false;
     uint64_t id = 0;
     if (!event ||
@@ -141,7 +167,8 @@ perf_event_attr EventSet::attributes(const Source& source) const {
   wanted.inherit = 1;
   wanted.sample_id_all = 1;
   wanted.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
-  wanted.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING | (has_lost_count_ ? read_format_lost : 0);
+  wanted.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
+                       (has_lost_count_ ? read_format_lost : 0);
 
   if (channel.traffic == Traffic::tracking) {
     wanted.mmap = wanted.mmap2 = wanted.comm = wanted.comm_exec = wanted.task = 1;
@@ -153,6 +180,7 @@ perf_event_attr EventSet::attributes(const Source& source) const {
     wanted.type = event.code.type;
     wanted.config = processors_.config_on(channel.cpu, event);
     wanted.exclude_kernel = !options_.kernel && !event.needs_kernel();
+    wanted.exclude_guest = event.is_hardware();  // Apple's counters cannot do otherwise
     wanted.freq = !event.is_wait;
     wanted.sample_freq = event.is_wait ? 1 : frequency_;
     wanted.sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN |
@@ -187,15 +215,30 @@ void EventSet::stop() {
 void EventSet::read_totals(Totals& totals) {
   totals.cpu_time = totals.lost_samples = totals.lost_events = 0;
   std::vector<uint64_t> lost(rings_.channels.size());
+  std::vector<uint64_t> enabled(sources_.size());
+  std::vector<uint64_t> running(events_.size());
   shelf_.for_each([&](int event, size_t index) {
     struct {
-      uint64_t count, time_running, lost;
+      uint64_t count, time_enabled, time_running, lost;
     } reading{};
     if (read(event, &reading, sizeof reading) < 0) return;
     const Source& source = sources_[index];
     lost[source.channel] += reading.lost;
-    if (is_timed(source) && source.event == 0) totals.cpu_time += reading.time_running;
+    if (!is_timed(source)) return;
+    enabled[index] += reading.time_enabled;
+    running[source.event] += reading.time_running;
   });
+  // An event is enabled while its thread is on any CPU, but runs only on its own, and while it has a counter.
+  totals.cpu_time = std::ranges::max(running);
+  for (size_t i = 0; i < events_.size(); ++i) {
+    if (!events_[i].is_hardware()) continue;
+    totals.cpu_time = std::max(totals.cpu_time, std::ranges::max(enabled));
+    if (running[i] < totals.cpu_time - totals.cpu_time / 10) {
+      console_.warn(fmt::format(
+          "{} had a counter for only {} of the time, so its total is too low; record fewer events at once",
+          name_of_event(events_[i].code), format_share(running[i], totals.cpu_time)));
+    }
+  }
   for (size_t i = 0; i < lost.size(); ++i) {
     const Channel& channel = rings_.channels[i];
     // Recent kernels also count ticks of a late timer here, though no sample was ever taken for them.

@@ -40,6 +40,7 @@ class EventSet {
     size_t channel;
     size_t event;  // for a channel of samples
     std::optional<size_t> layout = std::nullopt;
+    bool is_missing = false;  // this kind of core has no such counter
   };
 
   void attach_threads(uint32_t pid);
@@ -47,10 +48,12 @@ class EventSet {
   FileDescriptor open_source(const Source& source, uint32_t tid);
   [[noreturn]] void fail(const Source& source, uint32_t pid) const;
   perf_event_attr attributes(const Source& source) const;
+  void check_counters(uint32_t pid) const;
   bool is_timed(const Source& source) const;
   void control(unsigned long request, const std::function<bool(const Source&)>& is_chosen);
 
   const CollectOptions& options_;
+  const Console& console_;
   bool samples_from_exec_;
   uint64_t frequency_;
   Processors processors_ = Processors::of_this_machine();

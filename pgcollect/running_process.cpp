@@ -83,7 +83,13 @@ std::vector<Record> describe_waits(uint32_t pid, uint64_t time, uint8_t event, s
     const std::string call = read_proc(tid, "syscall");
     std::array<uint64_t, 2> last{};
     for (std::string_view rest = trim(call); !rest.empty();) last = {last[1], hex(take_word(rest))};
-    if (last[0] == 0) continue;
+    if (last[0] == 0) {
+      // Yama may deny the registers, but the wait still counts.
+      const std::string state = process_status(tid, "State").value_or("");
+      if (call.empty() && (state.starts_with('S') || state.starts_with('D')))
+        records.push_back({time, pid, tid, SwitchRecord{.is_out = true}});
+      continue;
+    }
 
     SampleRecord sample;
     sample.event = event;

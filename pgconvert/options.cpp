@@ -16,52 +16,53 @@ namespace {
 namespace fs = std::filesystem;
 
 std::optional<OutputFormat> format_by_ending(std::string_view path) {
-  using enum OutputFormat;
-  for (const auto& [ending, format] : {std::pair{".folded", folded},
-                                       {".collapsed", folded},
-                                       {".txt", text},
-                                       {".pb.gz", pprof},
-                                       {".pb", pprof},
-                                       {".pprof", pprof},
-                                       {".pprof.gz", pprof},
-                                       {".dot", dot},
-                                       {".gv", dot},
-                                       {".html", html},
-                                       {".htm", html},
-                                       {".grind", callgrind},
-                                       {".callgrind", callgrind}}) {
+  for (const auto& [ending, format] : {std::pair{".folded", &as_folded},
+                                       {".collapsed", as_folded},
+                                       {".txt", as_table},
+                                       {".pb.gz", as_pprof},
+                                       {".pb", as_pprof},
+                                       {".pprof", as_pprof},
+                                       {".pprof.gz", as_pprof},
+                                       {".dot", as_dot},
+                                       {".gv", as_dot},
+                                       {".html", as_page},
+                                       {".htm", as_page},
+                                       {".grind", as_callgrind},
+                                       {".callgrind", as_callgrind}}) {
     if (path.ends_with(ending)) return format;
   }
   return std::nullopt;
 }
 
 OutputFormat parse_format(const Arguments& arguments, const std::string& output) {
-  using enum OutputFormat;
-  std::optional<OutputFormat> format = arguments.choice<OutputFormat>("format", {{"callgrind", callgrind},
-                                                                                 {"pprof", pprof},
-                                                                                 {"folded", folded},
-                                                                                 {"text", text},
-                                                                                 {"dot", dot},
-                                                                                 {"html", html}});
+  std::optional<OutputFormat> format = arguments.choice<OutputFormat>("format", {{"callgrind", as_callgrind},
+                                                                                 {"pprof", as_pprof},
+                                                                                 {"folded", as_folded},
+                                                                                 {"text", as_table},
+                                                                                 {"dot", as_dot},
+                                                                                 {"html", as_page}});
   if (!format) format = format_by_ending(output);
   // An option of one format also chooses it.
-  for (const auto& [option, own, name] : {std::tuple{"all-values", folded, "folded"},
-                                          {"cum", text, "text"},
-                                          {"list", text, "text"},
-                                          {"disasm", text, "text"},
-                                          {"min-node", dot, "dot"},
-                                          {"min-edge", dot, "dot"},
-                                          {"no-source", html, "html"}}) {
+  for (const auto& [option, own, name] : {std::tuple{"all-values", &as_folded, "folded"},
+                                          {"cum", as_table, "text"},
+                                          {"list", as_table, "text"},
+                                          {"disasm", as_table, "text"},
+                                          {"min-node", as_dot, "dot"},
+                                          {"min-edge", as_dot, "dot"},
+                                          {"no-source", as_page, "html"}}) {
     if (arguments.has(option) && format.emplace(format.value_or(own)) != own)
       throw UsageError("--{} is only for -f {}", option, name);
   }
-  if (arguments.has("list") && (arguments.has("disasm") || arguments.has("files")))
-    throw UsageError("--list goes with neither --disasm nor --files");
-  if (arguments.has("list")) return source_listing;
-  if (arguments.has("disasm")) return disassembly;
-  if (format == pprof && output == "-" && isatty(STDOUT_FILENO) != 0)
+  if (std::ranges::count(std::array{arguments.has("list"), arguments.has("disasm"), arguments.has("files")},
+                         true) > 1)
+    throw UsageError("--list, --disasm and --files exclude each other");
+  if (arguments.has("top") && format && format != as_table && format != as_dot)
+    throw UsageError("--top is only for -f text and -f dot");
+  if (arguments.has("list")) return as_source_listing;
+  if (arguments.has("disasm")) return as_disassembly;
+  if (format == as_pprof && output == "-" && isatty(STDOUT_FILENO) != 0)
     throw UsageError("pprof is a binary format; name an OUTPUT, such as out.pb.gz");
-  return format.value_or(arguments.has("top") || arguments.has("files") ? text : callgrind);
+  return format.value_or(arguments.has("top") || arguments.has("files") ? as_table : as_callgrind);
 }
 
 void check_files(const ConvertOptions& options) {
@@ -128,11 +129,13 @@ SymbolizeSettings parse_symbolize_settings(const Arguments& arguments) {
   return settings;
 }
 
-// Several are alternatives.
+// Several are alternatives, and an empty one is none.
 std::optional<Pattern> parse_pattern(const Arguments& arguments, const std::string& option) {
-  if (!arguments.has(option)) return std::nullopt;
+  std::vector<std::string> texts = arguments.all(option);
+  std::erase(texts, "");
+  if (texts.empty()) return std::nullopt;
   try {
-    return Pattern(join(arguments.all(option), "|"));
+    return Pattern(join(texts, "|"));
   } catch (const Error& error) {
     throw UsageError("--{}: {}", option, error.what());
   }
@@ -181,7 +184,8 @@ void parse_transforms(const Arguments& arguments, ConvertOptions& options) {
 
 double parse_share(const Arguments& arguments, const std::string& option) {
   const std::string given = arguments.last(option).value_or("0.5");
-  const std::optional<double> percent = parse_decimal(std::string_view(given).substr(0, given.find('%')));
+  const std::optional<double> percent =
+      parse_decimal(std::string_view(given).substr(0, given.size() - (given.ends_with('%') ? 1 : 0)));
   if (!percent || *percent > 100)
     throw UsageError("--{} takes a percentage, such as 0.5, not '{}'", option, given);
   return *percent / 100;
@@ -193,8 +197,7 @@ ReportSettings parse_report_settings(const Arguments& arguments, const ConvertOp
                          .value_or(options.symbolize.detail == Detail::object);
   settings.all_values = arguments.has("all-values");
   settings.instructions = options.symbolize.instructions;
-  settings.top =
-      arguments.number("top", 0, UINT32_MAX).value_or(options.format == OutputFormat::dot ? 50 : 30);
+  settings.top = arguments.number("top", 0, UINT32_MAX).value_or(options.format == as_dot ? 50 : 30);
   settings.sorts_by_inclusive = arguments.has("cum");
   settings.by_file = arguments.has("files");
   settings.shortens_names = !arguments.has("names");

@@ -13,13 +13,13 @@
 
 namespace profgrind {
 
-enum class OutputFormat { callgrind, pprof, folded, text, source_listing, disassembly, dot, html };
+using OutputFormat = std::string (*)(const Report&);
 
 struct ConvertOptions {
   std::vector<std::string> inputs;
   std::vector<std::string> bases;
   std::string output = "-";
-  OutputFormat format = OutputFormat::callgrind;
+  OutputFormat format = as_callgrind;
   std::optional<std::string> value;
   Selection selection;
   std::string typed_selection;

@@ -16,6 +16,7 @@
 #include "pgconvert/transform/build_matching.h"
 #include "pgconvert/transform/comparison.h"
 #include "pgconvert/transform/merger.h"
+#include "pgconvert/transform/sign_split.h"
 #include "pgconvert/transform/values.h"
 
 namespace profgrind {
@@ -48,8 +49,7 @@ Profile load_one(const std::string& path, const ConvertOptions& options, FileSea
 }
 
 Merger::Keeps what_to_keep(const ConvertOptions& options) {
-  if (!options.split && options.format != OutputFormat::pprof && options.format != OutputFormat::html)
-    return Merger::Keeps::stacks;
+  if (!options.split && options.format != as_pprof && options.format != as_page) return Merger::Keeps::stacks;
   return options.bases.empty() ? Merger::Keeps::threads : Merger::Keeps::thread_names;
 }
 
@@ -75,13 +75,15 @@ Background describe(const Profile& profile, const ConvertOptions& options) {
   return background;
 }
 
-void compare(Profile& profile, const ConvertOptions& options) {
+// False if the value that is shown is left out of the comparison.
+bool compare(Profile& profile, const ConvertOptions& options) {
   std::vector<size_t> compared;
   compared.reserve(options.compared_values.size());
   for (const std::string& name : options.compared_values)
     compared.push_back(index_of_value(profile, name, options));
   if (!compared.empty()) compare_only(profile, compared);
   if (options.normalizes) normalize(profile);
+  return compared.empty() || std::ranges::count(compared, profile.default_value) != 0;
 }
 
 }  // namespace
@@ -116,8 +118,12 @@ Background transform(Profile& profile, const ConvertOptions& options, const Cons
   Background background = describe(profile, options);
   join_parts(profile);
   if (profile.is_sum) match_builds(profile, console);
-  if (options.format != OutputFormat::pprof) drop_own_frames(profile, console);
-  compare(profile, options);
+  // pprof's readers do it themselves, provided that the stacks are still as they were.
+  const bool keeps_stacks =
+      options.typed_filters.empty() && !options.report.is_flat && !options.report.by_file && !options.split;
+  if (options.format != as_pprof || !keeps_stacks) apply_drop_frames(profile, console);
+  if (!compare(profile, options)) background.base_title.reset();
+  background.base_total = total_of_base(profile, profile.default_value);
   background.reference = reference_totals(profile);
 
   filter_by_name(profile, options.filters, console);
@@ -132,6 +138,7 @@ Background transform(Profile& profile, const ConvertOptions& options, const Cons
     drop_negative(profile, profile.default_value);
     if (profile.samples.empty()) console.warn("--drop-negative leaves no samples: nothing has grown");
   }
+  if (options.format == as_callgrind) split_by_sign(profile);
   return background;
 }
 
@@ -139,15 +146,12 @@ void write_report(Profile& profile, Background background, const ConvertOptions&
                   const Console& console) {
   ReportSettings settings = options.report;
   settings.is_flat &= !options.split;
-  settings.value = options.format == OutputFormat::callgrind ? split_by_sign(profile, profile.default_value)
-                                                             : profile.default_value;
+  settings.value = profile.default_value;
   settings.open_binary = search.code_finder();
   settings.demangle = [](std::string_view name) { return demangle(name, NameStyle::short_form); };
   console.progress().begin("writing the report");
   const Report report(profile, std::move(settings), std::move(background), console);
-  constexpr std::array writers{as_callgrind,      as_pprof,       as_folded, as_table,
-                               as_source_listing, as_disassembly, as_dot,    as_page};
-  const std::string bytes = writers[static_cast<size_t>(options.format)](report);
+  const std::string bytes = options.format(report);
   console.progress().finish();
   write_file(options.output, bytes);
 }

@@ -61,12 +61,6 @@ FileDescriptor open_nameless_file() {
       open(directory != nullptr ? directory : "/var/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
 }
 
-std::string read_file(const std::string& path) {
-  std::optional<std::string> contents = try_read_file(path);
-  if (!contents) throw Error("{}: cannot read: {}", path, system_message());
-  return std::move(*contents);
-}
-
 std::optional<std::string> try_read_file(const std::string& path) {
   const FileDescriptor file = open_regular_file(path);
   return file ? read_to_end(file.get()) : std::nullopt;

@@ -1,4 +1,4 @@
-// Owned file descriptors, and whole-file reads whose errors name the file.
+// Owned file descriptors, and whole-file reads.
 #pragma once
 
 #include <sys/stat.h>
@@ -41,7 +41,6 @@ FileDescriptor open_regular_file(const std::string& path, bool follows_link = tr
 FileDescriptor open_nameless_file();
 
 // Of a regular file.
-std::string read_file(const std::string& path);
 std::optional<std::string> try_read_file(const std::string& path);
 
 // Up to the hard limit, which it returns.

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace profgrind {
 namespace {
@@ -48,20 +49,22 @@ FileDescriptor open_existing_output(const std::string& path) {
 void write_file(const std::string& path, std::string_view bytes) {
   // A reader that has seen enough ends the program without a word, even if the parent ignores the signal.
   std::signal(SIGPIPE, SIG_DFL);
-  if (path == "-") return write_all(STDOUT_FILENO, bytes, "standard output");
+  if (path == "-" || path == "/dev/stdout") return write_all(STDOUT_FILENO, bytes, "standard output");
+  if (const std::optional<uint64_t> number = parse_number(base_name(path));
+      number && (directory_of(path) == "/dev/fd/" || directory_of(path) == "/proc/self/fd/")) {
+    return write_all(static_cast<int>(*number), bytes, path);
+  }
 
   const FileDescriptor old = open_existing_output(path);
   if (old && !S_ISREG(old.status().st_mode)) return write_all(old.get(), bytes, path);
-  std::error_code is_new;
-  std::string target = std::filesystem::canonical(path, is_new);
-  if (is_new) target = path;
+  std::error_code ignored;
+  if (!old && std::filesystem::is_symlink(path, ignored)) throw Error("{}: it is a link to nothing", path);
+  const std::string target = old ? std::filesystem::canonical(path).native() : path;
   // KCachegrind loads every `name*` beside `name`, so the draft must not start with the final name.
   const std::string draft = fmt::format("{}.profgrind-{}", directory_of(target), getpid());
-  const bool is_stream = path == "/dev/stdout" || path.starts_with("/dev/fd/") || path.starts_with("/proc/");
-  const FileDescriptor file(
-      old && is_stream ? -1 : open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  const FileDescriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!file) {
-    if (!old || (!is_stream && errno != EACCES) || ftruncate(old.get(), 0) != 0) fail_to_write(path);
+    if (!old || errno != EACCES || ftruncate(old.get(), 0) != 0) fail_to_write(path);
     return write_all(old.get(), bytes, path);
   }
   try {

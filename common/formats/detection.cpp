@@ -66,11 +66,14 @@ InputFormat detect_format(std::string_view head) {
     return InputFormat::gperftools_text;
   }
   if (is_text(head) && !head.starts_with("\xff\xfe")) return InputFormat::text;
-  return may_be_pprof(head) ? InputFormat::pprof : InputFormat::unknown;
+  if (may_be_pprof(head)) return InputFormat::pprof;
+  const bool has_stray_byte =
+      head.find('\0') == std::string_view::npos && is_text(head.substr(0, 8)) && !head.starts_with("BZh");
+  return has_stray_byte ? InputFormat::text : InputFormat::unknown;
 }
 
 bool is_recording(InputFormat format) {
-  return format <= InputFormat::gperftools_text;
+  return format != InputFormat::pprof && format != InputFormat::text && format != InputFormat::unknown;
 }
 
 }  // namespace profgrind

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/byte_reader.h"
+#include "base/text.h"
 #include "elf/vdso.h"
 #include "perf/event_names.h"
 
@@ -13,6 +14,7 @@ namespace {
 
 constexpr uint32_t deferred_callchain = 22;
 constexpr uint32_t first_record_of_perf = 64;
+constexpr uint16_t dropped_by_filter = 1U << 15;
 constexpr uint32_t finished_round = 68;
 
 // Old files, and those of `--threads`, have no marks that say how far all rings have been read.
@@ -25,8 +27,19 @@ std::vector<std::string> profiled_command(std::vector<std::string> words) {
   return words;
 }
 
-// perf opens an event once for each kind of core, as cpu_core/cycles/ and cpu_atom/cycles/.
-bool differ_only_in_core(const perf_event_attr& a, const perf_event_attr& b) {
+// Such as cycles/u for cpu_atom/cycles/u. Empty if it names no kind of core.
+std::string_view without_core(std::string_view name) {
+  const std::string_view unit = take_until(name, '/');
+  return unit == "cpu_core" || unit == "cpu_atom" || unit == "cpu_lowpower" ? name : "";
+}
+
+// perf opens an event once for each kind of core.
+bool differ_only_in_core(const PerfDataHeader::Event& one, const PerfDataHeader::Event& other) {
+  if (one.name != other.name && !without_core(one.name).empty() &&
+      without_core(one.name) == without_core(other.name))
+    return true;
+  const perf_event_attr& a = one.attributes;
+  const perf_event_attr& b = other.attributes;
   return a.type == b.type && (a.type == PERF_TYPE_HARDWARE || a.type == PERF_TYPE_HW_CACHE) &&
          a.config != b.config && static_cast<uint32_t>(a.config ^ b.config) == 0 &&
          a.exclude_user == b.exclude_user && a.exclude_kernel == b.exclude_kernel;
@@ -50,11 +63,14 @@ uint64_t PerfDataImporter::add(std::string_view bytes) {
   if (type == deferred_callchain)
     throw Unsupported("deferred call chains are not supported; record without them");
   if (!assembler_) start();
-  if (type == PERF_RECORD_LOST_SAMPLES)
+  if (type == PERF_RECORD_LOST_SAMPLES &&
+      (ByteReader(bytes).native<perf_event_header>().misc & dropped_by_filter) == 0)
     lost_samples_ += ByteReader(bytes).native<std::array<uint64_t, 2>>()[1];
 
   Record record;
   if (!decoder_.decode(bytes, record)) return 0;
+  // perf record --off-cpu stamps its sums with the end of time.
+  if (record.time >> 63 != 0) record.time = latest_;
   const uint64_t time = record.time;
   latest_ = std::max(latest_, time);
   // Threads are sampled in the kernel after their exit, and perf need not know of all threads of a process.
@@ -80,7 +96,7 @@ void PerfDataImporter::start() {
 void PerfDataImporter::choose_events() {
   Recording& recording = profile_.recording;
   std::vector<Event> events;
-  std::vector<const perf_event_attr*> firsts;
+  std::vector<const PerfDataHeader::Event*> firsts;
   for (const PerfDataHeader::Event& event : header_.events) {
     const perf_event_attr& attributes = event.attributes;
     if ((attributes.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) != 0) {
@@ -88,14 +104,18 @@ void PerfDataImporter::choose_events() {
     }
     const EventCode code{attributes.type, attributes.config};
     const auto twin = std::ranges::find_if(
-        firsts, [&](const perf_event_attr* other) { return differ_only_in_core(*other, attributes); });
+        firsts, [&](const PerfDataHeader::Event* other) { return differ_only_in_core(*other, event); });
     auto index = static_cast<size_t>(twin - firsts.begin());
     if (code == EventCode{PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY}) {
       index = 0;
     } else if (twin != firsts.end()) {
-      events[index].name = name_of_event(code);
+      std::string_view name = without_core(event.name);
+      const bool has_own_name = events[index].name == events[index].value.name;
+      events[index].name = name.empty() ? name_of_event(code) : take_until(name, '/');
+      if (has_own_name && std::ranges::count(events, events[index].name, &Event::name) == 1)
+        events[index].value.name = events[index].name;
     } else {
-      firsts.push_back(&attributes);
+      firsts.push_back(&event);
       const std::string name = event.name.empty() ? name_of_event(code) : event.name;
       add_event(events, name.empty() ? fmt::format("event-{}-{:#x}", code.type, code.config) : name, code);
     }
@@ -107,7 +127,8 @@ void PerfDataImporter::choose_events() {
   profile_.set_events(std::move(events));
   if (firsts.empty()) return;
 
-  const perf_event_attr& first = *firsts.front();
+  const perf_event_attr& first = firsts.front()->attributes;
+  recording.has_monotonic_times = first.use_clockid != 0 && first.clockid == CLOCK_MONOTONIC;
   recording.frequency = first.freq != 0 ? first.sample_freq : 0;
   recording.has_times = (first.sample_type & PERF_SAMPLE_TIME) != 0;
   recording.stack_window = (first.sample_type & PERF_SAMPLE_STACK_USER) != 0 ? first.sample_stack_user : 0;

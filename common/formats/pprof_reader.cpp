@@ -61,11 +61,15 @@ class IdMap {
     if (number <= dense_.size() || !sparse_.try_emplace(number, id).second)
       throw Error("two {}s have the id {}", kind_, number);
   }
-  Id operator[](uint64_t number) const {
+  Id find(uint64_t number) const {
     if (number - 1 < dense_.size()) return dense_[number - 1];
     const auto found = sparse_.find(number);
-    if (found == sparse_.end()) throw Error("there is no {} {}", kind_, number);
-    return found->second;
+    return found == sparse_.end() ? no_id<Id> : found->second;
+  }
+  Id operator[](uint64_t number) const {
+    const Id id = find(number);
+    if (id == no_id<Id>) throw Error("there is no {} {}", kind_, number);
+    return id;
   }
 
  private:
@@ -180,7 +184,7 @@ class PprofReader {
       location.lines.push_back({functions_[line[LineField::function_id]], line.signed_at(LineField::line),
                                 line.signed_at(LineField::column)});
     });
-    if (in[LocationField::mapping_id] != 0) location.mapping = mappings_[in[LocationField::mapping_id]];
+    location.mapping = mappings_.find(in[LocationField::mapping_id]);  // as in pprof, it may be missing
     location.address = in[LocationField::address];
     location.is_folded = in[LocationField::is_folded] != 0;
     locations_.add(in[LocationField::id], builder_.add_location(std::move(location)));

@@ -76,7 +76,8 @@ void add_event(std::vector<Event>& events, std::string name, EventCode code) {
   };
   std::string value = is_taken(generic) ? name : generic;
   for (int number = 2; is_taken(value); ++number) value = fmt::format("{}-{}", name, number);
-  events.push_back({std::move(name), {std::move(value), is_clock ? "nanoseconds" : "count"}});
+  const char* unit = is_clock || name == "offcpu-time" ? "nanoseconds" : "count";
+  events.push_back({std::move(name), {std::move(value), unit}});
 }
 
 }  // namespace profgrind

@@ -14,7 +14,8 @@ namespace profgrind {
 class JitWatcher {
  public:
   // `is_live` if the processes are running now.
-  JitWatcher(uint64_t start_time, bool is_live) : start_time_(start_time), is_live_(is_live) {}
+  JitWatcher(uint64_t start_time, bool is_live, bool has_monotonic_times)
+      : start_time_(start_time), is_live_(is_live), has_monotonic_times_(has_monotonic_times) {}
 
   static bool is_jitdump(std::string_view path);
 
@@ -62,6 +63,7 @@ class JitWatcher {
 
   uint64_t start_time_;
   bool is_live_;
+  bool has_monotonic_times_;
   std::map<ModuleId, Compiler> compilers_;
   std::map<ModuleId, GeneratedCode> code_;
 };

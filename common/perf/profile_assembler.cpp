@@ -34,7 +34,7 @@ ProfileAssembler::ProfileAssembler(Profile& profile, uint64_t start_time, Origin
       processes_(profile.threads),
       catalog_(profile, std::move(open_binary)),
       stacks_(profile.stacks),
-      jit_(start_time, is_live_),
+      jit_(start_time, is_live_, profile.recording.has_monotonic_times),
       waits_(profile, stacks_, catalog_) {}
 
 void ProfileAssembler::add(const Record& record) {

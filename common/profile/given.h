@@ -1,7 +1,6 @@
 // What a profile from another tool says in pprof's terms, kept as it was so that it can be written again.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -29,9 +28,9 @@ struct GivenMapping {
   uint64_t offset = 0;
   std::string file;
   std::string build_id;
-  std::array<bool, 4> has{};  // functions, file names, line numbers, inlined frames
-
-  auto operator<=>(const GivenMapping&) const = default;
+  struct Detail {
+    bool functions, file_names, line_numbers, inlined_frames;
+  } has{};
 };
 
 struct GivenFunction {

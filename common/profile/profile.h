@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "base/address.h"
@@ -140,6 +141,9 @@ struct Frame {
   SourceFileId file = no_id<SourceFileId>;
   uint32_t line = 0;
   ElfAddress instruction;
+
+  using Key = std::tuple<FunctionId, SourceFileId, uint32_t, uint64_t>;
+  Key key() const { return {function, file, line, instruction.value}; }
 };
 
 // How the profile was taken.
@@ -152,8 +156,9 @@ struct Recording {
   uint64_t stack_window = 0;
   uint64_t start_time = 0;  // nanoseconds since the epoch
   bool includes_kernel = false;
-  std::string format = "pgdata";  // of the file that it was read from
-  bool has_times = true;          // its samples do
+  std::string format = "pgdata";    // of the file that it was read from
+  bool has_times = true;            // its samples do
+  bool has_monotonic_times = true;  // by the clock that jitdump uses
 
   // Such as "cycles and cache-misses".
   std::string event_names() const;
@@ -187,6 +192,7 @@ struct Profile {
   std::vector<JitFunction> jit_functions;
   Given given;
   bool is_sum = false;  // of several profiles
+  bool has_folded_input = false;
 
   std::vector<ValueType> value_types;
   size_t default_value = 0;

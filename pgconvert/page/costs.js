@@ -32,7 +32,7 @@ class Costs {
     this.size = size;
     this.isSigned = this.before > 0;
     /** What shares are relative to. */
-    this.reference = description.baseTitle && this.isSigned ? this.before : size[0];
+    this.reference = thread < 0 ? description.values[value].reference : (description.baseTitle && this.before) || size[0];
 
     this.functionSelf = new Float64Array(description.functions.length);
     this.functionInclusive = this.functionSelf.slice();

@@ -42,7 +42,7 @@ function showFigures(costs) {
     {label: "before", text: formatSize(costs.before, costs.unit), isBad: false},
     {label: "after", text: formatSize(costs.before + total, costs.unit), isBad: false},
     {label: "change", text: describeCost(costs, total), isBad: total > 0},
-  ] : [{label: "total", text: formatCost(costs, total)[0], isBad: false}];
+  ] : [{label: "total", text: total === costs.reference ? formatSize(total, costs.unit) : describeCost(costs, total), isBad: false}];
   byId("figures").replaceChildren(...[...totals, ...figures].map(
       ({label, text, isBad}) => element("div", "", element("dt", "", label), element("dd", isBad ? "bad" : "", text))));
   byId("legend").hidden = !costs.isSigned;

@@ -10,7 +10,7 @@
  * @property {string} title
  * @property {string} baseTitle Empty unless it is a comparison.
  * @property {{label: string, text: string, isBad: boolean}[]} figures
- * @property {{name: string, unit: string}[]} values
+ * @property {{name: string, unit: string, reference: number}[]} values The reference is the total before filtering.
  * @property {number} value The one to show first.
  * @property {string[]} threads
  * @property {string[]} objects

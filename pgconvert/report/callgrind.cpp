@@ -146,7 +146,9 @@ class CallgrindWriter {
     if (vertex.role == Role::recursion) return name + "'2";
     if (vertex.role == Role::callee) return name + "'callee";
     if (vertex.role == Role::caller) return fmt::format("{}'caller{}", name, vertex.number);
-    return name;
+    const std::string_view suffix = std::string_view(name).substr(std::min(name.rfind('\''), name.size()));
+    const bool looks_invented = name == "[all]" || suffix == "'2" || suffix.starts_with("'calle");
+    return looks_invented ? name + " [function]" : name;
   }
 
   void write_file(std::string_view key, SourceFileId file) {

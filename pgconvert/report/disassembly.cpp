@@ -10,8 +10,9 @@
 #include "base/flat_map.h"
 #include "base/text.h"
 #include "elf/function_finder.h"
-#include "pgconvert/report/display.h"
 #include "pgconvert/report/instruction_text.h"
+#include "pgconvert/report/ranking.h"
+#include "pgconvert/report/value_text.h"
 
 namespace profgrind {
 namespace {
@@ -35,12 +36,16 @@ class Disassembler {
       const Frames& frames = profile_.locations[id].frames;
       const ElfAddress address = profile_.frames[frames.front()].instruction;
       if (address.value == 0) continue;
-      const SpotId spot =
-          find_or_make(spots_, {profile_.module_of(id), address.value}, [&] { return locations_.add(id); });
+      const ModuleId module = profile_.functions[profile_.frames[frames.back()].function].module;
+      const SpotId spot = find_or_make(spots_, {module, address.value}, [&] { return locations_.add(id); });
       for (const FrameId frame : frames) {
         spot_of[frame] = spot;
-        addresses_[profile_.frames[frame].function].emplace(profile_.module_of(id), address);
+        addresses_[profile_.frames[frame].function].emplace(module, address);
       }
+    }
+    for (const FrameId id : spot_of.ids()) {
+      if (spot_of[id] == no_id<SpotId>)
+        unplaced_[profile_.frames[id].function] += report.tree().frame_self[id][report.settings.value];
     }
     costs_ = report.tree().costs_by(spot_of, locations_.size(), report.settings.value);
   }
@@ -48,12 +53,12 @@ class Disassembler {
   std::string run() {
     out_ = join(describe_profile(report_), "\n") + "\n";
     for (const FunctionId id : listed_functions(report_)) {
-      if (addresses_[id].empty()) {
-        out_ +=
-            fmt::format("\n{}{} (no instructions: {})\n",
-                        text_.cells(report_.tree().cost_of(id, report_.settings.value)), report_.names[id],
-                        report_.background.base_title ? "its binary is missing, or the builds differ"
-                                                      : "its binary is missing");
+      const bool has_none = addresses_[id].empty();
+      if (has_none || unplaced_[id] != 0) {
+        const Cost cost =
+            has_none ? report_.tree().cost_of(id, report_.settings.value) : Cost{unplaced_[id], 0};
+        out_ += fmt::format("\n{}{} (no instructions: its binary is missing{})\n", text_.cells(cost),
+                            report_.names[id], profile_.is_sum ? ", or the builds differ" : "");
       }
       for (const auto& [module, address] : addresses_[id]) write_around(module, address);
     }
@@ -121,6 +126,7 @@ class Disassembler {
   Table<SpotId, LocationId> locations_;
   Table<SpotId, Cost> costs_;
   std::map<FunctionId, std::set<std::pair<ModuleId, ElfAddress>>> addresses_;
+  std::map<FunctionId, int64_t> unplaced_;  // self costs without an address
   std::map<ModuleId, Binary> binaries_;
   std::set<std::pair<ModuleId, ElfAddress>> written_;
   std::string out_;

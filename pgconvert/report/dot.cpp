@@ -7,12 +7,14 @@
 #include "base/flat_map.h"
 #include "base/text.h"
 #include "base/utf8.h"
-#include "pgconvert/report/display.h"
+#include "pgconvert/report/ranking.h"
+#include "pgconvert/report/value_text.h"
 
 namespace profgrind {
 namespace {
 
 constexpr size_t longest_name = 60;
+constexpr size_t longest_line = 120;
 
 struct Call {
   int64_t cost = 0;
@@ -120,7 +122,8 @@ std::string as_dot(const Report& report) {
       "digraph profile {\n  graph [fontname=\"sans-serif\", labelloc=t, labeljust=l, ranksep=0.35, "
       "nodesep=0.25, label=\"";
   for (const std::string& line : describe_profile(report))
-    out += escaped(line.size() > 2 * longest_name ? line.substr(0, 2 * longest_name) + "..." : line) + "\\l";
+    out += fmt::format("{}{}\\l", escaped(std::string_view(line).substr(0, longest_line)),
+                       line.size() > longest_line ? "..." : "");
   out += fmt::format("{} of {}; a dashed call passes through others\\l \"];\n", functions.size(),
                      format_count(candidate_count, "function"));
   out +=

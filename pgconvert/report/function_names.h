@@ -11,8 +11,8 @@ namespace profgrind {
 
 using FunctionNames = Table<FunctionId, std::string>;
 
-// Names are printable. Functions without cost get none. Namesakes within an object each get a remark in
-// brackets, such as their source file; across objects, those outside the costliest one get their object's
+// Names are printable. Functions in no sample's stack get none. Namesakes within an object each get a remark
+// in brackets, such as their source file; across objects, those outside the costliest one get their object's
 // name.
 FunctionNames name_functions(const Profile& profile, const std::function<int64_t(FunctionId)>& cost_of);
 

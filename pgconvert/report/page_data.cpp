@@ -175,7 +175,9 @@ std::string describe_for_page(const Report& report) {
   const Profile& profile = report.profile;
   json values = json::array();
   for (const ValueType& type : profile.value_types)
-    values.push_back({{"name", printable(type.name)}, {"unit", printable(type.unit)}});
+    values.push_back({{"name", printable(type.name)},
+                      {"unit", printable(type.unit)},
+                      {"reference", report.background.reference[values.size()]}});
   json threads = json::array();
   for (const Thread& thread : profile.threads) threads.push_back(thread_name(thread));
   json objects = json::array();

@@ -80,7 +80,7 @@ class PprofWriter {
   }
 
   void write_value_type(ProfileField kind, const ValueType& type) {
-    add_message<ValueTypeField>(kind, small_, [&](auto& out) {
+    add_message<ValueTypeField>(kind, message_, [&](auto& out) {
       add_numbers(out, {{ValueTypeField::type, text(type.name)}, {ValueTypeField::unit, text(type.unit)}});
     });
   }
@@ -158,12 +158,12 @@ class PprofWriter {
     }
     const std::string& labels =
         find_or_make(labels_, {sample.thread, sample.labels}, [&] { return encode_labels(sample); });
-    add_message<SampleField>(ProfileField::sample, small_, [&](auto& out) {
+    add_message<SampleField>(ProfileField::sample, message_, [&](auto& out) {
       out.add_packed_uint64(SampleField::location_id, numbers_.begin(), numbers_.end());
       numbers_.clear();
       for (const size_t column : columns_) numbers_.push_back(bits(values[column]));
       out.add_packed_uint64(SampleField::value, numbers_.begin(), numbers_.end());
-      small_ += labels;
+      message_ += labels;
     });
   }
 
@@ -200,7 +200,7 @@ class PprofWriter {
     const GivenLocation* given =
         location.given == no_id<GivenLocationId> ? nullptr : &profile_.given.locations[location.given];
     if (given != nullptr && given->is_empty_stack) return 0;
-    add_message<LocationField>(ProfileField::location, large_, [&](auto& out) {
+    add_message<LocationField>(ProfileField::location, location_, [&](auto& out) {
       const auto [mapping, address] = mappings_.place(id);
       add_numbers(out, {{LocationField::id, location_ids_[id] = ++location_count_},
                         {LocationField::mapping_id, index_of(mapping) + 1U},
@@ -248,7 +248,7 @@ class PprofWriter {
 
   uint64_t write_function(const GivenFunction& function) {
     using enum FunctionField;
-    add_message<FunctionField>(ProfileField::function, small_, [&](auto& out) {
+    add_message<FunctionField>(ProfileField::function, message_, [&](auto& out) {
       add_numbers(out, {{id, ++function_count_},
                         {name, text(function.name)},
                         {system_name, text(function.system_name)},
@@ -260,17 +260,17 @@ class PprofWriter {
 
   void write_mapping(GivenMappingId number, const GivenMapping& mapping) {
     using enum MappingField;
-    add_message<MappingField>(ProfileField::mapping, small_, [&](auto& out) {
+    add_message<MappingField>(ProfileField::mapping, message_, [&](auto& out) {
       add_numbers(out, {{id, index_of(number) + 1},
                         {memory_start, mapping.start},
                         {memory_limit, mapping.limit},
                         {file_offset, mapping.offset},
                         {filename, text(mapping.file)},
                         {build_id, text(mapping.build_id)},
-                        {has_functions, mapping.has[0]},
-                        {has_filenames, mapping.has[1]},
-                        {has_line_numbers, mapping.has[2]},
-                        {has_inline_frames, mapping.has[3]}});
+                        {has_functions, mapping.has.functions},
+                        {has_filenames, mapping.has.file_names},
+                        {has_line_numbers, mapping.has.line_numbers},
+                        {has_inline_frames, mapping.has.inlined_frames}});
     });
   }
 
@@ -279,8 +279,8 @@ class PprofWriter {
   PprofMappings mappings_;
   std::string bytes_;
   Top top_{bytes_};
-  std::string small_;
-  std::string large_;
+  std::string message_;
+  std::string location_;
   std::vector<uint64_t> numbers_;
   std::vector<size_t> columns_;
   std::deque<std::string> strings_;

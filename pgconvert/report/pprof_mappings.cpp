@@ -39,9 +39,9 @@ PprofMappings::PprofMappings(const Profile& profile)
     if (mapping == no_id<GivenMappingId> || location.is_as_given ||
         profile.functions[frame.function].is_placeholder)
       continue;
-    std::array<bool, 4>& has = mappings_[mapping].has;
-    has = {true, has[1] || frame.file != no_id<SourceFileId>, has[2] || frame.line != 0,
-           has[3] || location.frames.size() > 1};
+    GivenMapping::Detail& has = mappings_[mapping].has;
+    has = {true, has.file_names || frame.file != no_id<SourceFileId>, has.line_numbers || frame.line != 0,
+           has.inlined_frames || location.frames.size() > 1};
   }
 }
 

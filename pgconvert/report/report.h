@@ -38,6 +38,7 @@ struct ReportSettings {
 struct Background {
   std::string title;
   std::optional<std::string> base_title;  // if it is a comparison
+  int64_t base_total = 0;                 // of the value that is shown
   std::vector<int64_t> reference;         // for each value, what shares are relative to
   SampleCounts counts;
   // As they were typed. Shares are relative to the selection, but not to the filters.

@@ -3,8 +3,9 @@
 
 #include "base/flat_map.h"
 #include "base/text.h"
-#include "pgconvert/report/display.h"
+#include "pgconvert/report/ranking.h"
 #include "pgconvert/report/source_text.h"
+#include "pgconvert/report/value_text.h"
 
 namespace profgrind {
 namespace {

@@ -1,5 +1,6 @@
 #include "pgconvert/report/source_text.h"
 
+#include <climits>
 #include <filesystem>
 
 #include "base/clock.h"
@@ -30,10 +31,12 @@ bool has_source_name(const fs::path& path) {
 // Links and `..` are resolved first, so that neither leads out of the directories.
 fs::path find_within(const std::string& path, const std::vector<std::string>& directories) {
   std::error_code ignored;
+  if (path.size() > PATH_MAX) return {};
   for (const std::string& directory : directories) {
     const fs::path root = fs::canonical(directory, ignored);
     if (root.empty()) continue;
-    // The whole path, then ever shorter ends of it, for a tree that was built elsewhere.
+    // The whole path, then ever shorter ends of it, for a tree that was built elsewhere. A bare name could
+    // be any library's file.
     for (std::string_view rest = path; !rest.empty(); take_until(rest, '/')) {
       fs::path real = fs::canonical(root / rest, ignored);
       if (std::ranges::mismatch(root, real).in1 == root.end()) return real;
@@ -69,8 +72,9 @@ SourceText::File SourceText::read(const SourceFile& source, const Module& module
   if (path.empty()) path = find_within(source.path, report_.settings.source_directories);
   if (path.empty()) {
     return {{},
-            source.is_from_binary ? "not found; see --source-dir and --source-map"
-                                  : "an imported profile's sources are read only from a --source-dir"};
+            source.is_from_binary || !report_.settings.source_directories.empty()
+                ? "not found; see --source-dir and --source-map"
+                : "an imported profile's sources are read only from a --source-dir"};
   }
   if (!has_source_name(path)) return {{}, "not read, as it has no source file's name"};
   const FileDescriptor file = open_regular_file(path);

@@ -3,7 +3,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "pgconvert/report/display.h"
+#include "pgconvert/report/ranking.h"
+#include "pgconvert/report/value_text.h"
 
 namespace profgrind {
 namespace {

@@ -75,7 +75,7 @@ Results symbolize_modules(const Profile& profile, const LocationsByModule& locat
 // In the order of the modules, whichever thread finished first, so that the output is always the same.
 void merge(Profile& profile, const LocationsByModule& locations, Results& results) {
   FlatMap<std::string, SourceFileId> file_ids;
-  FlatMap<std::tuple<FunctionId, SourceFileId, uint32_t, uint64_t>, FrameId> frame_ids;
+  FlatMap<Frame::Key, FrameId> frame_ids;
   size_t function_count = 0;
   for (const SymbolizedModule& result : results) function_count += result.functions.size();
   profile.functions.reserve(function_count);
@@ -110,12 +110,8 @@ void merge(Profile& profile, const LocationsByModule& locations, Results& result
         renumber(frame.file);
         const bool is_plain =
             frame.file == no_id<SourceFileId> && frame.line == 0 && frame.instruction.value == 0;
-        FrameId& id =
-            is_plain ? plain_frames[frame.function]
-                     : frame_ids
-                           .try_emplace({frame.function, frame.file, frame.line, frame.instruction.value},
-                                        no_id<FrameId>)
-                           .first.value();
+        FrameId& id = is_plain ? plain_frames[frame.function]
+                               : frame_ids.try_emplace(frame.key(), no_id<FrameId>).first.value();
         if (id == no_id<FrameId>) id = profile.frames.add(frame);
         location.frames.push_back(id);
       }

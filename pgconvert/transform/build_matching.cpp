@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/flat_map.h"
+#include "base/text.h"
 
 namespace profgrind {
 namespace {
@@ -26,6 +27,12 @@ std::string_view plain_name(std::string_view name) {
                  name.find("](", remark) == std::string_view::npos
              ? name.substr(0, remark)
              : name;
+}
+
+// The same for all programs, and for all versions of a library.
+std::string_view kin_of(std::string_view file_name) {
+  return file_name.find(".so") == std::string_view::npos ? ""
+                                                         : file_name.substr(0, file_name.find_first_of(".-"));
 }
 
 class BuildMatcher {
@@ -80,23 +87,20 @@ class BuildMatcher {
     }
   }
 
-  std::map<std::string_view, Family> find_families() const {
+  std::map<std::string, Family> find_families() const {
     // Folded stacks name no objects, so their functions may be anyone's.
-    const bool lacks_objects = std::ranges::any_of(profile_.functions, [&](const Function& function) {
-      return profile_.modules[function.module].kind == ModuleKind::invented &&
-             !function.name.starts_with('[');
-    });
     const auto name_of = [&](ModuleId id) {
-      return lacks_objects ? std::string_view("/") : base_name(profile_.modules[id].path);
+      return profile_.has_folded_input ? std::string_view("/") : base_name(profile_.modules[id].path);
     };
     std::map<std::string_view, uint8_t> sides;
     for (const ModuleId id : profile_.modules.ids()) sides[name_of(id)] |= accounts_[id].sides;
-    std::map<std::string_view, Family> families;
+    std::map<std::string, Family> families;
     for (const ModuleId id : profile_.modules.ids()) {
       if (accounts_[id].sides == 0) continue;
       const bool is_guessed =
           is_comparison_ && sides[name_of(id)] != both && profile_.modules[id].kind == ModuleKind::file;
-      Family& family = families[is_guessed ? "//" : name_of(id)];
+      Family& family =
+          families[is_guessed ? "//" + std::string(kin_of(name_of(id))) : std::string(name_of(id))];
       family.modules.push_back(id);
       family.is_guessed = is_guessed;
     }
@@ -104,17 +108,30 @@ class BuildMatcher {
   }
 
   void match(const Family& family) {
+    std::set<std::string_view> own_names;
+    for (const ModuleId module : family.modules) {
+      for (const FunctionId id : accounts_[module].functions) {
+        if (!accounts_[module].is_given) own_names.insert(profile_.functions[id].name);
+      }
+    }
     std::map<std::string_view, std::vector<FunctionId>> namesakes;
     for (const ModuleId module : family.modules) {
       for (const FunctionId id : accounts_[module].functions) {
         const std::string& name = profile_.functions[id].name;
-        namesakes[accounts_[module].is_given ? plain_name(name) : name].push_back(id);
+        const bool has_our_remark = !own_names.contains(name) && own_names.contains(plain_name(name));
+        namesakes[has_our_remark ? plain_name(name) : name].push_back(id);
       }
     }
     for (const auto& [name, group] : namesakes) match_namesakes(group, family.is_guessed);
     std::vector<ModuleId> matched = family.modules;
     std::erase_if(matched, [&](ModuleId id) { return !accounts_[id].is_matched; });
-    if (!matched.empty()) level_detail(matched);
+    if (matched.empty()) return;
+    level_detail(matched);
+    if (!family.is_guessed) return;
+    std::vector<std::string> names;
+    names.reserve(matched.size());
+    for (const ModuleId id : matched) names.emplace_back(base_name(profile_.modules[id].path));
+    console_.note(fmt::format("comparing the functions of {} by name", list_in_words(names)));
   }
 
   // Within one build, namesakes are different functions. They stay so if all builds say what differs.
@@ -195,13 +212,16 @@ class BuildMatcher {
     const ModuleId module = profile_.functions[frame.function].module;
     frame.function = replacements_[frame.function];
     const Function& function = profile_.functions[frame.function];
-    if (function.module != module) frame.instruction = {};
+    const std::string& build_id = profile_.modules[module].identity.build_id;
+    if (function.module != module &&
+        (build_id.empty() || build_id != profile_.modules[function.module].identity.build_id))
+      frame.instruction = {};
     if (accounts_[module].loses_lines) frame = {frame.function, function.file, 0, {}};
   }
 
   // In a comparison, stacks cancel out only if their locations are the same.
   void join_locations() {
-    FlatMap<std::tuple<FunctionId, SourceFileId, uint32_t, uint64_t>, FrameId> frames;
+    FlatMap<Frame::Key, FrameId> frames;
     std::map<Frames, LocationId> by_frames;
     Table<LocationId, LocationId> locations;
     for (const LocationId id : profile_.locations.ids()) {
@@ -213,9 +233,7 @@ class BuildMatcher {
       if (account.loses_inlines) location.frames = {location.frames.back()};
       for (FrameId& frame_id : location.frames) {
         const Frame& frame = profile_.frames[frame_id];
-        frame_id =
-            frames.try_emplace({frame.function, frame.file, frame.line, frame.instruction.value}, frame_id)
-                .first->second;
+        frame_id = frames.try_emplace(frame.key(), frame_id).first->second;
       }
       if (is_comparison_) locations[id] = by_frames.try_emplace(location.frames, id).first->second;
     }

@@ -18,9 +18,6 @@ void drop_negative(Profile& profile, size_t value);
 // What shares are relative to, for each value: the base's total, or without one the sum of all magnitudes.
 std::vector<int64_t> reference_totals(const Profile& profile);
 
-// For formats without negative costs. A value X that has some becomes X_after and X_before. If it is `value`,
-// X_increase comes before them, and has as each function's self cost what that has grown by. Gives the index
-// of the value to show.
-size_t split_by_sign(Profile& profile, size_t value);
+int64_t total_of_base(const Profile& profile, size_t value);
 
 }  // namespace profgrind

@@ -89,7 +89,7 @@ void filter_by_name(Profile& profile, const NameFilters& filters, const Console&
   apply(filters.hide, "hide", [&](const FrameFlags& flags) { hide_frames(profile, flags); });
 }
 
-void drop_own_frames(Profile& profile, const Console& console) {
+void apply_drop_frames(Profile& profile, const Console& console) {
   if (profile.given.notes.drop_frames.empty()) return;
   Table<FunctionId, uint8_t> is_dropped;
   try {

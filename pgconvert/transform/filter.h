@@ -19,6 +19,6 @@ struct NameFilters {
 void filter_by_name(Profile& profile, const NameFilters& filters, const Console& console);
 
 // Does what the profile's own `drop_frames` asks for, such as leaving out the allocator's insides.
-void drop_own_frames(Profile& profile, const Console& console);
+void apply_drop_frames(Profile& profile, const Console& console);
 
 }  // namespace profgrind

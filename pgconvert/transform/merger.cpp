@@ -21,6 +21,7 @@ void Merger::add(Profile profile, const std::string& name, bool is_base) {
     adopt_header(profile);
   }
   const std::vector<size_t> columns = match_values(profile, name);
+  sum_.has_folded_input |= profile.recording.format == "folded";
   if (!is_base) {
     for (const auto field : totals_fields) sum_.totals.*field += profile.totals.*field;
   }

@@ -130,7 +130,8 @@ TEST_F(Damage, OutputThroughALinkIsReplacedOnlyWhenWhole) {
   expect_failure("trap '' XFSZ; ulimit -f 1; pgconvert in link", 1, "File too large");
   EXPECT_EQ(read("old"), "precious\n");
   EXPECT_EQ(check("pgconvert in link && test -L link && head -n 1 old"), "# callgrind format\n");
-  EXPECT_EQ(check("pgconvert in /dev/stdout >other && head -n 1 other"), "# callgrind format\n");
+  EXPECT_EQ(check("echo log >other && pgconvert in /dev/stdout >>other && head -n 2 other"),
+            "log\n# callgrind format\n");
 }
 
 TEST_F(Damage, SlowWorkShowsProgressOnlyOnATerminal) {

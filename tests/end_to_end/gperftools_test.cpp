@@ -40,6 +40,8 @@ TEST_F(Gperftools, AHeapProfileHasWhatWasAllocatedAndKept) {
   EXPECT_THAT(folded("heap").self_costs(),
               IsSupersetOf({Pair("keeps_much", 3'000'000), Pair("keeps_little", 1'000'000)}));
   EXPECT_EQ(folded("heap").through("keeps_nothing"), 0);
+  check("pgconvert heap flat.pb.gz -m flat");
+  EXPECT_EQ(folded("flat.pb.gz").values, folded("heap").self_costs());
   EXPECT_EQ(folded("heap --value alloc_space").through("main;keeps_nothing"), 500'000);
   EXPECT_THAT(peer("--alloc_objects heap"),
               AllOf(SizeIs(3), IsSubsetOf(folded("heap --value alloc_objects").self_costs())));

@@ -62,6 +62,8 @@ TEST_F(Page, HasExactCostsCallersAndCalleesAndTreatsNamesAsText) {
   EXPECT_THAT(rows("#rows").front(), HasSubstr("main"));
   page.click("#headings th:nth-child(2)");
   EXPECT_THAT(rows("#rows").back(), HasSubstr("main"));
+  open("in --value samples --focus '^draw'");
+  EXPECT_EQ(page.text("#figures dd"), "20 (20.00%)");
 }
 
 TEST_F(Page, ZoomsSearchesInvertsAndKeepsAllThatInItsAddress) {

@@ -85,6 +85,21 @@ TEST_F(Transforms, ADifferenceDropsZeroStacksAndKeepsOtherValuesOnRequest) {
   EXPECT_EQ(file.header["summary"], "3 9 13 7 13");
 }
 
+TEST_F(Transforms, NamesThatDifferOnlyInBracketsStayApart) {
+  write("old", "work [T=int] 10\nwork [T=float] 1\n");
+  write("new", "work [T=int] 1\nwork [T=float] 10\n");
+  check("pgconvert old old.pb.gz");
+  EXPECT_EQ(folded("new --base old.pb.gz").values, (Values{{"work [T=float]", 9}, {"work [T=int]", -9}}));
+}
+
+TEST_F(Transforms, AValueThatIsNotComparedHasNoBase) {
+  write("old", "a/count b/count\nf 1 2\n");
+  write("new", "a/count b/count\nf 3 7\n");
+  EXPECT_THAT(check("pgconvert new --base old --diff-values a -f text"),
+              AllOf(HasSubstr("total b: 7"), Not(HasSubstr("+"))));
+  EXPECT_THAT(check("pgconvert new --base old -f text --ignore ''"), HasSubstr("where b was 2"));
+}
+
 TEST_F(Transforms, NormalizingLosesNoSmallCounts) {
   std::string many;
   for (int i = 0; i < 1000; ++i) many += fmt::format("main;f{} 1\n", i);

@@ -24,7 +24,7 @@ FileDescriptor file_with(std::string_view bytes) {
 }
 
 // Goes on through pgconvert's stages, with options that depend on the size of the input.
-void convert(std::string_view bytes) {
+void convert(std::string_view bytes, bool names_real_binaries) {
   static const std::vector<std::vector<std::string>> choices{{"-f", "callgrind"},
                                                              {"-f", "pprof"},
                                                              {"--all-values"},
@@ -44,6 +44,8 @@ void convert(std::string_view bytes) {
   std::vector<std::string> words = choices[bytes.size() % choices.size()];
   std::ranges::replace(words, std::string("@"), path);
   words.insert(words.end(), {path, "/dev/null"});
+  // Reading libc's debug information would take nearly all of the time.
+  if (names_real_binaries && bytes.size() % 61 != 0) words.insert(words.begin(), {"-d", "symbol"});
 
   const Console console("fuzz", true);
   read_overview(path, console);
@@ -57,14 +59,14 @@ void convert(std::string_view bytes) {
 template <InputFormat... formats>
 void convert_if(std::string_view bytes) {
   const InputFormat found = detect_format(bytes.substr(0, detection_size));
-  if (((found == formats) || ...)) convert(bytes);
+  if (((found == formats) || ...)) convert(bytes, is_recording(found));
 }
 
 // The input is what lies behind the checksums and the compression.
 void convert_sections(std::string_view bytes) {
   pgdata::ChunkWriter writer;
   writer.add(bytes);
-  convert(pgdata::file_header() + writer.finish_chunk());
+  convert(pgdata::file_header() + writer.finish_chunk(), true);
 }
 
 template <JitFile::Format format>

@@ -29,7 +29,7 @@ FunctionCosts pprof_top(const Workspace& workspace, const std::string& arguments
     for (std::string& column : columns) column = take_word(line);
     std::string name(trim(line));
     for (const std::string_view mark : {" (inline)", " (partial-inline)"}) {
-      if (name.ends_with(mark)) name.resize(name.size() - mark.size());
+      if (name.ends_with(mark)) name.erase(name.size() - mark.size());
     }
     std::ranges::replace(name, ';', ',');
     auto& [self, inclusive] = costs[name == "<unknown>" ? "[unknown]" : name];

@@ -4,6 +4,7 @@
 #include "perf/maps_text.h"
 #include "perf/sampled_process.h"
 #include "pgcollect/mapped_files.h"
+#include "tests/support/workspace.h"
 
 namespace profgrind::testing {
 namespace {

@@ -52,6 +52,12 @@ std::string Workspace::check(const std::string& command) const {
   return outcome.out;
 }
 
+std::string read_file(const std::string& path) {
+  std::optional<std::string> contents = try_read_file(path);
+  if (!contents) throw Error("{}: cannot read: {}", path, system_message());
+  return std::move(*contents);
+}
+
 std::string source_root() {
   if (!fs::exists("tests/programs")) throw Error("run this from the project's root");
   return fs::current_path();

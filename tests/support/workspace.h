@@ -35,6 +35,7 @@ class Workspace {
   std::string directory_;
 };
 
+std::string read_file(const std::string& path);
 std::string source_root();
 std::string program_directory();
 std::vector<std::string> lines_of(std::string_view text);

@@ -1,4 +1,4 @@
-// Values and names as people read them, for the terminal and the graph.
+// Values as people read them, for the terminal and the graph.
 #pragma once
 
 #include <string>
@@ -34,17 +34,5 @@ class ValueText {
 
 // What was profiled, and its total.
 std::vector<std::string> describe_profile(const Report& report);
-
-// The functions with a cost, by the magnitude of their self or inclusive cost.
-// Only the first `ranked_count` are in that order.
-std::vector<FunctionId> functions_by_cost(const Report& report, size_t ranked_count = SIZE_MAX);
-
-// Of those, the ones that the settings ask to list. Throws Error if there are none.
-std::vector<FunctionId> listed_functions(const Report& report);
-
-// Those names that are too long lose their template arguments and parameters, then their middle. They stay
-// different from each other.
-std::vector<std::string> display_names(const Report& report, const std::vector<FunctionId>& functions,
-                                       size_t longest);
 
 }  // namespace profgrind

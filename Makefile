@@ -15,6 +15,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 FALSE_ALARMS := $(if $(findstring clang,$(shell $(CXX) --version)),,-Wno-array-bounds -Wno-stringop-overread -Wno-restrict)
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion $(FALSE_ALARMS) $(if $(WERROR),-Werror)
 COMPILE_FLAGS := -std=c++20 -pthread -Icommon -I. -ffunction-sections $(WARNINGS) $(FLAGS)
+TEST_FLAGS := -DPROFGRIND_TESTS -O0
 LINK_FLAGS := -pthread -Wl,--as-needed -Wl,--gc-sections -Wl,-O1 $(FLAGS)
 # Loading shared libraries would take a third of a small conversion's time, so archives are preferred.
 # Debian 13's archive of libdw is incomplete, and other systems have none: hence the trial link.
@@ -44,13 +45,13 @@ FIRST := $(filter deps clean,$(MAKECMDGOALS))
 # Rewritten only when the compiler or its flags change, which then rebuilds everything.
 $(BUILD)/flags: FORCE | $(FIRST)
 	@mkdir -p $(@D)
-	@echo '$(subst ','\'',$(CXX) $(COMPILE_FLAGS) $(SHARED))' > $@.new
+	@echo '$(subst ','\'',$(CXX) $(COMPILE_FLAGS) $(TEST_FLAGS) $(SHARED))' > $@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
-$(BUILD)/headers/%.h.gch: packaging/precompiled.h $(BUILD)/flags
+$(BUILD)/headers/%.h.gch: packaging/precompiled.h common/base/small_vector.h $(BUILD)/flags
 	@mkdir -p $(@D)
 	@cp $< $(basename $@)
-	@$(CXX) $(COMPILE_FLAGS) $(if $(filter tests,$*),-DPROFGRIND_TESTS) -x c++-header $(basename $@) -o $@
+	@$(CXX) $(COMPILE_FLAGS) $(if $(filter tests,$*),$(TEST_FLAGS)) -x c++-header $(basename $@) -o $@
 
 define compile
 @mkdir -p $(@D)
@@ -62,7 +63,7 @@ $(BUILD)/obj/%.o: %.cpp $(BUILD)/headers/programs.h.gch
 	$(call compile,-include $(BUILD)/headers/programs.h)
 
 $(BUILD)/obj/%_test.o: %_test.cpp $(BUILD)/headers/tests.h.gch
-	$(call compile,-DPROFGRIND_TESTS -include $(BUILD)/headers/tests.h)
+	$(call compile,$(TEST_FLAGS) -include $(BUILD)/headers/tests.h)
 
 # It includes fmt in another way.
 $(BUILD)/obj/common/base/fmt_library.o: common/base/fmt_library.cpp $(BUILD)/flags

@@ -11,8 +11,9 @@ namespace profgrind {
 
 inline std::string replaced(std::string_view text, char old, std::string_view replacement) {
   std::string result;
-  for (const char character : text)
+  for (const char character : text) {
     result += character == old ? replacement : std::string_view(&character, 1);
+  }
   return result;
 }
 

@@ -46,8 +46,9 @@ std::vector<SampledEvent> choose_events(const CollectOptions& options) {
     return !event.is_hardware() && event.code.config <= PERF_COUNT_SW_TASK_CLOCK;
   };
   if (options.off_cpu) {
-    if (std::ranges::none_of(events, is_clock))
+    if (std::ranges::none_of(events, is_clock)) {
       events.push_back({{PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK}});
+    }
     events.push_back({{PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES}, true});
   }
   if (events.empty()) events.push_back({{PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES}});

@@ -56,8 +56,9 @@ void EventSet::check_counters(uint32_t pid) const {
     for (const Source& source : sources_) {
       if (!is_timed(source) || source.event != event) continue;
       is_anywhere |= !source.is_missing;
-      if (source.is_missing)
+      if (source.is_missing) {
         cpus.push_back(std::to_string(rings_.channels[(missing = &source)->channel].cpu));
+      }
     }
     if (missing == nullptr) continue;
     errno = ENOENT;
@@ -115,8 +116,9 @@ bool EventSet::add_thread(uint32_t pid, uint32_t tid) {
         ioctl(event.get(), PERF_EVENT_IOC_ID, &id) != 0) {
       fail(source, pid);
     }
-    if (!source.layout)
+    if (!source.layout) {
       source.layout = decoder_.add_layout(attributes(source), static_cast<uint8_t>(source.event));
+    }
     decoder_.add_id(id, *source.layout);
     shelf_.add(std::move(event), index);
   }

@@ -22,8 +22,9 @@ bool RingReader::wait(int other, uint64_t patience) {
   const bool pause_tracking = std::exchange(tracking_was_busy_, false);
   polled_.clear();
   for (const Channel& channel : events_.channels()) {
-    if (!pause_tracking || channel.traffic != Traffic::tracking)
+    if (!pause_tracking || channel.traffic != Traffic::tracking) {
       polled_.push_back({channel.owner.get(), POLLIN, 0});
+    }
   }
   polled_.push_back({other, POLLIN, 0});
   const auto interval = static_cast<uint64_t>(pause_tracking ? 4 : batch_interval(start_time_, true).count());
@@ -59,8 +60,9 @@ void RingReader::drain(Channel& channel) {
     Record& record = records_.emplace_back();
     if (!events_.decoder().decode(bytes, record)) return records_.pop_back();
     if (const auto* lost = std::get_if<LostRecord>(&record.body)) channel.reported_lost += lost->count;
-    if (const auto* sample = std::get_if<SampleRecord>(&record.body))
+    if (const auto* sample = std::get_if<SampleRecord>(&record.body)) {
       sample_count_ += recorded_[sample->event].is_wait() ? 0U : 1U;
+    }
     files_.attach_file(record);
   });
 }

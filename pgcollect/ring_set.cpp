@@ -31,8 +31,9 @@ bool add_channels(std::vector<Channel>& channels, const RingPlan& plan, const st
     if (traffic == Traffic::switches && !has_switches) continue;
     for (const int cpu : cpus) {
       if (!add_channel(channels, traffic, cpu,
-                       traffic == Traffic::samples ? plan.sample_ring : plan.tracking_ring))
+                       traffic == Traffic::samples ? plan.sample_ring : plan.tracking_ring)) {
         return false;
+      }
     }
   }
   return true;
@@ -45,8 +46,9 @@ RingSet::RingSet(const CollectOptions& options, const std::vector<int>& cpus)
   while (!add_channels(channels, plan, cpus, options.off_cpu)) {
     channels.clear();
     const std::optional<RingPlan> smaller = plan.smaller();
-    if (!smaller)
+    if (!smaller) {
       throw Error("cannot lock memory for the ring buffers; raise 'ulimit -l', or lower --stack-size");
+    }
     plan = *smaller;
   }
 }

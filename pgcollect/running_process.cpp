@@ -86,8 +86,9 @@ std::vector<Record> describe_waits(uint32_t pid, uint64_t time, uint8_t event, s
     if (last[0] == 0) {
       // Yama may deny the registers, but the wait still counts.
       const std::string state = process_status(tid, "State").value_or("");
-      if (call.empty() && (state.starts_with('S') || state.starts_with('D')))
+      if (call.empty() && (state.starts_with('S') || state.starts_with('D'))) {
         records.push_back({time, pid, tid, SwitchRecord{.is_out = true}});
+      }
       continue;
     }
 

@@ -46,10 +46,11 @@ void Session::record(OutputFile& output, Command* command) {
   StatusLine status(!console_.is_quiet(), command != nullptr);
   const uint64_t begin = now();
   if (command == nullptr) set_sampling(schedule_.is_sampling());
-  if (command == nullptr)
+  if (command == nullptr) {
     console_.note(options_.paused
                       ? fmt::format("paused; 'kill -USR1 {}' starts recording, Ctrl-C stops", getpid())
                       : "recording; Ctrl-C stops");
+  }
 
   for (uint64_t next_look = 0; !schedule_.is_over() && !recorder.has_failed();) {
     recorder.push(reader_.read());
@@ -78,8 +79,9 @@ void Session::describe_running(const std::vector<uint32_t>& pids) {
   if (!wait) return;
   const uint64_t time = now();
   events_.follow_switches();
-  for (const uint32_t pid : pids)
+  for (const uint32_t pid : pids) {
     reader_.add(describe_waits(pid, time, static_cast<uint8_t>(*wait), events_.stack_window()));
+  }
 }
 
 void Session::set_sampling(bool is_on) {

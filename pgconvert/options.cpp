@@ -50,38 +50,47 @@ OutputFormat parse_format(const Arguments& arguments, const std::string& output)
                                           {"min-node", as_dot, "dot"},
                                           {"min-edge", as_dot, "dot"},
                                           {"no-source", as_page, "html"}}) {
-    if (arguments.has(option) && format.emplace(format.value_or(own)) != own)
+    if (arguments.has(option) && format.emplace(format.value_or(own)) != own) {
       throw UsageError("--{} is only for -f {}", option, name);
+    }
   }
   if (std::ranges::count(std::array{arguments.has("list"), arguments.has("disasm"), arguments.has("files")},
-                         true) > 1)
+                         true) > 1) {
     throw UsageError("--list, --disasm and --files exclude each other");
-  if (arguments.has("top") && format && format != as_table && format != as_dot)
+  }
+  if (arguments.has("top") && format && format != as_table && format != as_dot) {
     throw UsageError("--top is only for -f text and -f dot");
+  }
   if (arguments.has("list")) return as_source_listing;
   if (arguments.has("disasm")) return as_disassembly;
-  if (format == as_pprof && output == "-" && isatty(STDOUT_FILENO) != 0)
+  if (format == as_pprof && output == "-" && isatty(STDOUT_FILENO) != 0) {
     throw UsageError("pprof is a binary format; name an OUTPUT, such as out.pb.gz");
+  }
   return format.value_or(arguments.has("top") || arguments.has("files") ? as_table : as_callgrind);
 }
 
 void check_files(const ConvertOptions& options) {
   const std::string& output = options.output;
-  if (std::ranges::count(options.inputs, "-") + std::ranges::count(options.bases, "-") > 1)
+  if (std::ranges::count(options.inputs, "-") + std::ranges::count(options.bases, "-") > 1) {
     throw UsageError("standard input can be read only once");
+  }
   if (output == "-") return;
-  if (is_recording(detect_format(open_regular_file(output).read_at(0, detection_size))))
+  if (is_recording(detect_format(open_regular_file(output).read_at(0, detection_size)))) {
     throw UsageError("{} is a recording, and would be overwritten", output);
-  if (is_program(output))
+  }
+  if (is_program(output)) {
     throw UsageError("{} is a program, and would be overwritten; programs are found through the recording",
                      output);
-  if (output.ends_with(".pgdata"))
+  }
+  if (output.ends_with(".pgdata")) {
     throw UsageError("only pgcollect writes .pgdata; to merge {}, use --add", output);
+  }
   for (const std::vector<std::string>* paths : {&options.inputs, &options.bases}) {
     for (const std::string& path : *paths) {
       std::error_code ignored;
-      if (fs::equivalent(path, output, ignored))
+      if (fs::equivalent(path, output, ignored)) {
         throw UsageError("{} is an input, and would be overwritten", output);
+      }
     }
   }
 }
@@ -115,8 +124,9 @@ SymbolizeSettings parse_symbolize_settings(const Arguments& arguments) {
   settings.inlines = !arguments.has("no-inlines");
   settings.instructions = arguments.has("instructions") || arguments.has("disasm");
   for (const std::string option : {"instructions", "list", "disasm", "files"}) {
-    if (arguments.has(option) && settings.detail != Detail::source)
+    if (arguments.has(option) && settings.detail != Detail::source) {
       throw UsageError("{} needs -d source", option == "instructions" ? "-i" : "--" + option);
+    }
   }
   for (const std::string& mapping : arguments.all("source-map")) {
     const size_t equals = mapping.find('=');
@@ -148,8 +158,9 @@ Selection parse_selection(const Arguments& arguments) {
     const std::string_view start = trim(take_until(rest, ':'));
     const std::optional<uint64_t> from = start.empty() ? 0 : parse_seconds(start);
     const std::optional<uint64_t> to = trim(rest).empty() ? UINT64_MAX : parse_seconds(trim(rest));
-    if (!from || !to || *from >= *to || span->find(':') == std::string::npos)
+    if (!from || !to || *from >= *to || span->find(':') == std::string::npos) {
       throw UsageError("--time takes rising seconds, such as 1.5:3, 2: or :10, not '{}'", *span);
+    }
     selection.time = {*from, *to};
   }
   return selection;
@@ -172,8 +183,9 @@ void parse_transforms(const Arguments& arguments, ConvertOptions& options) {
   options.normalizes = arguments.has("normalize");
   options.drops_negative = arguments.has("drop-negative");
   for (const std::string& list : arguments.all("diff-values")) {
-    for (std::string_view rest = list; !rest.empty();)
+    for (std::string_view rest = list; !rest.empty();) {
       options.compared_values.emplace_back(trim(take_until(rest, ',')));
+    }
   }
   for (const char* option : {"normalize", "diff-values"}) {
     if (arguments.has(option) && options.bases.empty()) throw UsageError("--{} needs --base", option);
@@ -186,8 +198,9 @@ double parse_share(const Arguments& arguments, const std::string& option) {
   const std::string given = arguments.last(option).value_or("0.5");
   const std::optional<double> percent =
       parse_decimal(std::string_view(given).substr(0, given.size() - (given.ends_with('%') ? 1 : 0)));
-  if (!percent || *percent > 100)
+  if (!percent || *percent > 100) {
     throw UsageError("--{} takes a percentage, such as 0.5, not '{}'", option, given);
+  }
   return *percent / 100;
 }
 
@@ -206,8 +219,9 @@ ReportSettings parse_report_settings(const Arguments& arguments, const ConvertOp
   settings.least_edge_share = parse_share(arguments, "min-edge");
   settings.embeds_source = !arguments.has("no-source");
   settings.source_directories = arguments.all("source-dir");
-  for (const SourceMapping& mapping : options.symbolize.source_map)
+  for (const SourceMapping& mapping : options.symbolize.source_map) {
     settings.source_directories.push_back(mapping.new_prefix);
+  }
   return settings;
 }
 
@@ -216,8 +230,9 @@ ReportSettings parse_report_settings(const Arguments& arguments, const ConvertOp
 ConvertOptions parse_convert_options(const Arguments& arguments) {
   const std::vector<std::string>& operands = arguments.operands();
   if (operands.empty()) throw UsageError("name the profile to convert");
-  if (operands.size() > 2)
+  if (operands.size() > 2) {
     throw UsageError("'{}' is one file too many; each profile to merge takes an --add", operands[2]);
+  }
   ConvertOptions options;
   options.inputs = arguments.all("add");
   options.inputs.insert(options.inputs.begin(), operands[0]);

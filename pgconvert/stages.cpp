@@ -40,8 +40,9 @@ Profile load_one(const std::string& path, const ConvertOptions& options, FileSea
   for (const std::string& loss : describe_losses(profile)) console.note(prefix + "while recording, " + loss);
   name_generated_code(profile);
   try {
-    if (const std::optional<std::string> reason = select_samples(profile, options.selection))
+    if (const std::optional<std::string> reason = select_samples(profile, options.selection)) {
       console.warn(prefix + *reason);
+    }
   } catch (const Error& error) {
     throw Error("{}: {}", name_of_input(path), error.what());
   }
@@ -79,8 +80,9 @@ Background describe(const Profile& profile, const ConvertOptions& options) {
 bool compare(Profile& profile, const ConvertOptions& options) {
   std::vector<size_t> compared;
   compared.reserve(options.compared_values.size());
-  for (const std::string& name : options.compared_values)
+  for (const std::string& name : options.compared_values) {
     compared.push_back(index_of_value(profile, name, options));
+  }
   if (!compared.empty()) compare_only(profile, compared);
   if (options.normalizes) normalize(profile);
   return compared.empty() || std::ranges::count(compared, profile.default_value) != 0;

@@ -34,8 +34,9 @@ void use_huge_pages() {
   const auto end = reinterpret_cast<uintptr_t>(sbrk(0));
   const uintptr_t gap = huge_page - start % huge_page;
   mallopt(M_TOP_PAD, usual_growth);
-  if (start != 0 && start + gap < end)
+  if (start != 0 && start + gap < end) {
     madvise(static_cast<char*>(block) + gap, end - start - gap, MADV_HUGEPAGE);
+  }
   static void* volatile filler = std::realloc(block, gap);
   static_cast<void>(filler);
 }

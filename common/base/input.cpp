@@ -46,8 +46,9 @@ void Input::fill(size_t count) {
   }
   end_ += gzfread(buffer_.get() + end_, 1, capacity_ - end_, stream_.get());
   has_ended_ = end_ < capacity_;
-  if (progress_ != nullptr)
+  if (progress_ != nullptr) {
     progress_->advance(size_ != 0 ? static_cast<uint64_t>(gzoffset(stream_.get())) : position_, size_);
+  }
   int status = Z_OK;
   gzerror(stream_.get(), &status);
   if (status == Z_ERRNO) throw Error("cannot read: {}", system_message());
@@ -73,11 +74,13 @@ std::optional<std::string_view> Input::read_line() {
       const std::string_view part = text.substr(at, 1024);
       const size_t feed = part.find('\n');
       if (const size_t found = std::min(feed, part.substr(0, feed).find('\r'));
-          found != std::string_view::npos)
+          found != std::string_view::npos) {
         end = at + found;
+      }
     }
-    if (std::min(end, text.size()) > longest_line)
+    if (std::min(end, text.size()) > longest_line) {
       throw Error("a line is longer than the limit of {}", format_bytes(longest_line));
+    }
     if (!has_ended_ && end >= text.size() - 1) continue;
     const std::string_view line = text.substr(0, end);
     skip(std::min(text.size(), line.size() + (text.substr(line.size()).starts_with("\r\n") ? 2 : 1)));
@@ -87,11 +90,13 @@ std::optional<std::string_view> Input::read_line() {
 }
 
 std::string_view Input::read_rest(size_t limit) {
-  if (!has_ended_ && position_ == 0 && size_ != 0 && size_ <= limit && gzdirect(stream_.get()) == 0)
+  if (!has_ended_ && position_ == 0 && size_ != 0 && size_ <= limit && gzdirect(stream_.get()) == 0) {
     gunzip_at_once(limit);
+  }
   for (size_t wanted = size_ + 1; !has_ended_; wanted = 2 * capacity_) {
-    if (std::max<uint64_t>(end_ - start_, size_) > limit)
+    if (std::max<uint64_t>(end_ - start_, size_) > limit) {
       throw Error("it is larger than the limit of {}", format_bytes(limit));
+    }
     fill(std::min(wanted, limit + 1));
   }
   return peek(0);

@@ -39,8 +39,9 @@ void write_all(int descriptor, std::string_view bytes, const std::string& name) 
 }
 
 FileDescriptor open_existing_output(const std::string& path) {
-  if (is_planted(path))
+  if (is_planted(path)) {
     throw Error("{}: it is another user's, in a shared directory; remove it, or choose another name", path);
+  }
   FileDescriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
   if (!file && errno != ENOENT) fail_to_write(path);
   return file;

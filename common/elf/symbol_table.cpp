@@ -149,8 +149,9 @@ const SymbolTable::Entry& SymbolTable::owner_of(const Entry& piece) {
   if (first_by_stem_.empty()) {
     first_by_stem_.resize(std::bit_ceil(entries_.size()));
     next_by_stem_.resize(entries_.size());
-    for (size_t i = entries_.size(); i-- > 0;)
+    for (size_t i = entries_.size(); i-- > 0;) {
       next_by_stem_[i] = std::exchange(stem_slot(entries_[i]), i + 1);
+    }
   }
 
   // The function is in the piece's own source file, or it is global. A hidden one has become local, and is

@@ -56,8 +56,9 @@ bool may_be_pprof(std::string_view head) {
 InputFormat detect_format(std::string_view head) {
   if (head.empty()) return InputFormat::unknown;
   if (head.starts_with(pgdata::magic)) return InputFormat::pgdata;
-  if (head.starts_with("PERFILE2") || head.starts_with("2ELIFREP") || head.starts_with("PERFFILE"))
+  if (head.starts_with("PERFILE2") || head.starts_with("2ELIFREP") || head.starts_with("PERFFILE")) {
     return InputFormat::perf_data;
+  }
   if (is_perfgrind(head)) return InputFormat::perfgrind;
   if (is_gperftools_cpu(head)) return InputFormat::gperftools_cpu;
   const std::string_view text = trim(without_byte_order_mark(head));

@@ -25,8 +25,9 @@ std::vector<ValueType> parse_header(std::string_view line) {
   while (!line.empty()) {
     std::string_view word = take_word(line);
     if (std::ranges::count(word, '/') != 1 || word.starts_with('/') ||
-        word.find(';') != std::string_view::npos)
+        word.find(';') != std::string_view::npos) {
       return {};
+    }
     const std::string_view name = take_until(word, '/');
     types.push_back({checked_name(name), checked_name(word)});
     check_limit(types.size(), most_value_types, "values");
@@ -58,8 +59,9 @@ class FoldedReader {
     const std::string_view word = take_last_word(line);
     if (const std::optional<int64_t> value = parse_integer(word)) return *value;
     const std::string_view quote = word.substr(word.size() - std::min(word.size(), longest_quote));
-    if (!word.empty() && word.find_first_not_of("-0123456789") == std::string_view::npos)
+    if (!word.empty() && word.find_first_not_of("-0123456789") == std::string_view::npos) {
       throw Error("'{}' does not fit in 64 bits", quote);
+    }
     if (values_.size() == 1) throw Error("it should end in a space and a whole number, not in '{}'", quote);
     throw Error("it should end in {} whole numbers, as the header says, but has '{}'", values_.size(), quote);
   }
@@ -117,10 +119,12 @@ ProfileContents read_folded(Input& input) {
     try {
       reader.read_line(text);
     } catch (const Error& error) {
-      if (!profile.samples.empty() || profile.value_types.size() > 1)
+      if (!profile.samples.empty() || profile.value_types.size() > 1) {
         throw Error("line {}: {}", number, error.what());
-      if (text.starts_with("# callgrind"))
+      }
+      if (text.starts_with("# callgrind")) {
         throw Error("it is a callgrind file, which is written but not read");
+      }
       throw Error("unknown format; as folded stacks, line {}: {}", number, error.what());
     }
   }

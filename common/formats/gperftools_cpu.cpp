@@ -37,8 +37,9 @@ bool read_sample(WordReader& in, int64_t period, std::vector<uint64_t>& addresse
   // Some unwinders repeat the interrupted address.
   if (addresses.size() > 1 && addresses[0] == addresses[1]) addresses.erase(addresses.begin());
   int64_t time = 0;
-  if (count > INT64_MAX || __builtin_mul_overflow(count, period, &time))
+  if (count > INT64_MAX || __builtin_mul_overflow(count, period, &time)) {
     throw Error("a count is out of range");
+  }
   stacks.add(addresses, true, std::array{static_cast<int64_t>(count), time});
   return true;
 }
@@ -57,8 +58,9 @@ ProfileContents read_gperftools_cpu(std::string_view bytes, uint64_t modified) {
   std::array<uint64_t, 5> header{};
   for (uint64_t& word : header) word = in.next();
   if (header[4] != 0) throw Unsupported("Java's variant of the CPU profile is not supported");
-  if (__builtin_mul_overflow(header[3], 1000, &profile.given.notes.period))
+  if (__builtin_mul_overflow(header[3], 1000, &profile.given.notes.period)) {
     throw Error("the period is out of range");
+  }
 
   AddressStacks stacks;
   std::vector<uint64_t> addresses;

@@ -41,8 +41,9 @@ void AddressStacks::add_map_line(std::string_view line) {
   }
   if (found.size == 0) return;
   const std::string_view variable = std::string_view(found.path).substr(0, found.path.find('/'));
-  if (const auto value = variables_.find(variable); value != variables_.end())
+  if (const auto value = variables_.find(variable); value != variables_.end()) {
     found.path.replace(0, variable.size(), value->second.substr(0, PATH_MAX));
+  }
   mappings_.push_back(
       {{found.start.value, found.start.value + found.size, found.offset.value, std::move(found.path), "", {}},
        found.inode});
@@ -64,8 +65,9 @@ bool AddressStacks::has_signal_frames() const {
   const GivenMapping* library = mapping_at(second);
   if (library == nullptr || second % 16 != 0) return false;
   const std::string_view name = base_name(library->file);
-  if (!name.starts_with("libpthread") && !name.starts_with("libc-") && !name.starts_with("libc."))
+  if (!name.starts_with("libpthread") && !name.starts_with("libc-") && !name.starts_with("libc.")) {
     return false;
+  }
   const auto is_outside = [&](uint64_t address) {
     return address < library->start || address >= library->limit;
   };
@@ -82,8 +84,9 @@ bool AddressStacks::has_signal_frames() const {
 void AddressStacks::build(Profile& profile, uint64_t modified) {
   ImportBuilder builder(profile, modified);
   std::map<uint64_t, GivenMappingId> by_limit;
-  for (const auto& [mapping, inode] : mappings_)
+  for (const auto& [mapping, inode] : mappings_) {
     by_limit[mapping.limit] = builder.add_mapping(mapping, inode);
+  }
   FlatMap<std::pair<uint64_t, bool>, LocationId> locations;
   const auto location_of = [&](uint64_t address, bool is_call) {
     return find_or_make(locations, {address, is_call}, [&] {

@@ -91,8 +91,9 @@ class TextReader {
       const bool is_sampled = rate > 1 && count != 0 && size != 0;
       const double scale =
           is_sampled ? 1 / (1 - std::exp(-static_cast<double>(size) / static_cast<double>(count) / rate)) : 1;
-      for (const int64_t value : {count, size})
+      for (const int64_t value : {count, size}) {
         values.push_back(is_sampled ? truncate(static_cast<double>(value) * scale) : value);
+      }
     };
     if (has_cumulative_) add_pair(all_objects, all_bytes);
     add_pair(objects, bytes);
@@ -152,8 +153,9 @@ ProfileContents read_gperftools_text(Input& input) {
   TextReader reader(contents.profile);
   for (size_t number = 1; const std::optional<std::string_view> line = input.read_line(); ++number) {
     try {
-      if (const std::string_view text = trim(without_byte_order_mark(*line)); !text.empty())
+      if (const std::string_view text = trim(without_byte_order_mark(*line)); !text.empty()) {
         reader.read_line(text);
+      }
     } catch (const Error& error) {
       throw Error("line {}: {}", number, error.what());
     }

@@ -63,8 +63,9 @@ std::vector<uint64_t> read_ids(ByteReader in) {
 }  // namespace
 
 bool PerfDataHeader::is_pipe(std::string_view start) {
-  if (start.starts_with("2ELIFREP"))
+  if (start.starts_with("2ELIFREP")) {
     throw Unsupported("perf.data from a big-endian machine is not supported");
+  }
   if (start.starts_with("PERFFILE")) throw Unsupported("perf.data from before Linux 3.4 is not supported");
   return ByteReader(start).native<std::array<uint64_t, 2>>()[1] == pipe_size;
 }
@@ -84,8 +85,9 @@ void PerfDataHeader::read_file(const FileDescriptor& file) {
     ByteReader entry(entries.bytes(header.attribute_size - sizeof(Section)));
     events.push_back(
         {read_attributes(entry), read_ids(ByteReader(entries.native<Section>().read(file))), ""});
-    if ((id_count += events.back().ids.size()) > largest_section / 8)
+    if ((id_count += events.back().ids.size()) > largest_section / 8) {
       throw Error("the table of events is damaged");
+    }
   }
   data_start = header.data.offset;
   // A perf that was killed has not come back to fill in the size, nor has it written the features.

@@ -36,8 +36,9 @@ std::string_view without_core(std::string_view name) {
 // perf opens an event once for each kind of core.
 bool differ_only_in_core(const PerfDataHeader::Event& one, const PerfDataHeader::Event& other) {
   if (one.name != other.name && !without_core(one.name).empty() &&
-      without_core(one.name) == without_core(other.name))
+      without_core(one.name) == without_core(other.name)) {
     return true;
+  }
   const perf_event_attr& a = one.attributes;
   const perf_event_attr& b = other.attributes;
   return a.type == b.type && (a.type == PERF_TYPE_HARDWARE || a.type == PERF_TYPE_HW_CACHE) &&
@@ -56,16 +57,19 @@ uint64_t PerfDataImporter::add(std::string_view bytes) {
   }
   if (type >= first_record_of_perf) {
     header_.read_record(bytes);
-    if (assembler_ && header_.events.size() != event_count_)
+    if (assembler_ && header_.events.size() != event_count_) {
       throw Unsupported("events that start in the middle of a recording are not supported");
+    }
     return 0;
   }
-  if (type == deferred_callchain)
+  if (type == deferred_callchain) {
     throw Unsupported("deferred call chains are not supported; record without them");
+  }
   if (!assembler_) start();
   if (type == PERF_RECORD_LOST_SAMPLES &&
-      (ByteReader(bytes).native<perf_event_header>().misc & dropped_by_filter) == 0)
+      (ByteReader(bytes).native<perf_event_header>().misc & dropped_by_filter) == 0) {
     lost_samples_ += ByteReader(bytes).native<std::array<uint64_t, 2>>()[1];
+  }
 
   Record record;
   if (!decoder_.decode(bytes, record)) return 0;
@@ -74,8 +78,10 @@ uint64_t PerfDataImporter::add(std::string_view bytes) {
   const uint64_t time = record.time;
   latest_ = std::max(latest_, time);
   // Threads are sampled in the kernel after their exit, and perf need not know of all threads of a process.
-  if (!std::holds_alternative<ExitRecord>(record.body) && !std::holds_alternative<SwitchRecord>(record.body))
+  if (!std::holds_alternative<ExitRecord>(record.body) &&
+      !std::holds_alternative<SwitchRecord>(record.body)) {
     order_.add(std::move(record));
+  }
   if (order_.size() > most_pending) release_until(order_.median_time());
   return time;
 }
@@ -112,8 +118,9 @@ void PerfDataImporter::choose_events() {
       std::string_view name = without_core(event.name);
       const bool has_own_name = events[index].name == events[index].value.name;
       events[index].name = name.empty() ? name_of_event(code) : take_until(name, '/');
-      if (has_own_name && std::ranges::count(events, events[index].name, &Event::name) == 1)
+      if (has_own_name && std::ranges::count(events, events[index].name, &Event::name) == 1) {
         events[index].value.name = events[index].name;
+      }
     } else {
       firsts.push_back(&event);
       const std::string name = event.name.empty() ? name_of_event(code) : event.name;
@@ -122,8 +129,9 @@ void PerfDataImporter::choose_events() {
     const size_t layout = decoder_.add_layout(attributes, static_cast<uint8_t>(index));
     for (const uint64_t id : event.ids) decoder_.add_id(id, layout);
   }
-  if (events.size() > most_events)
+  if (events.size() > most_events) {
     throw Unsupported("its {} events are more than the limit of {}", events.size(), most_events);
+  }
   profile_.set_events(std::move(events));
   if (firsts.empty()) return;
 
@@ -174,8 +182,9 @@ void PerfDataImporter::identify(MappingRecord& mapping) {
   if (const auto listed = header_.build_ids.find(mapping.path); listed != header_.build_ids.end()) {
     mapping.build_id = listed->second;
   } else if (mapping.path == vdso_name && is_same_kernel_ && mapping.start.value > UINT32_MAX) {
-    if (const std::unique_ptr<ElfFile> own = open_own_vdso())
+    if (const std::unique_ptr<ElfFile> own = open_own_vdso()) {
       mapping.build_id = header_.build_ids[mapping.path] = own->build_id();
+    }
   }
 }
 
@@ -194,8 +203,9 @@ void PerfDataImporter::finish() {
   profile_.default_value = std::ranges::min(profile_.samples, {}, &Sample::event).event;
   for (Sample& sample : profile_.samples) sample.time -= first.time;
   for (JitFunction& function : profile_.jit_functions) {
-    for (uint64_t* time : {&function.loaded_after, &function.loaded_before})
+    for (uint64_t* time : {&function.loaded_after, &function.loaded_before}) {
       *time -= std::min(*time, first.time);
+    }
   }
 }
 

@@ -45,8 +45,9 @@ ProfileContents read_perf_data(Input& input, const std::string& directory, const
     }
     header.read_file(*input.random_access());
   }
-  if (header.is_directory && directory.empty())
+  if (header.is_directory && directory.empty()) {
     throw Error("it is only the head of a recording; name its directory");
+  }
   raise_descriptor_limit();
 
   input.skip(header.data_start);

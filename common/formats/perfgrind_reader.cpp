@@ -19,8 +19,9 @@ std::string for_each_record(std::string_view bytes, bool only_mappings, uint64_t
     for (ByteReader in(bytes); !in.empty(); position = bytes.size() - in.size()) {
       const auto header = ByteReader(in).native<perf_event_header>();
       if (header.size < sizeof header ||
-          (header.type != PERF_RECORD_MMAP && header.type != PERF_RECORD_SAMPLE))
+          (header.type != PERF_RECORD_MMAP && header.type != PERF_RECORD_SAMPLE)) {
         throw Error("no record starts there");
+      }
       const std::string_view body = in.bytes(header.size);
       Record record;
       if ((only_mappings && header.type != PERF_RECORD_MMAP) || !decoder.decode(body, record)) continue;

@@ -105,8 +105,9 @@ std::string ChunkReader::decompress(std::string_view compressed) {
     if (output.pos == output.size) {
       const size_t limit =
           std::min(max_chunk_size, free_size + best_compression * position() - unpacked_size_);
-      if (contents.size() >= limit)
+      if (contents.size() >= limit) {
         throw Error("a chunk unpacks to more than the limit of {}", format_bytes(limit));
+      }
       contents.resize(std::min(2 * (contents.size() + 2 * compressed.size()), limit));
       output = {contents.data(), contents.size(), output.pos};
     }

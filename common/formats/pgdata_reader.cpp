@@ -42,15 +42,18 @@ class SectionReader {
   std::optional<Overview> read_overview(ByteReader chunk) {
     if (chunk.varint() != static_cast<uint64_t>(Section::overview)) return std::nullopt;
     ByteReader in(chunk.counted_bytes());
-    for (const Section kind : {Section::recording, Section::totals})
+    for (const Section kind : {Section::recording, Section::totals}) {
       read_section(kind, ByteReader(in.counted_bytes()));
+    }
     Overview overview{in.varint(), in.varint(), {in.varint(), in.varint()}, {in.varint(), in.varint()},
                       {},          {}};
-    for (size_t i = 0; i < profile_.value_types.size(); ++i)
+    for (size_t i = 0; i < profile_.value_types.size(); ++i) {
       overview.totals.push_back(read_enum<int64_t>(in, INT64_MAX));
+    }
     const auto end_count = read_enum<size_t>(in, stack_end_count + 1);
-    for (size_t end = 0; end < end_count; ++end)
+    for (size_t end = 0; end < end_count; ++end) {
       overview.samples.set(static_cast<StackEnd>(end), in.varint());
+    }
     return overview;
   }
 
@@ -103,8 +106,9 @@ class SectionReader {
     std::vector<Event> events(read_enum<size_t>(in, most_events + 1));
     if (events.empty()) throw Error("there is no event");
     for (Event& event : events) {
-      for (std::string* text : {&event.name, &event.value.name, &event.value.unit})
+      for (std::string* text : {&event.name, &event.value.name, &event.value.unit}) {
         *text = in.counted_bytes();
+      }
     }
     recording.frequency = in.varint();
     recording.unwind = in.counted_bytes();
@@ -176,8 +180,9 @@ class SectionReader {
 
   void add_sum(StackId stack) {
     const Sum& sum = sums_[stack];
-    if (sum.count != 0)
+    if (sum.count != 0) {
       profile_.add_recorded_sample({0, stack, sum.thread, sum.end, sum.event}, sum.period, sum.count);
+    }
   }
 
   void read_jit_function(ByteReader& in) {

@@ -29,12 +29,14 @@ std::string PgdataWriter::take_last_chunk() {
   out.counted_bytes(totals().written());
   for (const uint64_t number :
        {counts.processes, counts.threads, counts.sampled.objects, counts.sampled.entries,
-        counts.with_callers.objects, counts.with_callers.entries})
+        counts.with_callers.objects, counts.with_callers.entries}) {
     out.varint(number);
+  }
   for (const int64_t total : counts.totals) out.varint(static_cast<uint64_t>(total));
   out.varint(stack_end_count);
-  for (size_t end = 0; end < stack_end_count; ++end)
+  for (size_t end = 0; end < stack_end_count; ++end) {
     out.varint(counts.samples.with(static_cast<StackEnd>(end)));
+  }
   add_section(Section::overview, out);
   add_section(Section::end, {});
   return bytes + chunks_.finish_chunk(true);

@@ -58,8 +58,9 @@ class IdMap {
   void add(uint64_t number, Id id) {
     if (number == 0) throw Error("a {} has no id", kind_);
     if (number == dense_.size() + 1 && sparse_.empty()) return dense_.push_back(id);
-    if (number <= dense_.size() || !sparse_.try_emplace(number, id).second)
+    if (number <= dense_.size() || !sparse_.try_emplace(number, id).second) {
       throw Error("two {}s have the id {}", kind_, number);
+    }
   }
   Id find(uint64_t number) const {
     if (number - 1 < dense_.size()) return dense_[number - 1];
@@ -103,11 +104,13 @@ class PprofReader {
 
   void read() {
     read_header();
-    for (const std::string_view part : parts(ProfileField::mapping))
+    for (const std::string_view part : parts(ProfileField::mapping)) {
       read_mapping(Message<MappingField>(part));
+    }
     profile_.given.functions.reserve(parts(ProfileField::function).size());
-    for (const std::string_view part : parts(ProfileField::function))
+    for (const std::string_view part : parts(ProfileField::function)) {
       read_function(Message<FunctionField>(part));
+    }
     profile_.given.locations.reserve(parts(ProfileField::location).size());
     profile_.locations.reserve(parts(ProfileField::location).size());
     for (const std::string_view part : parts(ProfileField::location)) read_location(part);
@@ -137,20 +140,23 @@ class PprofReader {
 
   void read_header() {
     if (!text(0).empty()) throw Error("the first string is not empty");
-    for (const std::string_view part : parts(ProfileField::sample_type))
+    for (const std::string_view part : parts(ProfileField::sample_type)) {
       profile_.value_types.push_back(read_value_type(part));
+    }
     if (profile_.value_types.empty()) throw Error("it has no value type");
     const std::string default_name = text(top_[ProfileField::default_sample_type]);
     profile_.default_value = profile_.value_types.size() - 1;
-    if (!default_name.empty())
+    if (!default_name.empty()) {
       profile_.default_value = profile_.find_value(default_name).value_or(profile_.default_value);
+    }
     profile_.recording.start_time = top_[ProfileField::time_nanos];
     profile_.totals.duration = top_[ProfileField::duration_nanos];
 
     GivenNotes& notes = profile_.given.notes;
     notes.names_default_value = !default_name.empty();
-    for (const std::string_view part : parts(ProfileField::period_type))
+    for (const std::string_view part : parts(ProfileField::period_type)) {
       notes.period_type = read_value_type(part);
+    }
     notes.period = top_.signed_at(ProfileField::period);
     for (const uint64_t comment : comments_) notes.comments.push_back(text(comment));
     notes.documentation = text(top_[ProfileField::doc_url]);

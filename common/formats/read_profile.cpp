@@ -68,8 +68,9 @@ ProfileContents read_path(const std::string& path, const Console& console, ReadS
     console.progress().begin("reading " + name_of_input(path));
     input.report_to(console.progress());
     ProfileContents contents = read_profile(input, settings);
-    for (const std::string& warning : contents.warnings)
+    for (const std::string& warning : contents.warnings) {
       console.warn(fmt::format("{}: {}", name_of_input(path), warning));
+    }
     return contents;
   } catch (const Error& error) {
     const bool is_address = path.starts_with("http://") || path.starts_with("https://");

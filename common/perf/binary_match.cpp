@@ -40,8 +40,9 @@ bool is_same_build(const ElfFile& file, const Module& module, bool is_chosen_by_
   if (!identity.build_id.empty()) return file.build_id() == identity.build_id;
   if (identity.footprint) return matches(file, module, *identity.footprint, is_chosen_by_user);
   if (module.segments.empty() || !file.build_id().empty()) return false;
-  if (file.has_code())
+  if (file.has_code()) {
     return file.code_segments() == module.segments && file.code_checksum() == identity.code_checksum;
+  }
   return !identity.debug_link.name.empty() && file.file_checksum() == identity.debug_link.checksum;
 }
 

@@ -56,8 +56,9 @@ std::string name_of_event(EventCode code) {
   if (code.type == PERF_TYPE_SOFTWARE && number < software_names.size()) return software_names[number];
   const auto [cache, access, result] = std::array{number & 0xff, number >> 8 & 0xff, number >> 16};
   if (code.type != PERF_TYPE_HW_CACHE || cache >= cache_names.size() || access >= access_names.size() ||
-      result > 1)
+      result > 1) {
     return "";
+  }
   return fmt::format("{}-{}", cache_names[cache], access_names[access][result]);
 }
 

@@ -97,8 +97,9 @@ void JitWatcher::read_files(ModuleId module, Compiler& compiler, bool is_last_re
   std::optional<JitFile>& file = compiler.jitdump ? compiler.jitdump : compiler.perf_map;
   if (!file) return;
   for (JitFunction& function : file->read_more(now() - start_time_, is_last_read)) {
-    if (!has_monotonic_times_)
+    if (!has_monotonic_times_) {
       std::tie(function.loaded_after, function.loaded_before) = std::pair(0, UINT64_MAX);
+    }
     code_[module].announced.push_back(std::move(function));
   }
 }

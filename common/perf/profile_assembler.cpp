@@ -86,8 +86,9 @@ void ProfileAssembler::add_sample(const Record& record, const SampleRecord& samp
 
   StackId stack = no_id<StackId>;
   if (end != StackEnd::entry_point) stack = stacks_.push(stack, catalog_.truncated());
-  if (end == StackEnd::unmapped || (frames_.empty() && !in_kernel))
+  if (end == StackEnd::unmapped || (frames_.empty() && !in_kernel)) {
     stack = stacks_.push(stack, catalog_.unknown());
+  }
   // Most stacks start like the one before, whose nodes are at hand.
   for (size_t depth = 0; depth < frames_.size(); ++depth) {
     const LocationId location = code.location_of(frames_[frames_.size() - 1 - depth]);

@@ -159,11 +159,13 @@ const RecordDecoder::Layout& RecordDecoder::layout_of(std::string_view body, boo
   const bool has_identifier = (fields & PERF_SAMPLE_IDENTIFIER) != 0;
   if (layouts_.size() == 1) return first;
   if (is_sample) {
-    if (!has_identifier && (fields & PERF_SAMPLE_ID) == 0)
+    if (!has_identifier && (fields & PERF_SAMPLE_ID) == 0) {
       throw Error("the samples do not say which event they belong to");
+    }
     ByteReader in(body);
-    if (!has_identifier)
+    if (!has_identifier) {
       in.skip(size_of(fields & (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR)));
+    }
     return layout_by_id(in.native<uint64_t>());
   }
   // Without identifiers, all trailers are alike. Those that perf makes up have the id 0.
@@ -195,8 +197,9 @@ bool RecordDecoder::decode(std::string_view bytes, Record& record) {
     case PERF_RECORD_COMM:
       record.pid = in.native<uint32_t>();
       record.tid = in.native<uint32_t>();
-      if (header.type != PERF_RECORD_COMM)
+      if (header.type != PERF_RECORD_COMM) {
         return read_mapping(in, header, record.body.emplace<MappingRecord>());
+      }
       record.body = NameRecord{std::string(in.c_string()), (header.misc & PERF_RECORD_MISC_COMM_EXEC) != 0};
       return true;
     case PERF_RECORD_FORK:

@@ -32,8 +32,9 @@ void read_user_registers(ByteReader& in, uint64_t mask, InstructionSet kernel, S
   if (abi == PERF_SAMPLE_REGS_ABI_NONE) return;
   ByteReader values(in.bytes(8 * static_cast<uint64_t>(std::popcount(mask))));
   const Architecture* architecture = architecture_of(kernel);
-  if (abi == PERF_SAMPLE_REGS_ABI_32 && architecture != nullptr)
+  if (abi == PERF_SAMPLE_REGS_ABI_32 && architecture != nullptr) {
     architecture = architecture == &aarch64 ? nullptr : &x86_32;
+  }
   if (architecture == nullptr) return;
 
   const std::span<uint64_t> registers = store.take_words(architecture->ip + 1U);

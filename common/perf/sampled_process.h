@@ -33,8 +33,9 @@ class SampledProcess final : public ProcessCode {
   }
 
   LocationId location_of(const UnwoundFrame& frame) {
-    if (frame.site != nullptr && LocationId{frame.site->number} != no_id<LocationId>)
+    if (frame.site != nullptr && LocationId{frame.site->number} != no_id<LocationId>) {
       return LocationId{frame.site->number};
+    }
     const Mapping* found = mapping_at(frame.address);
     if (found == nullptr) return catalog_.unknown();
     const LocationId id = catalog_.location(found->module, found->offset_of(frame.address), frame.is_call);

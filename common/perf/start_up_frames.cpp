@@ -42,8 +42,9 @@ bool StartUpFrames::complete(uint32_t tid, const ThreadState& thread, const Unwo
         unwind({architecture, *registers, stack, false, {}}, code, found).end == StackEnd::entry_point;
     known = callers_.try_emplace(unwound.chain_taken.back()).first;
     if (is_whole && found.size() <= 1 + most_callers) {
-      for (const UnwoundFrame& frame : std::span(found).subspan(1))
+      for (const UnwoundFrame& frame : std::span(found).subspan(1)) {
         known->second.push_back({frame.address, frame.is_call});
+      }
     }
   }
   frames.insert(frames.end(), known->second.begin(), known->second.end());

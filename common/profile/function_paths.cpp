@@ -19,8 +19,9 @@ FunctionPaths::FunctionPaths(const Profile& profile) {
 
 Table<FunctionPathId, int64_t> FunctionPaths::sums(const Profile& profile, size_t value) const {
   Table<FunctionPathId, int64_t> result(paths.size());
-  for (size_t i = 0; i < profile.samples.size(); ++i)
+  for (size_t i = 0; i < profile.samples.size(); ++i) {
     result[of_stack[profile.samples[i].stack]] += profile.values_of(i)[value];
+  }
   return result;
 }
 

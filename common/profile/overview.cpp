@@ -10,8 +10,9 @@ void OverviewCounter::add_samples(const Profile& profile) {
   stacks_.resize(profile.stacks.size());
   locations_.resize(profile.locations.size());
   for (size_t i = 0; i < profile.samples.size(); ++i) {
-    for (size_t value = 0; value < counts_.totals.size(); ++value)
+    for (size_t value = 0; value < counts_.totals.size(); ++value) {
       counts_.totals[value] += profile.values_of(i)[value];
+    }
     Use use = leaf;
     for (StackId id = profile.samples[i].stack; id != no_id<StackId> && stacks_[id] < use;
          id = profile.stacks[id].parent) {
@@ -28,8 +29,9 @@ Overview::Reach OverviewCounter::reach(const Profile& profile, Use least) const 
     const ModuleId module = profile.module_of(location);
     const bool is_invented = profile.modules[module].kind == ModuleKind::invented;
     if (locations_[location] < least ||
-        (is_invented && profile.locations[location].given == no_id<GivenLocationId>))
+        (is_invented && profile.locations[location].given == no_id<GivenLocationId>)) {
       continue;
+    }
     ++found.entries;
     if (!is_invented && std::exchange(is_hit[module], 1) == 0) ++found.objects;
   }

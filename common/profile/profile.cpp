@@ -29,8 +29,9 @@ std::optional<size_t> Profile::find_value(std::string_view name) const {
 }
 
 void Profile::set_events(std::vector<Event> events) {
-  if (events.size() > most_events)
+  if (events.size() > most_events) {
     throw Error("{} events are more than the limit of {}", events.size(), most_events);
+  }
   value_types.clear();
   for (const Event& event : events) value_types.push_back(event.value);
   if (std::ranges::any_of(events, &Event::is_wait)) value_types.push_back({"wall", "nanoseconds"});

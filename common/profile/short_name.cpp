@@ -59,8 +59,9 @@ std::string shorten(std::string_view name) {
                             std::string_view("]}=+-*/>!").find(result.back()) != std::string::npos);
     if (follows_name && (name.front() == '<' || name.front() == '(')) {
       name.remove_prefix(bracketed_length(name));
-      if (name == " const" || name.starts_with(" const::") || name.starts_with(" const ["))
+      if (name == " const" || name.starts_with(" const::") || name.starts_with(" const [")) {
         name.remove_prefix(std::string_view(" const").size());
+      }
     } else {
       result += name.front();
       name.remove_prefix(1);

@@ -38,8 +38,9 @@ Rule Rule::frame_pointer(const Architecture& architecture) {
 bool Rule::add_saved(uint8_t number, uint64_t offset, const Architecture& architecture) {
   const uint64_t words = -offset / architecture.word_size;
   constexpr uint32_t farthest = 0xffffff;
-  if (saved_count == saved.size() || offset % architecture.word_size != 0 || words == 0 || words > farthest)
+  if (saved_count == saved.size() || offset % architecture.word_size != 0 || words == 0 || words > farthest) {
     return false;
+  }
   saved[saved_count++] = {number, static_cast<uint32_t>(words) & farthest};
   return true;
 }
@@ -59,8 +60,9 @@ bool Rule::restores(uint8_t number) const {
 bool Rule::keeps_frame_pointer(const Architecture& architecture) const {
   if (kind != Kind::simple) return false;
   // On aarch64, gcc describes such a frame by the stack pointer.
-  if (architecture.has_link())
+  if (architecture.has_link()) {
     return restores(architecture.link) && slot_of(architecture.fp) == slot_of(architecture.link) + 1;
+  }
   return cfa_register == architecture.fp && cfa_offset == 2 * architecture.word_size &&
          slot_of(architecture.fp) == 2;
 }

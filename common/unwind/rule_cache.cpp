@@ -47,8 +47,9 @@ Site RuleCache::derive(FileOffset offset, bool is_return_address) {
     site.is_switching_stacks = return_paths(offset, is_return_address).calls_before_escape <= 1;
   } else if (!is_return_address && architecture_.has_link() && is_near_frame_change(*address)) {
     // Before LLVM 15, unwind information for aarch64 holds only between the prologue and the epilogue.
-    if (const Rule& by_code = return_paths(offset, false).sure; by_code.kind != Rule::Kind::none)
+    if (const Rule& by_code = return_paths(offset, false).sure; by_code.kind != Rule::Kind::none) {
       site.rule = by_code;
+    }
   } else if (!is_return_address && site.rule.may_outlast_frame_pointer(architecture_)) {
     const Rule& by_code = return_paths(offset, false).sure;
     if (by_code.kind == Rule::Kind::simple && by_code.saved_count == 0) site.rule = by_code;

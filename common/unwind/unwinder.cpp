@@ -117,8 +117,9 @@ class Walk {
     }
     Registers caller = registers_;
     if (!rule.apply(caller, stack_, architecture_)) return why_stack_ends();
-    if (!enter_caller({caller[architecture_.sp], caller[architecture_.ip]}, rule))
+    if (!enter_caller({caller[architecture_.sp], caller[architecture_.ip]}, rule)) {
       return StackEnd::bad_return_address;
+    }
     registers_ = caller;
     return std::nullopt;
   }
@@ -171,8 +172,9 @@ class Walk {
   // starts.
   std::optional<StackEnd> step_without_sp(const Rule& rule) {
     const bool has_rule = rule.kind != Rule::Kind::none;
-    if (has_rule ? !rule.keeps_frame_pointer(architecture_) : !owns_frame_pointer())
+    if (has_rule ? !rule.keeps_frame_pointer(architecture_) : !owns_frame_pointer()) {
       return StackEnd::no_unwind_info;
+    }
     const Rule chosen = has_rule ? rule.by_frame_pointer(architecture_) : Rule::frame_pointer(architecture_);
     sp_is_vague_ = !has_rule;
     const std::optional<StackEnd> end = step_by(chosen);
@@ -203,8 +205,9 @@ class Walk {
   // Past the stack copy, the kernel's chain holds the callers for as long as each keeps a frame pointer.
   StackEnd follow_callchain(const Rule& rule, StackEnd otherwise) {
     if (!rule.keeps_frame_pointer(architecture_)) return otherwise;
-    if (!here_.is_return_address && architecture_.has_link() && !has_set_frame_pointer(rule))
+    if (!here_.is_return_address && architecture_.has_link() && !has_set_frame_pointer(rule)) {
       return otherwise;
+    }
     size_t index = 1;
     for (uint64_t fp = thread_.registers[architecture_.fp]; fp != registers_[architecture_.fp]; ++index) {
       const std::optional<uint64_t> next = stack_.word_at(fp);

@@ -70,8 +70,9 @@ DebugFile::DebugFile(const ElfFile& file) : file_(file) {
                           });
     jobs.emplace(is_long ? jobs.begin() : jobs.end(), &section, std::move(job));
   }
-  for (; !jobs.empty(); jobs.pop_back())
+  for (; !jobs.empty(); jobs.pop_back()) {
     present(*jobs.back().first, inflated_.emplace_back(jobs.back().second.get()).get());
+  }
   dwarf_.reset(dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr));
   check_libdw(dwarf_ != nullptr);
 }

@@ -66,7 +66,7 @@ function showDetails(costs, func) {
   }
   for (const [id, byLine] of byFile) {
     const file = profile.description.files[id];
-    const lines = profile.description.functions[func][2]?.[id] ?? [...byLine.keys()].sort((a, b) => a - b);
+    const lines = profile.description.functions[func][3]?.[id] ?? [...byLine.keys()].sort((a, b) => a - b);
     if (file) panel.append(...sourceListing(costs, file, lines, byLine));
   }
   const unplaced = byFile.get(-1)?.get(0)?.self;

@@ -144,7 +144,7 @@ class FlameGraph {
         context.fillStyle = context.strokeStyle = ink;
         if (box === this.cursor) context.strokeRect(x + 0.5, y + 0.5, inner - 1, ROW_HEIGHT - 2);
         if (box.parent && box.func === view.selected) context.fillRect(x, y + ROW_HEIGHT - 3, inner, 2);
-        if (width > 30) context.fillText(fitText(context, this.profile.nameOf(box.func), width - 9), x + 4, y + 13);
+        if (width > 30) context.fillText(fitText(context, this.profile, box.func, width - 9), x + 4, y + 13);
       }
     });
   }
@@ -195,13 +195,14 @@ class FlameGraph {
 /**
  * A name that does not fit loses its template arguments and parameters, then its outer scopes, then its end.
  * @param {CanvasRenderingContext2D} context
- * @param {string} name
+ * @param {Profile} profile
+ * @param {number} func
  * @param {number} room
  */
-function fitText(context, name, room) {
+function fitText(context, profile, func, room) {
   const fits = (/** @type {string} */ text) => text.length * 3 < room && context.measureText(text).width <= room;
-  if (fits(name)) return name;
-  let text = briefName(name);
+  if (fits(profile.nameOf(func))) return profile.nameOf(func);
+  let text = profile.briefNameOf(func).replaceAll("(anonymous namespace)::", "");
   while (!fits(text) && /^[\w.-]+(::|\/)./.test(text)) text = text.replace(/^[\w.-]+(::|\/)/, "");
   if (fits(text)) return text;
   for (text = text.slice(0, room / 5); text && !fits(text + "…");) text = text.slice(0, -1);

@@ -47,17 +47,6 @@ function describeCost(costs, amount) {
 }
 
 /**
- * Without template arguments and parameters.
- * @param {string} name
- */
-function briefName(name) {
-  const brackets = /(\w|operator[^\w\s(]+ ?(?=<\w|\()|operator\(\))(<[^<>]*>|\([^()]*\)( const)?)+/g;
-  let text = name.slice(0, 2000).replaceAll("(anonymous namespace)::", "");
-  for (let longer = ""; longer !== text;) [longer, text] = [text, text.replace(brackets, "$1")];
-  return text;
-}
-
-/**
  * @param {string} tag
  * @param {string} className
  * @param {...(Node | string)} children
@@ -90,7 +79,7 @@ function costCell(costs, amount, whole) {
  */
 function functionRow(profile, func, cells) {
   const full = profile.nameOf(func);
-  const name = element("td", "name", element("button", "", full.length > 48 ? briefName(full) : full));
+  const name = element("td", "name", element("button", "", full.length > 48 ? profile.briefNameOf(func) : full));
   name.title = full;
   const row = element("tr", "function", ...cells, name, element("td", "object", profile.objectOf(func)));
   row.dataset.function = String(func);

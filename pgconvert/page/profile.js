@@ -14,7 +14,8 @@
  * @property {number} value The one to show first.
  * @property {string[]} threads
  * @property {string[]} objects
- * @property {[string, number, Record<string, number[]>?][]} functions Name, object, and the lines to show by file.
+ * @property {[string, number, string, Record<string, number[]>?][]} functions Name, object, brief name if it is
+ *     another, and the lines to show by file.
  * @property {(SourceFile | null)[]} files
  */
 
@@ -81,6 +82,14 @@ class Profile {
   /** @param {number} func */
   nameOf(func) {
     return func < 0 ? "all" : this.description.functions[func][0];
+  }
+
+  /**
+   * Without template arguments and parameters.
+   * @param {number} func
+   */
+  briefNameOf(func) {
+    return this.description.functions[func]?.[2] || this.nameOf(func);
   }
 
   /** @param {number} func */

@@ -49,8 +49,9 @@ class GraphBuilder {
       };
       Callee& callee = callees[function];
       if (callee.first.is_first(id, node.end)) {
-        if (std::exchange(callee.last_place, place) != place || callee.last_charge == no_id<ChargeId>)
+        if (std::exchange(callee.last_place, place) != place || callee.last_charge == no_id<ChargeId>) {
           callee.last_charge = charge_of(VertexId{index_of(function)});
+        }
         tree.add_inclusive(id, graph_.costs, callee.last_charge);
       } else if (callee.second.is_first(id, node.end)) {
         tree.add_inclusive(id, graph_.costs, charge_of(stand_in(function, Role::recursion)));

@@ -111,8 +111,9 @@ class CallgrindWriter {
     const Background& background = report_.background;
     out_ += fmt::format("cmd: {}\n", printable(background.title));
     if (background.base_title) out_ += fmt::format("desc: Before: {}\n", printable(*background.base_title));
-    if (!background.filters.empty())
+    if (!background.filters.empty()) {
       out_ += fmt::format("desc: Filters: {}\n", printable(background.filters));
+    }
     if (recording.frequency != 0) {
       out_ += fmt::format("desc: Sampled: {} at {} Hz\n", printable(recording.event_names()),
                           recording.frequency);

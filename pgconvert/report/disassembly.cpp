@@ -44,8 +44,9 @@ class Disassembler {
       }
     }
     for (const FrameId id : spot_of.ids()) {
-      if (spot_of[id] == no_id<SpotId>)
+      if (spot_of[id] == no_id<SpotId>) {
         unplaced_[profile_.frames[id].function] += report.tree().frame_self[id][report.settings.value];
+      }
     }
     costs_ = report.tree().costs_by(spot_of, locations_.size(), report.settings.value);
   }
@@ -104,8 +105,9 @@ class Disassembler {
         decode_instruction(code, address.value, binary.file->instruction_set());
     if (decoded && decoded->target) {
       const CodeSymbol target = binary.functions.find({*decoded->target});
-      if (target.start.value == *decoded->target && !target.name.empty())
+      if (target.start.value == *decoded->target && !target.name.empty()) {
         text += fmt::format(" <{}>", printable(report_.settings.demangle(target.name)));
+      }
     }
     Cost cost;
     if (const Location* location = location_at(module, address)) {

@@ -68,8 +68,9 @@ std::vector<FunctionId> choose_functions(const Report& report, double reference,
            static_cast<double>(std::max<int64_t>(inclusive - heaviest_call[id], 0)) / 2 +
            static_cast<double>(inclusive) / 20;
   });
-  if (report.settings.top != 0 && functions.size() > report.settings.top)
+  if (report.settings.top != 0 && functions.size() > report.settings.top) {
     functions.resize(report.settings.top);
+  }
   return functions;
 }
 
@@ -121,9 +122,10 @@ std::string as_dot(const Report& report) {
   std::string out =
       "digraph profile {\n  graph [fontname=\"sans-serif\", labelloc=t, labeljust=l, ranksep=0.35, "
       "nodesep=0.25, label=\"";
-  for (const std::string& line : describe_profile(report))
+  for (const std::string& line : describe_profile(report)) {
     out += fmt::format("{}{}\\l", escaped(std::string_view(line).substr(0, longest_line)),
                        line.size() > longest_line ? "..." : "");
+  }
   out += fmt::format("{} of {}; a dashed call passes through others\\l \"];\n", functions.size(),
                      format_count(candidate_count, "function"));
   out +=
@@ -131,8 +133,9 @@ std::string as_dot(const Report& report) {
       "[fontname=\"sans-serif\", fontsize=10];\n";
 
   int64_t most_self = 1;
-  for (const FunctionId id : functions)
+  for (const FunctionId id : functions) {
     most_self = std::max(most_self, std::abs(report.tree().cost_of(id, value).self));
+  }
   Table<FunctionId, uint8_t> is_kept(report.profile.functions.size());
   for (size_t i = 0; i < functions.size(); ++i) {
     is_kept[functions[i]] = 1;
@@ -151,14 +154,16 @@ std::string as_dot(const Report& report) {
   // Light calls go, but each function keeps its heaviest caller.
   const Calls calls = find_calls(report, is_kept);
   Table<FunctionId, int64_t> heaviest(is_kept.size());
-  for (const auto& [key, call] : calls)
+  for (const auto& [key, call] : calls) {
     heaviest[std::get<1>(key)] = std::max(heaviest[std::get<1>(key)], std::abs(call.cost));
+  }
   for (const auto& [key, call] : calls) {
     const auto [caller, callee, is_indirect] = key;
     const double share = static_cast<double>(call.cost) / reference;
     if (call.cost == 0 ||
-        (std::abs(share) < report.settings.least_edge_share && std::abs(call.cost) < heaviest[callee]))
+        (std::abs(share) < report.settings.least_edge_share && std::abs(call.cost) < heaviest[callee])) {
       continue;
+    }
     const double size = std::min(std::abs(share), 1.0);
     out += fmt::format("  n{} -> n{} [label=\" {}{}\", penwidth={:.1f}, weight={:.0f}, color=\"{}\"{}];\n",
                        index_of(caller), index_of(callee), text.amount(call.cost),

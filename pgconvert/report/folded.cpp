@@ -66,8 +66,9 @@ std::string as_folded(const Report& report) {
   const Children children(tree, names);
   std::vector<Table<FunctionPathId, int64_t>> columns;
   for (size_t value = 0; value < profile.value_types.size(); ++value) {
-    if (report.settings.all_values || value == report.settings.value)
+    if (report.settings.all_values || value == report.settings.value) {
       columns.push_back(tree.sums(profile, value));
+    }
   }
   const auto has_cost = [&](FunctionPathId path) {
     return std::ranges::any_of(columns, [&](const auto& column) { return column[path] != 0; });
@@ -76,12 +77,14 @@ std::string as_folded(const Report& report) {
   Table<FunctionPathId, size_t> lengths(tree.paths.size());
   size_t size = out.size();
   for (const FunctionPathId path : tree.paths.ids()) {
-    if (path != FunctionPaths::root)
+    if (path != FunctionPaths::root) {
       lengths[path] = lengths[tree.paths[path].parent] + names[tree.paths[path].function].size() + 1;
+    }
     if (has_cost(path)) size += lengths[path] + longest_number * columns.size();
   }
-  if (size > largest_output)
+  if (size > largest_output) {
     throw Error("the folded stacks would take {}; use --focus, or another format", format_bytes(size));
+  }
   out.reserve(size);
   std::string stack;
   for (FunctionPathId path = children.first(FunctionPaths::root); path != no_id<FunctionPathId>;) {

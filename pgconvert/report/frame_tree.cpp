@@ -40,8 +40,9 @@ void FrameTree::add_nodes(const Profile& profile) {
     if (!room.is_sampled) continue;
     count += spans[stack.location].second;
     room = {(room.number + spans[stack.location].second) & low_bits, true};
-    if (stack.parent != no_id<StackId>)
+    if (stack.parent != no_id<StackId>) {
       rooms[stack.parent] = {(uint32_t{rooms[stack.parent].number} + room.number) & low_bits, true};
+    }
   }
   check_limit(count, most_frames, "frames");
 
@@ -72,10 +73,14 @@ void FrameTree::add_costs(const Profile& profile) {
   for (RowId& row : rows_) row_count += index_of(std::exchange(row, RowId{row_count}));
   sums_.resize(row_count + 1);
 
-  const std::optional<size_t> count = profile.find_value("samples");
+  std::vector<size_t> counts;
+  for (const char* name : {"samples", "samples_after", "samples_before"}) {
+    if (const std::optional<size_t> column = profile.find_value(name)) counts.push_back(*column);
+  }
   for (size_t i = 0; i < profile.samples.size(); ++i) {
     const std::span<const int64_t> values = profile.values_of(i);
-    const int64_t weight = count ? std::max<int64_t>(std::abs(values[*count]), 1) : 1;
+    int64_t weight = 1;
+    for (const size_t column : counts) weight = std::max(weight, std::abs(values[column]));
     const NodeId node = node_of[profile.samples[i].stack];
     sums_.add(RowId{index_of(rows_[node]) + 1}, values, weight);
     frame_self.add(nodes[node].frame(), values, weight);

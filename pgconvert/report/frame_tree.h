@@ -66,8 +66,9 @@ class FrameTree {
     }
     for (const NodeId id : nodes.ids()) {
       const GroupId group = group_of[nodes[id].frame()];
-      if (group != no_id<GroupId> && once[group].is_first(id, nodes[id].end))
+      if (group != no_id<GroupId> && once[group].is_first(id, nodes[id].end)) {
         costs[group].inclusive += inclusive(id, value);
+      }
     }
     return costs;
   }

@@ -27,8 +27,9 @@ std::string InstructionText::of(std::string_view code, uint64_t address) const {
   if (library_ == nullptr) return x86::to_text(code, address, set_ == InstructionSet::x86_64 ? 8 : 4);
   cs_insn* decoded = nullptr;
   if (LIBRARY_FUNCTION(library_, cs_disasm)(handle_, reinterpret_cast<const uint8_t*>(code.data()),
-                                            code.size(), address, 1, &decoded) == 0)
+                                            code.size(), address, 1, &decoded) == 0) {
     return "";
+  }
   std::string text(trim(fmt::format("{} {}", decoded->mnemonic, decoded->op_str)));
   LIBRARY_FUNCTION(library_, cs_free)(decoded, 1);
   return text;

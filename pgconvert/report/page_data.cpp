@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "pgconvert/report/source_text.h"
+#include "profile/short_name.h"
 #include "profile/stack_interner.h"
 
 namespace profgrind {
@@ -63,7 +64,7 @@ void add_sources(const Report& report, json& files, json& functions) {
       for (const uint32_t line : lines) {
         if (line <= file.lines.size()) entry["lines"][std::to_string(line)] = file.lines[line - 1];
       }
-      functions[index_of(id)][2][std::to_string(index_of(file_id))] = lines;
+      functions[index_of(id)][3][std::to_string(index_of(file_id))] = lines;
       embedded.insert(file_id);
       has_text = true;
     }
@@ -98,8 +99,9 @@ Table<FrameId, PlaceId> encode_places(const Profile& profile, ByteWriter& out) {
   for (const Frame& frame : profile.frames) {
     places.add(find_or_make(ids, {frame.function, frame.file, frame.line}, [&] {
       for (const uint32_t number :
-           {index_of(frame.function), frame.line == 0 ? 0 : index_of(frame.file) + 1, frame.line})
+           {index_of(frame.function), frame.line == 0 ? 0 : index_of(frame.file) + 1, frame.line}) {
         rows.varint(number);
+      }
       return PlaceId{static_cast<uint32_t>(ids.size())};
     }));
   }
@@ -164,8 +166,9 @@ void encode_samples(const Profile& profile, const Table<StackId, uint32_t>& node
     const auto [node, thread, is_base] = key;
     out.varint(node - std::exchange(previous, node));
     out.varint(index_of(thread));
-    for (const int64_t value : sums[row])
+    for (const int64_t value : sums[row]) {
       out.varint(static_cast<uint64_t>(std::abs(value)) << 1 | (value < 0 ? 1 : 0));
+    }
   }
 }
 
@@ -174,17 +177,21 @@ void encode_samples(const Profile& profile, const Table<StackId, uint32_t>& node
 std::string describe_for_page(const Report& report) {
   const Profile& profile = report.profile;
   json values = json::array();
-  for (const ValueType& type : profile.value_types)
+  for (const ValueType& type : profile.value_types) {
     values.push_back({{"name", printable(type.name)},
                       {"unit", printable(type.unit)},
                       {"reference", report.background.reference[values.size()]}});
+  }
   json threads = json::array();
   for (const Thread& thread : profile.threads) threads.push_back(thread_name(thread));
   json objects = json::array();
   for (const Module& module : profile.modules) objects.push_back(printable(base_name(module.path)));
   json functions = json::array();
-  for (const FunctionId id : profile.functions.ids())
-    functions.push_back({report.names[id], index_of(profile.functions[id].module)});
+  for (const FunctionId id : profile.functions.ids()) {
+    const std::string& name = report.names[id];
+    const std::string brief = name.find_first_of("(<") == std::string::npos ? name : shorten(name);
+    functions.push_back({name, index_of(profile.functions[id].module), brief == name ? "" : brief});
+  }
   json files(profile.source_files.size(), nullptr);
   add_sources(report, files, functions);
 

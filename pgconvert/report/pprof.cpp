@@ -56,8 +56,9 @@ class PprofWriter {
   // Each sample spells out its stack.
   void check_size() const {
     Table<StackId, uint32_t> depths;
-    for (const StackNode& node : profile_.stacks)
+    for (const StackNode& node : profile_.stacks) {
       depths.add(node.parent == no_id<StackId> ? 1 : depths[node.parent] + 1);
+    }
     size_t count = 0;
     for (const Sample& sample : profile_.samples) count += std::exchange(depths[sample.stack], 1);
     check_limit(count, 4 * most_frames, "frames in pprof's samples");
@@ -95,14 +96,17 @@ class PprofWriter {
       std::stable_partition(columns_.begin(), columns_.end(),
                             [&](size_t i) { return profile_.value_types[i].name == "samples"; });
       notes.period_type = recording.events.front().value;
-      if (notes.period_type->name == "cpu" && recording.frequency != 0)
+      if (notes.period_type->name == "cpu" && recording.frequency != 0) {
         notes.period = static_cast<int64_t>(second / recording.frequency);
+      }
       notes.comments = {report_.background.title};
-      if (profile_.totals.lost_samples != 0)
+      if (profile_.totals.lost_samples != 0) {
         notes.comments.push_back(format_count(profile_.totals.lost_samples, "lost sample"));
+      }
     }
-    for (const size_t column : columns_)
+    for (const size_t column : columns_) {
       write_value_type(ProfileField::sample_type, profile_.value_types[column]);
+    }
     if (notes.period_type) write_value_type(ProfileField::period_type, *notes.period_type);
     for (const std::string& comment : notes.comments) top_.add_uint64(ProfileField::comment, text(comment));
     const size_t value = report_.settings.value;
@@ -122,16 +126,18 @@ class PprofWriter {
   // profile's stay as they are.
   void write_samples() {
     if (profile_.recording.format == "pprof" && !profile_.is_sum) {
-      for (size_t i = 0; i < profile_.samples.size(); ++i)
+      for (size_t i = 0; i < profile_.samples.size(); ++i) {
         write_sample(profile_.samples[i], profile_.values_of(i));
+      }
       return;
     }
     Table<StackId, StackNode> distinct;
     StackInterner interner(distinct);
     Table<StackId, StackId> same_as;
-    for (const StackNode& node : profile_.stacks)
+    for (const StackNode& node : profile_.stacks) {
       same_as.add(
           interner.push(node.parent == no_id<StackId> ? node.parent : same_as[node.parent], node.location));
+    }
 
     enum class RowId : uint32_t {};
     FlatMap<std::tuple<StackId, ThreadId, LabelSetId>, RowId> ids;
@@ -146,8 +152,9 @@ class PprofWriter {
       sums.add(row, profile_.values_of(i));
     }
     for (const RowId row : rows.ids()) {
-      if (std::ranges::any_of(sums[row], [](int64_t value) { return value != 0; }))
+      if (std::ranges::any_of(sums[row], [](int64_t value) { return value != 0; })) {
         write_sample(*rows[row], sums[row]);
+      }
     }
   }
 

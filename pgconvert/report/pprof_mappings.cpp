@@ -37,8 +37,9 @@ PprofMappings::PprofMappings(const Profile& profile)
     const GivenMappingId mapping = place(id).first;
     const Frame& frame = profile.frames[location.frames.front()];
     if (mapping == no_id<GivenMappingId> || location.is_as_given ||
-        profile.functions[frame.function].is_placeholder)
+        profile.functions[frame.function].is_placeholder) {
       continue;
+    }
     GivenMapping::Detail& has = mappings_[mapping].has;
     has = {true, has.file_names || frame.file != no_id<SourceFileId>, has.line_numbers || frame.line != 0,
            has.inlined_frames || location.frames.size() > 1};

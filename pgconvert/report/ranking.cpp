@@ -32,8 +32,9 @@ std::vector<FunctionId> functions_by_cost(const Report& report, size_t ranked_co
   for (const FunctionId id : report.profile.functions.ids()) {
     auto [first, second] = report.tree().cost_of(id, report.settings.value);
     if (report.settings.sorts_by_inclusive) std::swap(first, second);
-    if (first != 0 || second != 0)
+    if (first != 0 || second != 0) {
       ranked.emplace_back(-std::abs(first), -std::abs(second), first < 0, report.names[id], id);
+    }
   }
   const auto middle = ranked.begin() + static_cast<ptrdiff_t>(std::min(ranked_count, ranked.size()));
   std::ranges::nth_element(ranked, middle);
@@ -50,8 +51,9 @@ std::vector<FunctionId> listed_functions(const Report& report) {
   std::erase_if(functions, [&](FunctionId id) {
     return !matches_name(pattern, report.profile.functions[id]) && !pattern.is_found_in(report.names[id]);
   });
-  if (functions.empty())
+  if (functions.empty()) {
     throw Error("no function with a cost matches '{}'; '-f text --top 0' lists them", pattern.text());
+  }
   return functions;
 }
 

@@ -52,7 +52,8 @@ struct Report {
         settings(std::move(chosen)),
         background(std::move(known)),
         console(messages),
-        names(name_functions(profile, [&](FunctionId id) { return tree().cost_of(id, 0).inclusive; })) {}
+        names(name_functions(profile,
+                             [&](FunctionId id) { return std::abs(tree().cost_of(id, 0).inclusive); })) {}
 
   // Made on first use.
   const FrameTree& tree() const { return built_tree ? *built_tree : built_tree.emplace(profile); }

@@ -114,8 +114,9 @@ std::vector<uint32_t> SourceText::excerpt(const Function& function, SourceFileId
     const bool is_closed = ends_function(end);
     if (is_last && !is_closed) break;
     for (uint32_t line = *at + 1; line <= end; ++line) {
-      if (end - *at <= longest_gap || line <= *at + context || (!is_closed && line + context > end))
+      if (end - *at <= longest_gap || line <= *at + context || (!is_closed && line + context > end)) {
         shown.push_back(line);
+      }
     }
   }
   return shown;
@@ -126,8 +127,9 @@ HitLines find_hit_lines(const Report& report) {
   HitLines lines;
   for (const FrameId id : is_hit.ids()) {
     const Frame& frame = report.profile.frames[id];
-    if (is_hit[id] != 0 && frame.line != 0 && frame.file != no_id<SourceFileId>)
+    if (is_hit[id] != 0 && frame.line != 0 && frame.file != no_id<SourceFileId>) {
       lines[frame.function][frame.file].insert(frame.line);
+    }
   }
   return lines;
 }

@@ -19,10 +19,12 @@ std::string as_table(const Report& report) {
   std::string out = join(describe_profile(report), "\n") + "\n\n";
   std::vector<FunctionId> functions = functions_by_cost(report, settings.top == 0 ? SIZE_MAX : settings.top);
   const bool is_untouched = report.background.filters.empty() && report.background.selection.empty();
-  if (profile.samples.empty())
+  if (profile.samples.empty()) {
     return out + (is_untouched ? explain_empty(profile) : "no samples are left") + "\n";
-  if (functions.empty())
+  }
+  if (functions.empty()) {
     return out + (report.background.base_title ? "no differences\n" : "all costs are 0\n");
+  }
 
   const size_t hidden = settings.top == 0 ? 0 : functions.size() - std::min(settings.top, functions.size());
   functions.resize(functions.size() - hidden);

@@ -25,12 +25,14 @@ std::string in_best_unit(double amount, std::initializer_list<std::pair<const ch
 std::string format_amount(uint64_t count, std::string_view unit) {
   const auto amount = static_cast<double>(count);
   if (count == 0) return "0";
-  if (unit == "bytes")
+  if (unit == "bytes") {
     return in_best_unit(amount, {{"B", 1}, {"KiB", 1024}, {"MiB", 1024}, {"GiB", 1024}, {"TiB", 1024}});
+  }
   for (const auto& [name, size] :
        {std::pair{"nanoseconds", 1.0}, {"microseconds", 1e3}, {"milliseconds", 1e6}, {"seconds", 1e9}}) {
-    if (unit == name)
+    if (unit == name) {
       return in_best_unit(amount * size, {{"ns", 1}, {"us", 1000}, {"ms", 1000}, {"s", 1000}});
+    }
   }
   return format_count(count);
 }

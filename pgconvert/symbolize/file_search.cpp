@@ -78,8 +78,9 @@ ModuleFiles FileSearch::find(const Module& module, Wanted wanted) {
   ModuleFiles& files = selection.files;
   selection.is_users_choice = true;
   for (const std::string& path : paths_.binaries) {
-    if (!module.identity.footprint || base_name(path) == base_name(module.path))
+    if (!module.identity.footprint || base_name(path) == base_name(module.path)) {
       selection.offer(std::vector{path});
+    }
   }
   // The binary is known to be stripped, so it is opened only if its code or its debug link is needed.
   if (!module.had_symtab) files.rejected = selection.offer(by_build_id(build_id));

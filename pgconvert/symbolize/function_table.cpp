@@ -115,11 +115,13 @@ Frame FunctionTable::frame(const GivenLine& line, const GivenFunction& given) {
     const bool is_raw =
         given.name.empty() || given.name == given.system_name || settings_.names == NameStyle::mangled;
     const FunctionId id = find_or_make(by_given_name_, is_raw ? linkage_name : given.name, [&] {
-      if (given.name.starts_with('[') && given.file.empty())
+      if (given.name.starts_with('[') && given.file.empty()) {
         return this->function(CodeSymbol{{}, {}, given.name});
+      }
       std::string name = is_raw ? demangle(linkage_name, settings_.names) : given.name;
-      if (settings_.names == NameStyle::short_form && !(is_raw && is_mangled(linkage_name)))
+      if (settings_.names == NameStyle::short_form && !(is_raw && is_mangled(linkage_name))) {
         name = shorten(name);
+      }
       return functions.add({name.empty() ? "[unknown]" : std::move(name),
                             linkage_name,
                             module_,

@@ -36,8 +36,9 @@ class ModuleSymbolizer {
     }
     std::vector<std::pair<ElfAddress, uint32_t>> order;
     order.reserve(locations.size());
-    for (const LocationId id : locations)
+    for (const LocationId id : locations) {
       order.emplace_back(address_of(profile_.locations[id].offset), order.size());
+    }
     if (has_unnamed || call_starts_) std::ranges::sort(order);
     std::vector<ElfAddress> addresses(order.size());
     std::ranges::transform(order, addresses.begin(), &std::pair<ElfAddress, uint32_t>::first);
@@ -80,8 +81,9 @@ class ModuleSymbolizer {
       }
     }
 
-    if (module_.kind != ModuleKind::file || module_.path.starts_with('[') || module_.path.starts_with("//"))
+    if (module_.kind != ModuleKind::file || module_.path.starts_with('[') || module_.path.starts_with("//")) {
       return;
+    }
     if (!files_.rejected.empty()) result_.problem = files_.rejected + " is damaged or from another build";
     if (!files_.code && (wanted.code || (wanted.dwarf && !files_.dwarf))) {
       result_.lack = files_.was_replaced ? Lack::same_build : Lack::file;
@@ -167,8 +169,9 @@ class ModuleSymbolizer {
       const bool is_described = source.function != no_id<SourceFunctionId>;
       const FunctionId id = is_described ? table_.function(source.function) : table_.function(symbol);
       result.frames.push_back({id, table_.file(source.file), source.line, instruction});
-      if (!finder_ && has_file() && profile_.symbols[location.symbol].is_unresolved())
+      if (!finder_ && has_file() && profile_.symbols[location.symbol].is_unresolved()) {
         table_.functions[id].is_placeholder = true;
+      }
       // Assembly, and code built with line tables only, does not say where a function is declared.
       if (Function& function = table_.functions[id]; function.file == no_id<SourceFileId>) {
         function.file = table_.file(source.file);

@@ -204,8 +204,9 @@ void symbolize(Profile& profile, const SymbolizeSettings& settings, FileSearch& 
   check_frame_count(profile);
   if (settings.detail == Detail::source && settings.inlines && settings.names == NameStyle::full &&
       settings.source_map.empty()) {
-    for (Location& location : profile.locations)
+    for (Location& location : profile.locations) {
       location.is_as_given = profile.given_names(location) != nullptr;
+    }
   }
 }
 

@@ -214,8 +214,9 @@ class BuildMatcher {
     const Function& function = profile_.functions[frame.function];
     const std::string& build_id = profile_.modules[module].identity.build_id;
     if (function.module != module &&
-        (build_id.empty() || build_id != profile_.modules[function.module].identity.build_id))
+        (build_id.empty() || build_id != profile_.modules[function.module].identity.build_id)) {
       frame.instruction = {};
+    }
     if (accounts_[module].loses_lines) frame = {frame.function, function.file, 0, {}};
   }
 

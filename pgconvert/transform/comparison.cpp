@@ -29,8 +29,9 @@ void normalize_value(Profile& profile, size_t value) {
   const bool must_carry = std::abs(rounded_total - static_cast<double>(to)) > static_cast<double>(to) / 1000;
   CarryingRounder rounder;
   for (size_t i = 0; i < profile.samples.size(); ++i) {
-    if (!profile.samples[i].is_base)
+    if (!profile.samples[i].is_base) {
       profile.values_of(i)[value] = must_carry ? rounder.round(scaled(i)) : std::llround(scaled(i));
+    }
   }
 }
 

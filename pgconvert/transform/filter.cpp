@@ -14,8 +14,9 @@ using FrameFlags = Table<FrameId, uint8_t>;
 FrameFlags match_frames(const Profile& profile, const Pattern& pattern, std::string_view option,
                         const Console& console) {
   Table<ModuleId, uint8_t> modules;
-  for (const Module& module : profile.modules)
+  for (const Module& module : profile.modules) {
     modules.add(!module.path.empty() && pattern.is_found_in(module.path));
+  }
   Table<SourceFileId, uint8_t> files;
   for (const SourceFile& file : profile.source_files) files.add(pattern.is_found_in(file.path));
   Table<FunctionId, uint8_t> functions;
@@ -81,8 +82,9 @@ void filter_by_name(Profile& profile, const NameFilters& filters, const Console&
   const auto apply = [&](const std::optional<Pattern>& pattern, std::string_view option, auto change) {
     if (!pattern || profile.samples.empty()) return;
     change(match_frames(profile, *pattern, option, console));
-    if (profile.samples.empty())
+    if (profile.samples.empty()) {
       console.warn(fmt::format("--{} '{}' leaves no samples", option, pattern->text()));
+    }
   };
   apply(filters.focus, "focus", [&](const FrameFlags& flags) { keep_stacks(profile, flags, true); });
   apply(filters.ignore, "ignore", [&](const FrameFlags& flags) { keep_stacks(profile, flags, false); });

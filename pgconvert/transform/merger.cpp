@@ -42,8 +42,9 @@ void Merger::add(Profile profile, const std::string& name, bool is_base) {
           sum_.values.resize(sum_.values.size() + columns.size());
           return static_cast<uint32_t>(sum_.samples.size() - 1);
         });
-    for (size_t column = 0; column < columns.size(); ++column)
+    for (size_t column = 0; column < columns.size(); ++column) {
       values[column] = profile.values_of(i)[columns[column]] * (is_base ? -1 : 1);
+    }
     sum_.add_values(row, values);
   }
 }

@@ -26,8 +26,9 @@ struct Aspect {
     std::set<ThreadId> sampled;
     for (const Sample& sample : profile.samples) sampled.insert(sample.thread);
     std::map<std::string, uint32_t> names;
-    for (const ThreadId thread : sampled)
+    for (const ThreadId thread : sampled) {
       names.try_emplace(profile.threads[thread].*name, profile.threads[thread].*id);
+    }
     std::vector<std::string> words;
     for (const auto& [text, number] : names) {
       if (words.size() == most_listed) {
@@ -64,8 +65,9 @@ struct Aspect {
 };
 
 std::optional<std::string> select_time(Profile& profile, uint64_t from, uint64_t to) {
-  if (!profile.recording.has_times)
+  if (!profile.recording.has_times) {
     throw Error("--time cannot be used, as the profile's samples have no times");
+  }
   const std::vector<Event>& events = profile.recording.events;
   profile.keep_samples([&](const Sample& sample, std::span<int64_t> values) {
     if (!events[sample.event].is_wait()) return from <= sample.time && sample.time < to;
@@ -84,10 +86,12 @@ std::optional<std::string> select_time(Profile& profile, uint64_t from, uint64_t
 std::optional<std::string> select_samples(Profile& profile, const Selection& selection) {
   if (profile.samples.empty()) return std::nullopt;
   if (auto reason =
-          Aspect{"process", &Thread::pid, &Thread::process_name}.select(profile, selection.processes))
+          Aspect{"process", &Thread::pid, &Thread::process_name}.select(profile, selection.processes)) {
     return reason;
-  if (auto reason = Aspect{"thread", &Thread::tid, &Thread::name}.select(profile, selection.threads))
+  }
+  if (auto reason = Aspect{"thread", &Thread::tid, &Thread::name}.select(profile, selection.threads)) {
     return reason;
+  }
   return selection.time ? select_time(profile, selection.time->first, selection.time->second) : std::nullopt;
 }
 

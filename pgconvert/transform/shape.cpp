@@ -136,8 +136,9 @@ void split_by(Profile& profile, Split split) {
         uncopied.push_back(stack);
       }
     }
-    for (; !uncopied.empty(); uncopied.pop_back())
+    for (; !uncopied.empty(); uncopied.pop_back()) {
       copy = copies[{root, uncopied.back()}] = profile.stacks.add({copy, old[uncopied.back()].location});
+    }
     check_limit(profile.stacks.size(), most_frames, "frames");
     sample.stack = copy;
   }

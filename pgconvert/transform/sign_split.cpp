@@ -21,8 +21,9 @@ std::vector<int64_t> increases(const Profile& profile, size_t value) {
   const FunctionPaths tree(profile);
   const Table<FunctionPathId, int64_t> changes = tree.sums(profile, value);
   Table<FunctionPathId, int64_t> after(tree.paths.size());
-  for (size_t i = 0; i < profile.samples.size(); ++i)
+  for (size_t i = 0; i < profile.samples.size(); ++i) {
     after[tree.of_stack[profile.samples[i].stack]] += std::max<int64_t>(profile.values_of(i)[value], 0);
+  }
 
   struct Growth {
     int64_t net = 0;

@@ -18,8 +18,9 @@ std::optional<size_t> look_up_value(const Profile& profile, const std::string& n
 std::string list_values(const Profile& profile, bool with_units) {
   std::vector<std::string> names;
   names.reserve(profile.value_types.size());
-  for (const ValueType& type : profile.value_types)
+  for (const ValueType& type : profile.value_types) {
     names.push_back(with_units ? type.name + "/" + type.unit : type.name);
+  }
   return list_in_words(names);
 }
 

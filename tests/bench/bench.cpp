@@ -34,9 +34,10 @@ void Bench::race(std::string_view label, const Words& ours, const Words& peer, T
 
   const double peer_memory = peak_mebibytes(peer, target.counts_only_heap);
   std::vector<std::string> verdicts;
-  if (target.least_ratio != 0)
+  if (target.least_ratio != 0) {
     verdicts.push_back(
         verdict(times[1] / times[0] >= target.least_ratio, fmt::format("{}x", target.least_ratio)));
+  }
   if (target.least_memory_ratio != 0) {
     verdicts.push_back(verdict(peer_memory / memory >= target.least_memory_ratio,
                                fmt::format("{:.0f}% of the {}", 100 / target.least_memory_ratio,

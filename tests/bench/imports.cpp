@@ -21,8 +21,9 @@ void measure_replay(Bench& bench, const std::string& file) {
   input.skip(header.data_start);
   PerfDataStream stream(input, header.data_size);
   std::vector<std::string> records;
-  for (std::optional<std::string_view> record; records.size() < most_records && (record = stream.next());)
+  for (std::optional<std::string_view> record; records.size() < most_records && (record = stream.next());) {
     records.emplace_back(*record);
+  }
 
   std::vector<double> rates;
   for (int round = 0; round < 5; ++round) {

@@ -150,8 +150,9 @@ TEST_F(Page, ShowsARecordingsSourceThreadsAndQuality) {
 TEST_F(Page, HoldsTwoHundredThousandStacks) {
   std::mt19937 random(1);
   std::string text;
-  for (int i = 0; i < 200'000; ++i)
+  for (int i = 0; i < 200'000; ++i) {
     text += fmt::format("main;a{};b{};c{};leaf{} 1\n", i % 4, i / 4 % 50, random() % 500, i / 200);
+  }
   write("in", text);
   Browser& page = open("in");
   EXPECT_EQ(page.text("#figures dd"), "200,000");

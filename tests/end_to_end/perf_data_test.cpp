@@ -22,8 +22,9 @@ class PerfData : public LiveTest {
          lines_of(check("perf report -i perf.data --no-children -g none --sort dso -F period,dso --stdio"))) {
       std::string_view line = text;
       if (line.starts_with("# Samples")) events.emplace_back();
-      if (const std::optional<int64_t> period = parse_integer(take_word(line)))
+      if (const std::optional<int64_t> period = parse_integer(take_word(line))) {
         events.back()[trim(line).starts_with("[kernel") ? "[kernel]" : std::string(trim(line))] += *period;
+      }
     }
     return events;
   }
@@ -42,8 +43,9 @@ TEST_P(PerfDataForms, HaveTheTotalsAndObjectsOfPerfReport) {
   }
   EXPECT_EQ(count("samples", "perf.data"), std::stoll(check("perf script -G -F ip | wc -l")));
   const Stacks stacks = folded("perf.data");
-  for (const std::string name : {"in_thread", "in_child", "in_main"})
+  for (const std::string name : {"in_thread", "in_child", "in_main"}) {
     EXPECT_GT(stacks.through(name), stacks.total() / 10) << name;
+  }
   if (GetParam().find("dwarf") != std::string::npos) {
     EXPECT_THAT(stacks.from("__libc_start_main"),
                 Contains("__libc_start_main;__libc_start_call_main;main;in_child"));

@@ -38,8 +38,9 @@ TEST_F(Reports, TheListingHasTheFunctionsOwnLinesWithTheirCosts) {
   const std::string listing = check("pgconvert r.pgdata --list '^steady$' --value samples");
   const uint32_t line = marked_line("two_builds.c", "steady");
   int64_t cost = 0;
-  for (const CallgrindFile::Row& row : callgrind().rows)
+  for (const CallgrindFile::Row& row : callgrind().rows) {
     cost += row.callee.empty() && row.line == line ? row.cost : 0;
+  }
   EXPECT_THAT(lines_of(listing),
               Contains(MatchesRegex(fmt::format(" +{0} .*% +{0} .*% +{1} +SPIN.10.*", cost, line))));
   EXPECT_THAT(listing, AllOf(HasSubstr("void steady(void) {"), Not(HasSubstr("never_called"))));

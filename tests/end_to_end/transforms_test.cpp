@@ -110,8 +110,9 @@ TEST_F(Transforms, NormalizingLosesNoSmallCounts) {
 
 TEST_F(Transforms, MergingCopiesTakesTheMemoryOfOne) {
   std::string text;
-  for (int i = 0; i < 20'000; ++i)
+  for (int i = 0; i < 20'000; ++i) {
     text += fmt::format("main;group{};function_with_a_long_name_{} 1\n", i % 100, i);
+  }
   write("in", text);
   const auto peak = [&](int copies) {
     return std::stod(
@@ -176,8 +177,9 @@ TEST_F(RecordedTransforms, OneRecordingInThreeFormatsIsThreeTimesItself) {
     EXPECT_EQ(sum.total(), times * once.total());
     EXPECT_EQ(sum.through("main;heavy;leaf"), times * once.through("main;heavy;leaf"));
   }
-  for (const std::string base : {"r.pgdata", "r.pb.gz", "r.folded"})
+  for (const std::string base : {"r.pgdata", "r.pb.gz", "r.folded"}) {
     EXPECT_THAT(stacks("--base " + base).values, IsEmpty()) << base;
+  }
 }
 
 TEST_F(RecordedTransforms, TheFunctionThatGotSlowerComesFirstAfterARebuild) {
@@ -188,8 +190,9 @@ TEST_F(RecordedTransforms, TheFunctionThatGotSlowerComesFirstAfterARebuild) {
   EXPECT_THAT(lines_of(check("pgconvert r.pgdata --base old.pgdata -f text")).at(4),
               MatchesRegex(" +\\+.* program +parse"));
   Values increases;
-  for (const CallgrindFile::Row& row : callgrind("--base old.pgdata").rows)
+  for (const CallgrindFile::Row& row : callgrind("--base old.pgdata").rows) {
     increases[row.function] += row.callee.empty() ? row.cost : 0;
+  }
   EXPECT_EQ(std::ranges::max_element(increases, {}, &Values::value_type::second)->first, "parse");
   EXPECT_EQ(increases["parse"], stacks("--base old.pgdata").self_costs()["parse"]);
   EXPECT_THAT(stacks("--base old.pgdata").inclusive_costs(),

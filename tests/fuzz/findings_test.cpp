@@ -10,8 +10,9 @@ namespace {
 
 std::vector<std::string> findings() {
   std::set<std::string> names;
-  for (const auto& entry : std::filesystem::directory_iterator(source_root() + "/tests/fuzz/found"))
+  for (const auto& entry : std::filesystem::directory_iterator(source_root() + "/tests/fuzz/found")) {
     names.insert(entry.path().filename());
+  }
   return {names.begin(), names.end()};
 }
 

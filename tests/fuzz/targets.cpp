@@ -77,17 +77,19 @@ void read_jit_file(std::string_view bytes) {
   Profile profile;
   profile.jit_functions = reader.read_more(1, false);
   write_all(writer.get(), bytes, "input");
-  for (JitFunction& function : reader.read_more(2, true))
+  for (JitFunction& function : reader.read_more(2, true)) {
     profile.jit_functions.push_back(std::move(function));
+  }
 
   Module module;
   module.kind = ModuleKind::anonymous;
   const SymbolId symbol = profile.symbols.add({profile.modules.add(module), {}, {}, ""});
   for (const JitFunction& function : profile.jit_functions) {
-    if (profile.samples.size() < 64)
+    if (profile.samples.size() < 64) {
       profile.samples.push_back(
           {function.loaded_after,
            profile.stacks.add({no_id<StackId>, profile.locations.add({symbol, function.start})})});
+    }
   }
   name_generated_code(profile);
 }

@@ -126,8 +126,9 @@ TEST(Decoder, ReadsTheRegistersOfAarch64AndLeavesItsThirtyTwoBitProgramsTheirCha
   const auto decode = [&](uint64_t abi) {
     ByteWriter bytes;
     for (const uint64_t word :
-         {uint64_t{PERF_RECORD_SAMPLE}, 0x40UL, 3UL, uint64_t{PERF_CONTEXT_USER}, 0x40UL, 0x50UL, abi})
+         {uint64_t{PERF_RECORD_SAMPLE}, 0x40UL, 3UL, uint64_t{PERF_CONTEXT_USER}, 0x40UL, 0x50UL, abi}) {
       bytes.little_endian(word, 8);
+    }
     for (uint64_t number = 0; number <= 32; ++number) bytes.little_endian(100 + number, 8);
     bytes.little_endian(0, 8);
     Record record;

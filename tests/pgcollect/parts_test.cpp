@@ -19,8 +19,9 @@ TEST(Processors, EachKindOfCoreCountsOnItsOwnUnit) {
   const auto configs = [&](const char* name) {
     const Processors processors(devices.path(), {});
     std::vector<uint64_t> found;
-    for (const int cpu : processors.cpus())
+    for (const int cpu : processors.cpus()) {
       found.push_back(processors.config_on(cpu, {find_event(name).value()}));
+    }
     return found;
   };
   EXPECT_THAT(configs("instructions"), ElementsAre(1, 1, 1));

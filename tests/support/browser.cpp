@@ -26,8 +26,9 @@ Browser::Browser(const std::string& directory) {
   const FileDescriptor other(fcntl(FileDescriptor(ends[1]).get(), F_DUPFD_CLOEXEC, 10));
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  for (const int stream : {0, 1, 2})
+  for (const int stream : {0, 1, 2}) {
     posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
+  }
   for (const int stream : {3, 4}) posix_spawn_file_actions_adddup2(&actions, other.get(), stream);
   std::vector<std::string> words{"chromium",
                                  "--headless",

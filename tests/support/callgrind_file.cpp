@@ -189,8 +189,9 @@ std::vector<std::string> CallgrindFile::differences_from(const Stacks& stacks) c
   }
   std::erase_if(self, [](const auto& entry) { return entry.second == 0; });
   for (const auto& [function, cost] : stacks.self_costs()) {
-    if (self[function] != cost)
+    if (self[function] != cost) {
       differences.push_back(fmt::format("{} has the self cost {}, not {}", function, self[function], cost));
+    }
     self.erase(function);
   }
   for (const auto& [function, cost] : self) differences.push_back(function + " has a self cost");

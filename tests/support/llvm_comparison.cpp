@@ -85,11 +85,13 @@ Comparison compare_with_llvm(const Workspace& workspace, const std::string& bina
       // llvm-symbolizer shows gcc's call from a function's name to its own second part.
       const bool is_kept = theirs.size() < ours.size() && ours[theirs.size()] == place(file, line);
       if (!theirs.empty() && theirs.size() <= frames.size() && !is_kept &&
-          function_at(theirs.size() - 1).line == line)
+          function_at(theirs.size() - 1).line == line) {
         continue;
+      }
       theirs.push_back(place(file, line));
-      if (theirs.size() <= frames.size() && !is_same_name(function_at(theirs.size() - 1), name))
+      if (theirs.size() <= frames.size() && !is_same_name(function_at(theirs.size() - 1), name)) {
         renamed = fmt::format("{} for {}", function_at(theirs.size() - 1).linkage_name, name);
+      }
     }
     comparison.with_lines += ours.front() != "?" ? 1 : 0;
     comparison.with_inlines += ours.size() > 1 ? 1 : 0;

@@ -61,14 +61,16 @@ class ShadowStack {
     const size_t before = calls_.size();
     while (!calls_.empty() && calls_.back().sp < sp + (architecture.has_link() ? 0 : 1)) calls_.pop_back();
     if (!calls_.empty() && calls_.back().sp == sp &&
-        (calls_.back().address == ip || before - calls_.size() > 1))
+        (calls_.back().address == ip || before - calls_.size() > 1)) {
       calls_.pop_back();
+    }
   }
 
   bool agrees_with(const std::vector<UnwoundFrame>& frames, bool is_whole) const {
     for (size_t i = 1; i < frames.size() && i <= calls_.size(); ++i) {
-      if (frames[i].address.value + (frames[i].is_call ? 1 : 0) != calls_[calls_.size() - i].address)
+      if (frames[i].address.value + (frames[i].is_call ? 1 : 0) != calls_[calls_.size() - i].address) {
         return false;
+      }
     }
     return !is_whole || frames.size() > calls_.size();
   }

@@ -72,8 +72,9 @@ class EmulatedTracee : public Tracee {
   Registers registers() override {
     const std::string hex = ask("g");
     Registers values{};
-    for (size_t i = 0; i < values.size(); ++i)
+    for (size_t i = 0; i < values.size(); ++i) {
       values[i] = __builtin_bswap64(parse_number(hex.substr(16 * i, 16), 16).value());
+    }
     return values;
   }
 

@@ -5,7 +5,7 @@ PREFIX ?= /usr/local
 FLAGS ?= -O2 -g
 BUILD ?= build
 
-ifeq ($(filter -j%,$(MAKEFLAGS)),)
+ifeq ($(MAKELEVEL)$(filter -j%,$(MAKEFLAGS)),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 MAKEFLAGS += --no-builtin-rules --no-print-directory
@@ -22,7 +22,7 @@ LINK_FLAGS := -pthread -Wl,--as-needed -Wl,--gc-sections -Wl,-O1 $(FLAGS)
 ELFUTILS := -ldw -lelf -lzstd -llzma -lbz2 -lz
 OTHERS := -lboost_program_options -ldeflate
 RE2 := $(or $(shell pkg-config --static --libs-only-l re2 2>/dev/null),-lre2)
-if_it_links = $(shell echo 'int main() {}' | $(CXX) -x c++ - -Wl,-u,dwarf_begin_elf -o /dev/null $(1) $(ELFUTILS) 2>/dev/null \
+if_it_links = $(shell echo 'int main() {}' | $(CXX) $(FLAGS) -x c++ - -Wl,-u,dwarf_begin_elf -o /dev/null $(1) $(ELFUTILS) 2>/dev/null \
   && echo $(1))
 prefer_archives = $(or $(if $(SHARED),,$(call if_it_links,-Xlinker -Bstatic $(1) -Xlinker -Bdynamic)),$(1))
 RUNTIME = $(if $(SHARED),,$(call if_it_links,-static-libstdc++ -static-libgcc))
@@ -51,7 +51,7 @@ $(BUILD)/flags: FORCE | $(FIRST)
 $(BUILD)/headers/%.h.gch: packaging/precompiled.h common/base/small_vector.h $(BUILD)/flags
 	@mkdir -p $(@D)
 	@cp $< $(basename $@)
-	@$(CXX) $(COMPILE_FLAGS) $(if $(filter tests,$*),$(TEST_FLAGS)) -x c++-header $(basename $@) -o $@
+	@$(CXX) $(COMPILE_FLAGS) $(if $(filter tests,$*),$(TEST_FLAGS)) -x c++-header -c $(basename $@) -o $@
 
 define compile
 @mkdir -p $(@D)

@@ -44,11 +44,8 @@ ValueText::ValueText(const Report& report)
       reference_(magnitude(report.background.reference[report.settings.value])),
       is_signed_(report.background.base_title.has_value()),
       is_flat_(report.settings.is_flat),
-      width_(std::max<size_t>(
-          amount(static_cast<int64_t>(reference_) + std::abs(report.tree().total[report.settings.value]))
-                  .size() +
-              1,
-          11)) {}
+      width_(std::max<size_t>({amount(report.background.reference[report.settings.value]).size() + 1,
+                               amount(report.tree().total[report.settings.value]).size() + 1, 11})) {}
 
 std::string ValueText::amount(int64_t value) const {
   return sign(value) + format_amount(magnitude(value), type_.unit);

@@ -39,15 +39,16 @@ std::vector<uint32_t> first_ranks(uint32_t vertex_count, std::span<const Edge> e
 // only the vertices ranked between its ends are searched and reordered.
 class GrowingOrder {
  public:
-  explicit GrowingOrder(std::vector<uint32_t> ranks)
-      : ranks_(std::move(ranks)),
+  GrowingOrder(std::vector<uint32_t> ranks, size_t most_steps)
+      : steps_left_(static_cast<int64_t>(most_steps)),
+        ranks_(std::move(ranks)),
         successors_(ranks_.size()),
         predecessors_(ranks_.size()),
         visits_(ranks_.size()) {}
 
   bool try_add(Edge edge) {
     if (ranks_[edge.from] >= ranks_[edge.to]) {
-      if (!collect(edge.to, edge.from, successors_, after_)) return false;
+      if (steps_left_ < 0 || !collect(edge.to, edge.from, successors_, after_)) return false;
       collect(edge.from, edge.to, predecessors_, before_);
       reorder();
     }
@@ -63,6 +64,7 @@ class GrowingOrder {
     found.assign(1, start);
     visits_[start] = ++visit_;
     for (size_t i = 0; i < found.size() && visits_[goal] != visit_; ++i) {
+      steps_left_ -= static_cast<int64_t>(1 + neighbours[found[i]].size());
       for (const uint32_t next : neighbours[found[i]]) {
         if (visits_[next] == visit_ || ranks_[next] < lowest || ranks_[next] > highest) continue;
         visits_[next] = visit_;
@@ -84,6 +86,7 @@ class GrowingOrder {
     for (size_t i = 0; i < before_.size(); ++i) ranks_[before_[i]] = free_ranks[i];
   }
 
+  int64_t steps_left_;
   std::vector<uint32_t> ranks_;
   Neighbours successors_;
   Neighbours predecessors_;
@@ -96,7 +99,7 @@ class GrowingOrder {
 }  // namespace
 
 std::vector<bool> keep_acyclic(uint32_t vertex_count, std::span<const Edge> edges) {
-  GrowingOrder order(first_ranks(vertex_count, edges));
+  GrowingOrder order(first_ranks(vertex_count, edges), 1'000'000 + 50 * edges.size());
   std::vector<bool> kept;
   kept.reserve(edges.size());
   for (const Edge& edge : edges) kept.push_back(order.try_add(edge));

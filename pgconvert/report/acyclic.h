@@ -13,7 +13,8 @@ struct Edge {
 };
 
 // Keeps each edge, in the order given, unless it closes a cycle with those kept before. Gives for each edge
-// whether it is kept.
+// whether it is kept. In a huge tangle the searches would take quadratic time, so they have a budget; after
+// that, an edge is kept only if it fits the order found so far.
 std::vector<bool> keep_acyclic(uint32_t vertex_count, std::span<const Edge> edges);
 
 }  // namespace profgrind

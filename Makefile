@@ -18,7 +18,8 @@ COMPILE_FLAGS := -std=c++20 -pthread -Icommon -I. -ffunction-sections $(WARNINGS
 TEST_FLAGS := -DPROFGRIND_TESTS -O0
 LINK_FLAGS := -pthread -Wl,--as-needed -Wl,--gc-sections -Wl,-O1 $(FLAGS)
 # Loading shared libraries would take a third of a small conversion's time, so archives are preferred.
-# Debian 13's archive of libdw is incomplete, and other systems have none: hence the trial link.
+# Debian 13's archive of libdw is incomplete, and other systems have none: hence the trial links, each of which
+# asks for a real symbol.
 ELFUTILS := -ldw -lelf -lzstd -llzma -lbz2 -lz
 OTHERS := -lboost_program_options -ldeflate
 RE2 := $(or $(shell pkg-config --static --libs-only-l re2 2>/dev/null),-lre2)
@@ -26,7 +27,8 @@ if_it_links = $(shell echo 'int main() {}' | $(CXX) $(FLAGS) -x c++ - -Wl,-u,dwa
   && echo $(1))
 prefer_archives = $(or $(if $(SHARED),,$(call if_it_links,-Xlinker -Bstatic $(1) -Xlinker -Bdynamic)),$(1))
 RUNTIME = $(if $(SHARED),,$(call if_it_links,-static-libstdc++ -static-libgcc))
-LIBRARIES = $(RUNTIME) $(call prefer_archives,$(OTHERS) $(RE2)) $(call prefer_archives,$(ELFUTILS)) -liberty -lZydis -lfmt -ldl
+LIBRARIES = $(RUNTIME) $(call prefer_archives,$(OTHERS)) \
+  $(call prefer_archives,-u _ZN3re23RE2C1EPKc $(RE2)) $(call prefer_archives,$(ELFUTILS)) -liberty -lZydis -lfmt -ldl
 
 TOOLS := pgcollect pgconvert pginfo
 PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%)

@@ -7,6 +7,10 @@ namespace {
 
 class PerfData : public LiveTest {
  protected:
+  void SetUp() override {
+    if (run("perf --version").status != 0) SKIP_BECAUSE("perf is not installed");
+    LiveTest::SetUp();
+  }
   void build() const {
     check("gcc -O2 -g -fno-omit-frame-pointer -pthread \"$PROGRAMS/family.c\" -o family");
   }

@@ -63,6 +63,11 @@ void Session::record(OutputFile& output, Command* command) {
       if (status.is_active()) status.show(status_text());
     }
     if (schedule_.is_sampling() != is_sampling_) set_sampling(!is_sampling_);
+    // A thread that was being created at that moment has copied the old state, and may pass it on.
+    if (now() > switch_again_at_) {
+      switch_again_at_ = UINT64_MAX;
+      events_.set_sampling(is_sampling_);
+    }
   }
   Delivery last = reader_.read_last();
   last.totals.paused =
@@ -88,6 +93,7 @@ void Session::set_sampling(bool is_on) {
   is_sampling_ = is_on;
   reader_.add({{now(), 0, 0, PauseRecord{!is_on}}});
   events_.set_sampling(is_on);
+  switch_again_at_ = now() + 20 * millisecond;
 }
 
 // False if one of them ends the recording.

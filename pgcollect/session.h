@@ -36,6 +36,7 @@ class Session {
   RingReader reader_;
   Profile profile_;  // the recorder's thread has it while recording
   bool is_sampling_ = false;
+  uint64_t switch_again_at_ = UINT64_MAX;
 };
 
 }  // namespace profgrind

@@ -85,7 +85,8 @@ TEST_F(PerfData, TheBuildIdCacheStandsInForARebuiltProgram) {
 }
 
 TEST_F(PerfData, AKilledPerfLeavesWhatItHadWritten) {
-  check(perf_record("-e cpu-clock:u -F 4000 -m 8 -g") + "sh -c 'while [ ! -e stop ]; do :; done' & perf=$!;" +
+  check(perf_record("-e cpu-clock:u -F 4000 -m 8 -g") +
+        "sh -c 'while [ ! -e stop ] && [ -e perf.data ]; do :; done' & perf=$!;" +
         wait_for("test $(cat perf.data | wc -c) -gt 100000") + "kill -9 $perf; touch stop");
   EXPECT_THAT(run("pginfo perf.data").err, HasSubstr("perf was killed"));
   EXPECT_GT(count("samples", "perf.data"), 100);

@@ -1,4 +1,4 @@
-// Compiled once and put before every file, which halves the build time. Files still include what they use:
+// Compiled once and put before every file, to shorten the build. Files still include what they use:
 // `make lint` reads them without it.
 #include <fmt/core.h>
 #include <tsl/robin_map.h>

@@ -1,7 +1,5 @@
 #include "pgcollect/collect.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "base/text.h"
@@ -11,11 +9,11 @@
 namespace profgrind {
 namespace {
 
-int record_command(const CollectOptions& options, const Signals& signals, OutputFile& output,
+int record_command(const CollectOptions& options, Signals& signals, const Job& job, OutputFile& output,
                    const Console& console) {
   Command command(options.command, signals);
   try {
-    Session session(options, {command.pid()}, signals, console);
+    Session session(options, {command.pid()}, signals, job, console);
     command.start();
     session.record(output, &command);
   } catch (const CannotRun& error) {
@@ -29,11 +27,11 @@ int record_command(const CollectOptions& options, const Signals& signals, Output
   return command.wait();
 }
 
-void mention_children(const std::vector<uint32_t>& pids, const Console& console) {
+void mention_children(const std::vector<uint32_t>& pids, const Job& job, const Console& console) {
   std::vector<std::string> left_out;
   for (const uint32_t pid : pids) {
     for (const uint32_t child : children_of(pid)) {
-      if (std::ranges::count(pids, child) == 0 && child != static_cast<uint32_t>(getpid())) {
+      if (std::ranges::count(pids, child) == 0 && child != job.pid()) {
         left_out.push_back(std::to_string(child));
       }
     }
@@ -43,14 +41,14 @@ void mention_children(const std::vector<uint32_t>& pids, const Console& console)
   }
 }
 
-int record_processes(const CollectOptions& options, const Signals& signals, OutputFile& output,
+int record_processes(const CollectOptions& options, Signals& signals, const Job& job, OutputFile& output,
                      const Console& console) {
   std::vector<uint32_t> pids;
   for (const uint32_t id : options.pids) {
     if (const uint32_t pid = process_of(id); std::ranges::count(pids, pid) == 0) pids.push_back(pid);
   }
-  Session session(options, pids, signals, console);
-  mention_children(pids, console);
+  Session session(options, pids, signals, job, console);
+  mention_children(pids, job, console);
   session.record(output, nullptr);
   return 0;
 }
@@ -59,8 +57,9 @@ int record_processes(const CollectOptions& options, const Signals& signals, Outp
 
 int collect(const CollectOptions& options, const Console& console) {
   OutputFile output(options.output);
-  const Signals signals(options.paused);
-  return (options.pids.empty() ? record_command : record_processes)(options, signals, output, console);
+  Signals signals(options.paused);
+  const Job job(signals);
+  return (options.pids.empty() ? record_command : record_processes)(options, signals, job, output, console);
 }
 
 }  // namespace profgrind

@@ -1,22 +1,22 @@
 #include "pgcollect/command.h"
 
-#include <poll.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 
 namespace profgrind {
 
-Command::Command(std::vector<std::string> words, const Signals& signals)
+Command::Command(std::vector<std::string> words, Signals& signals)
     : words_(std::move(words)), signals_(signals) {
   std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0 || (pid_ = fork()) < 0) {
+  pid_t pid = 0;
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0 || (pid = fork()) < 0) {
     throw Error("cannot start {}: {}", words_.front(), system_message());
   }
-  close(ends[pid_ == 0 ? 0 : 1]);
-  if (pid_ == 0) run_child(ends[1]);
+  close(ends[pid == 0 ? 0 : 1]);
+  if (pid == 0) run_child(ends[1]);
+  child_ = Child(pid);
   channel_ = FileDescriptor(ends[0]);
 }
 
@@ -50,23 +50,12 @@ void Command::start() {
 }
 
 void Command::pass_on(Signals::Received signal) {
-  const bool has_it = signal.from_terminal && getpgid(pid_) == getpgrp();
-  if (!status_ && signal.number != SIGCHLD && !signal.toggles_sampling && !has_it) kill(pid_, signal.number);
-}
-
-bool Command::has_ended() {
-  if (int status = 0; !status_ && waitpid(pid_, &status, WNOHANG) == pid_) {
-    status_ = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-  }
-  return status_.has_value();
+  const bool has_it = signal.from_terminal && getpgid(child_.pid()) == group_;
+  if (!signal.toggles_sampling && !has_it && !has_ended()) kill(child_.pid(), signal.number);
 }
 
 int Command::wait() {
-  for (pollfd pending{signals_.descriptor(), POLLIN, 0}; !has_ended();) {
-    poll(&pending, 1, -1);
-    while (const std::optional<Signals::Received> signal = signals_.take()) pass_on(*signal);
-  }
-  return status_.value_or(0);
+  return child_.wait(signals_, [&](Signals::Received signal) { pass_on(signal); });
 }
 
 }  // namespace profgrind

@@ -1,15 +1,14 @@
 // The profiled command: forked first, and held before exec until its events are in place.
 #pragma once
 
-#include <sys/types.h>
+#include <unistd.h>
 
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/error.h"
 #include "base/file.h"
-#include "pgcollect/signals.h"
+#include "pgcollect/child.h"
 
 namespace profgrind {
 
@@ -24,17 +23,17 @@ class CannotRun : public Error {
 
 class Command {
  public:
-  Command(std::vector<std::string> words, const Signals& signals);
+  Command(std::vector<std::string> words, Signals& signals);
   Command(const Command&) = delete;
   Command& operator=(const Command&) = delete;
   // A command that was started runs on to its end: a failed recording must not cost its work.
   ~Command();
 
-  uint32_t pid() const { return static_cast<uint32_t>(pid_); }
+  uint32_t pid() const { return static_cast<uint32_t>(child_.pid()); }
   // Throws CannotRun.
   void start();
   void pass_on(Signals::Received signal);
-  bool has_ended();
+  bool has_ended() { return child_.has_ended(); }
   // Passes signals on until the command ends, and gives its status as a shell would.
   int wait();
 
@@ -42,10 +41,10 @@ class Command {
   [[noreturn]] void run_child(int channel);
 
   std::vector<std::string> words_;
-  const Signals& signals_;
+  Signals& signals_;
   FileDescriptor channel_;
-  pid_t pid_ = 0;
-  std::optional<int> status_;
+  pid_t group_ = getpgrp();
+  Child child_;
 };
 
 }  // namespace profgrind

@@ -61,8 +61,7 @@ void EventSet::check_counters(uint32_t pid) const {
       }
     }
     if (missing == nullptr) continue;
-    errno = ENOENT;
-    if (!is_anywhere) fail(*missing, pid);
+    if (!is_anywhere) fail(*missing, pid, ENOENT);
     console_.warn(fmt::format("the CPUs {} have no counter for {}, so it is not sampled there",
                               join(cpus, ","), name_of_event(events_[event].code)));
   }
@@ -114,7 +113,7 @@ bool EventSet::add_thread(uint32_t pid, uint32_t tid) {
     if (!event ||
         ioctl(event.get(), PERF_EVENT_IOC_SET_OUTPUT, rings_.channels[source.channel].owner.get()) != 0 ||
         ioctl(event.get(), PERF_EVENT_IOC_ID, &id) != 0) {
-      fail(source, pid);
+      fail(source, pid, errno);
     }
     if (!source.layout) {
       source.layout = decoder_.add_layout(attributes(source), static_cast<uint8_t>(source.event));
@@ -143,8 +142,8 @@ FileDescriptor EventSet::open_source(const Source& source, uint32_t tid) {
   }
 }
 
-void EventSet::fail(const Source& source, uint32_t pid) const {
-  Refusal refusal = Refusal::on_this_machine(errno);
+void EventSet::fail(const Source& source, uint32_t pid, int error_number) const {
+  Refusal refusal = Refusal::on_this_machine(error_number);
   if (rings_.channels[source.channel].traffic == Traffic::samples) {
     const SampledEvent& event = events_[source.event];
     if (event.is_hardware()) refusal.counter = name_of_event(event.code);

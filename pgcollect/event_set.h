@@ -46,7 +46,7 @@ class EventSet {
   void attach_threads(uint32_t pid);
   bool add_thread(uint32_t pid, uint32_t tid);
   FileDescriptor open_source(const Source& source, uint32_t tid);
-  [[noreturn]] void fail(const Source& source, uint32_t pid) const;
+  [[noreturn]] void fail(const Source& source, uint32_t pid, int error_number) const;
   perf_event_attr attributes(const Source& source) const;
   void check_counters(uint32_t pid) const;
   bool is_timed(const Source& source) const;

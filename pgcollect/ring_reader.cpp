@@ -1,10 +1,5 @@
 #include "pgcollect/ring_reader.h"
 
-#include <sched.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include "base/clock.h"
 
 namespace profgrind {
@@ -65,22 +60,6 @@ void RingReader::drain(Channel& channel) {
     }
     files_.attach_file(record);
   });
-}
-
-void prefer_prompt_wakeups() {
-  // Among hundreds of busy threads, the fair scheduler lets even the most favoured one wait for half a
-  // second.
-  if (const sched_param lowest{1}; sched_setscheduler(0, SCHED_FIFO, &lowest) == 0) return;
-  setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), -10);
-  // Since Linux 6.12, anyone may ask for a short time slice, and with it be run sooner.
-  struct {
-    uint32_t size = 48, policy = SCHED_OTHER;
-    uint64_t flags = 0;
-    int32_t nice = getpriority(PRIO_PROCESS, static_cast<id_t>(gettid()));
-    uint32_t priority = 0;
-    uint64_t slice = millisecond / 5, deadline = 0, period = 0;
-  } attributes;
-  if (sched_getscheduler(0) == SCHED_OTHER) syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 }  // namespace profgrind

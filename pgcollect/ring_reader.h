@@ -40,7 +40,4 @@ class RingReader {
   bool tracking_was_busy_ = false;
 };
 
-// Asks the scheduler to run the calling thread promptly when it wakes, as far as this user may.
-void prefer_prompt_wakeups();
-
 }  // namespace profgrind

@@ -1,12 +1,11 @@
 #include "pgcollect/session.h"
 
-#include <unistd.h>
-
 #include "base/clock.h"
 #include "base/status_line.h"
 #include "base/text.h"
 #include "pgcollect/recorder.h"
 #include "pgcollect/running_process.h"
+#include "pgcollect/scheduling.h"
 #include "pgcollect/summary.h"
 
 namespace profgrind {
@@ -16,16 +15,18 @@ constexpr uint64_t look_interval = 100 * millisecond;
 
 }  // namespace
 
-Session::Session(const CollectOptions& options, const std::vector<uint32_t>& pids, const Signals& signals,
-                 const Console& console)
+Session::Session(const CollectOptions& options, const std::vector<uint32_t>& pids, Signals& signals,
+                 const Job& job, const Console& console)
     : options_(options),
       signals_(signals),
+      job_(job),
       console_(console),
       schedule_(options),
       targets_(pids),
       start_time_(now()),
       events_(options, pids, schedule_.is_sampling(), console),
       reader_(events_, start_time_) {
+  job.move_collector_out();
   profile_.recording = {.command = options.pids.empty() ? options.command : command_of(pids.front()),
                         .pid = pids.front(),
                         .events = {},
@@ -48,7 +49,7 @@ void Session::record(OutputFile& output, Command* command) {
   if (command == nullptr) set_sampling(schedule_.is_sampling());
   if (command == nullptr) {
     console_.note(options_.paused
-                      ? fmt::format("paused; 'kill -USR1 {}' starts recording, Ctrl-C stops", getpid())
+                      ? fmt::format("paused; 'kill -USR1 {}' starts recording, Ctrl-C stops", job_.pid())
                       : "recording; Ctrl-C stops");
   }
 
@@ -60,7 +61,7 @@ void Session::record(OutputFile& output, Command* command) {
       next_look = schedule_.time() + (command == nullptr || status.is_active() ? look_interval : second);
       targets_.update();
       if (!take_signals(command) || (command != nullptr ? command->has_ended() : targets_.all_ended())) break;
-      if (status.is_active()) status.show(status_text());
+      if (status.is_active()) job_.is_in_background() ? status.clear() : status.show(status_text());
     }
     if (schedule_.is_sampling() != is_sampling_) set_sampling(!is_sampling_);
     // A thread that was being created at that moment has copied the old state, and may pass it on.
@@ -103,7 +104,7 @@ bool Session::take_signals(Command* command) {
       schedule_.toggle();
     } else if (command != nullptr) {
       command->pass_on(*signal);
-    } else if (signal->number != SIGCHLD) {
+    } else {
       return false;
     }
   }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "pgcollect/command.h"
+#include "pgcollect/job.h"
 #include "pgcollect/output_file.h"
 #include "pgcollect/ring_reader.h"
 #include "pgcollect/schedule.h"
@@ -14,7 +15,7 @@ namespace profgrind {
 class Session {
  public:
   // Opens the events, for a command that has yet to start or for running processes.
-  Session(const CollectOptions& options, const std::vector<uint32_t>& pids, const Signals& signals,
+  Session(const CollectOptions& options, const std::vector<uint32_t>& pids, Signals& signals, const Job& job,
           const Console& console);
 
   // Returns with the file finished. `command` is null for running processes.
@@ -27,7 +28,8 @@ class Session {
   std::string status_text() const;
 
   const CollectOptions& options_;
-  const Signals& signals_;
+  Signals& signals_;
+  const Job& job_;
   const Console& console_;
   Schedule schedule_;
   Targets targets_;

@@ -14,20 +14,29 @@ class Signals {
     int number;
     bool from_terminal;  // which sends it to the whole process group
     bool toggles_sampling;
+    uint32_t sender;
+    bool is_relayed;
   };
 
   explicit Signals(bool can_pause);
 
+  // Also readable when a child has ended.
   int descriptor() const { return descriptor_.get(); }
-  std::optional<Received> take() const;
+  std::optional<Received> take();
+  // To another process with the same Signals, which then takes it as it was received here.
+  static void relay(Received signal, pid_t process);
   // For a child between fork and exec: leaves signals as they were when pgcollect started.
   void restore() const;
 
  private:
+  bool is_echo(Received signal);
+
   bool can_pause_;
   sigset_t original_mask_{};
   struct sigaction original_child_action_ {};
   FileDescriptor descriptor_;
+  std::optional<Received> last_;
+  uint64_t last_time_ = 0;
 };
 
 }  // namespace profgrind

@@ -30,11 +30,10 @@ std::string list_early_ends(const Profile& profile, const Tally& tally) {
   std::vector<std::pair<std::string, uint64_t>> objects(by_name.begin(), by_name.end());
   std::ranges::stable_sort(objects, std::greater(), &std::pair<std::string, uint64_t>::second);
   std::vector<std::string> words;
-  for (const auto& [name, count] : std::span(objects).first(std::min(objects.size(), most_listed))) {
+  words.reserve(objects.size());
+  for (const auto& [name, count] : objects)
     words.push_back(fmt::format("{} ({})", name, format_count(count)));
-  }
-  if (objects.size() > most_listed) words.push_back(fmt::format("{} more", objects.size() - most_listed));
-  return list_in_words(words);
+  return list_in_words(first_few(std::move(words), most_listed));
 }
 
 void explain_truncation(const Profile& profile, const Tally& tally, const Console& console) {

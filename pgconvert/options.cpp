@@ -179,7 +179,8 @@ void parse_transforms(const Arguments& arguments, ConvertOptions& options) {
   options.selection = parse_selection(arguments);
   options.filters = {parse_pattern(arguments, "focus"), parse_pattern(arguments, "ignore"),
                      parse_pattern(arguments, "hide")};
-  options.split = arguments.choice<Split>("by", {{"process", Split::process}, {"thread", Split::thread}});
+  options.split =
+      arguments.choice<ThreadAspect>("by", {{"process", process_aspect}, {"thread", thread_aspect}});
   options.normalizes = arguments.has("normalize");
   options.drops_negative = arguments.has("drop-negative");
   for (const std::string& list : arguments.all("diff-values")) {

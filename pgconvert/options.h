@@ -29,7 +29,7 @@ struct ConvertOptions {
   std::vector<std::string> compared_values;  // empty for all
   NameFilters filters;
   std::string typed_filters;
-  std::optional<Split> split;
+  std::optional<ThreadAspect> split;
   ReportSettings report;
 };
 

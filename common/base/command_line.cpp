@@ -6,6 +6,7 @@
 
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
+#include <csignal>
 #include <sstream>
 
 #include "base/error.h"
@@ -70,6 +71,13 @@ void reserve_standard_streams() {
   close(descriptor);
 }
 
+// Whatever the parent has set: a reader that has seen enough ends the program without a word, and a file that
+// outgrows `ulimit -f` is an error like a full disk.
+void set_write_signals() {
+  std::signal(SIGPIPE, SIG_DFL);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
 }  // namespace
 
 std::vector<Option> all_options(const Program& program) {
@@ -126,6 +134,7 @@ void Arguments::reject_choice(const std::string& option, const std::vector<std::
 int run_program(const Program& program, int argc, char** argv,
                 int (*body)(const Arguments&, const Console&)) {
   reserve_standard_streams();
+  if (!program.command_operand) set_write_signals();  // a command would inherit them
   keep_freed_memory();
   const Console console(program.name);
   try {

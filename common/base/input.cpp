@@ -114,7 +114,7 @@ void Input::gunzip_at_once(size_t limit) {
 }
 
 const FileDescriptor* Input::random_access() const {
-  return S_ISREG(file_.status().st_mode) && gzdirect(stream_.get()) != 0 ? &file_ : nullptr;
+  return size_ != 0 && gzdirect(stream_.get()) != 0 ? &file_ : nullptr;
 }
 
 Input Input::copy_to_file() {

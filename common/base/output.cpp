@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <filesystem>
 
 #include "base/error.h"
@@ -48,8 +47,6 @@ FileDescriptor open_existing_output(const std::string& path) {
 }
 
 void write_file(const std::string& path, std::string_view bytes) {
-  // A reader that has seen enough ends the program without a word, even if the parent ignores the signal.
-  std::signal(SIGPIPE, SIG_DFL);
   if (path == "-" || path == "/dev/stdout") return write_all(STDOUT_FILENO, bytes, "standard output");
   if (const std::optional<uint64_t> number = parse_number(base_name(path));
       number && (directory_of(path) == "/dev/fd/" || directory_of(path) == "/proc/self/fd/")) {

@@ -17,6 +17,13 @@ bool is_safe_in_shell(char character) {
          std::string_view("_-+=/.,:@%").find(character) != std::string_view::npos;
 }
 
+template <class Number, class... Base>
+std::optional<Number> parse_whole(std::string_view text, Base... base) {
+  Number number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base...);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
 }  // namespace
 
 std::string printable(std::string_view text) {
@@ -49,6 +56,14 @@ std::string join(std::span<const std::string> words, std::string_view separator)
 std::string list_in_words(std::span<const std::string> words) {
   return words.size() < 2 ? join(words, "")
                           : join(words.first(words.size() - 1), ", ") + " and " + words.back();
+}
+
+std::vector<std::string> first_few(std::vector<std::string> words, size_t count) {
+  if (words.size() > count + 1) {
+    words[count] = fmt::format("{} more", words.size() - count);
+    words.resize(count + 1);
+  }
+  return words;
 }
 
 std::string to_hex(std::string_view bytes) {
@@ -136,25 +151,17 @@ std::string_view take_word(std::string_view& text) {
 
 std::optional<uint64_t> parse_number(std::string_view text, int base) {
   if (base == 16 && (text.starts_with("0x") || text.starts_with("0X"))) text.remove_prefix(2);
-  uint64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
+  return parse_whole<uint64_t>(text, base);
 }
 
 std::optional<int64_t> parse_integer(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
-  int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
+  return parse_whole<int64_t>(text);
 }
 
 std::optional<double> parse_decimal(std::string_view text) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size() || !(number >= 0)) return std::nullopt;
-  return number;
+  const std::optional<double> number = parse_whole<double>(text);
+  return number >= 0 ? number : std::nullopt;
 }
 
 std::optional<uint64_t> parse_seconds(std::string_view text) {

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace profgrind {
 
@@ -13,6 +14,8 @@ namespace profgrind {
 std::string printable(std::string_view text);
 std::string join(std::span<const std::string> words, std::string_view separator);
 std::string list_in_words(std::span<const std::string> words);  // a, b and c
+// A longer list ends in "3 more".
+std::vector<std::string> first_few(std::vector<std::string> words, size_t count);
 std::string to_hex(std::string_view bytes);
 std::optional<std::string> from_hex(std::string_view hex);
 // The words as one would type them into a shell.

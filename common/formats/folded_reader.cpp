@@ -113,20 +113,13 @@ ProfileContents read_folded(Input& input) {
   Profile& profile = contents.profile;
   profile.recording.format = "folded";
   FoldedReader reader(profile);
-  for (size_t number = 1; const std::optional<std::string_view> line = input.read_line(); ++number) {
-    const std::string_view text = trim(without_byte_order_mark(*line));
-    if (text.empty()) continue;
-    try {
-      reader.read_line(text);
-    } catch (const Error& error) {
-      if (!profile.samples.empty() || profile.value_types.size() > 1) {
-        throw Error("line {}: {}", number, error.what());
-      }
-      if (text.starts_with("# callgrind")) {
-        throw Error("it is a callgrind file, which is written but not read");
-      }
-      throw Error("unknown format; as folded stacks, line {}: {}", number, error.what());
-    }
+  if (input.peek(1).starts_with("# callgrind"))
+    throw Error("it is a callgrind file, which is written but not read");
+  try {
+    for_each_line(input, [&](std::string_view line) { reader.read_line(line); });
+  } catch (const Error& error) {
+    if (!profile.samples.empty() || profile.value_types.size() != 1) throw;
+    throw Error("unknown format; as folded stacks, {}", error.what());
   }
   if (profile.value_types.empty()) throw Error("the file is empty");
   for (size_t i = 0; i < profile.value_types.size(); ++i) {

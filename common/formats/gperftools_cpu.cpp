@@ -72,7 +72,7 @@ ProfileContents read_gperftools_cpu(std::string_view bytes, uint64_t modified) {
     } while (read_sample(in, profile.given.notes.period, addresses, stacks));
     for (std::string_view map = in.rest(); !map.empty();) stacks.add_map_line(take_until(map, '\n'));
   } catch (const Error& error) {
-    damage = fmt::format("cut short or damaged at byte {} ({})", position, error.what());
+    damage = describe_damage(position, error);
   }
   stacks.build(profile, modified);
   if (!damage.empty()) keep_up_to_damage(contents, damage);

@@ -151,15 +151,7 @@ ProfileContents read_gperftools_text(Input& input) {
   ProfileContents contents;
   contents.profile.recording.format = "gperftools";
   TextReader reader(contents.profile);
-  for (size_t number = 1; const std::optional<std::string_view> line = input.read_line(); ++number) {
-    try {
-      if (const std::string_view text = trim(without_byte_order_mark(*line)); !text.empty()) {
-        reader.read_line(text);
-      }
-    } catch (const Error& error) {
-      throw Error("line {}: {}", number, error.what());
-    }
-  }
+  for_each_line(input, [&](std::string_view line) { reader.read_line(line); });
   reader.finish(input.modified());
   contents.profile.default_value = contents.profile.value_types.size() - 1;
   return contents;

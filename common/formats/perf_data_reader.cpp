@@ -27,7 +27,7 @@ std::string read_streams(std::deque<PerfDataStream>& streams, PerfDataImporter& 
     } catch (const Unsupported&) {
       throw;
     } catch (const Error& error) {
-      damage = fmt::format("cut short or damaged at byte {} ({})", stream.position(), error.what());
+      damage = describe_damage(stream.position(), error);
     }
   }
   return damage;

@@ -31,7 +31,7 @@ std::string for_each_record(std::string_view bytes, bool only_mappings, uint64_t
       consume(std::move(record));
     }
   } catch (const Error& error) {
-    return fmt::format("cut short or damaged at byte {} ({})", position, error.what());
+    return describe_damage(position, error);
   }
   return "";
 }

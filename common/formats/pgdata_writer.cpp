@@ -23,7 +23,7 @@ std::string PgdataWriter::take(bool is_last) {
 
 std::string PgdataWriter::take_last_chunk() {
   const std::string bytes = take(true);
-  const Overview counts = overview();
+  const Overview& counts = overview_ = counter_.result(profile_);
   ByteWriter out;
   out.counted_bytes(recording().written());
   out.counted_bytes(totals().written());

@@ -18,8 +18,8 @@ class PgdataWriter {
   std::string take_chunk() { return take(false); }
   // The same, then the overview and the mark that the recording is complete.
   std::string take_last_chunk();
-  // Of all that has been taken.
-  Overview overview() const { return counter_.result(profile_); }
+  // Of the whole recording, once the last chunk has been taken.
+  const Overview& overview() const { return overview_; }
 
  private:
   std::string take(bool is_last);
@@ -35,6 +35,7 @@ class PgdataWriter {
   pgdata::ChunkWriter chunks_;
   pgdata::StackEncoder stacks_;
   OverviewCounter counter_;
+  Overview overview_;
   bool started_ = false;
   uint32_t module_count_ = 0;
   uint32_t thread_count_ = 0;

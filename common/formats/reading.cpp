@@ -5,6 +5,20 @@
 
 namespace profgrind {
 
+void for_each_line(Input& input, const std::function<void(std::string_view)>& read) {
+  for (size_t number = 1; const std::optional<std::string_view> line = input.read_line(); ++number) {
+    try {
+      if (const std::string_view text = trim(without_byte_order_mark(*line)); !text.empty()) read(text);
+    } catch (const Error& error) {
+      throw Error("line {}: {}", number, error.what());
+    }
+  }
+}
+
+std::string describe_damage(uint64_t position, const Error& cause) {
+  return fmt::format("cut short or damaged at byte {} ({})", position, cause.what());
+}
+
 void keep_up_to_damage(ProfileContents& contents, const std::string& damage) {
   if (contents.profile.samples.empty()) throw Error("{}, with no samples before that", damage);
   SampleCounts counts;

@@ -1,10 +1,12 @@
 // What the readers of all formats share.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "base/error.h"
+#include "base/input.h"
 #include "perf/binary_match.h"
 #include "profile/overview.h"
 
@@ -21,6 +23,11 @@ class Unsupported : public Error {
  public:
   using Error::Error;
 };
+
+// Passes on each line that is not blank, trimmed. An Error from `read` gets the line's number.
+void for_each_line(Input& input, const std::function<void(std::string_view)>& read);
+
+std::string describe_damage(uint64_t position, const Error& cause);
 
 // For a file that is good up to some point. Throws Error if no sample lies before it.
 void keep_up_to_damage(ProfileContents& contents, const std::string& damage);

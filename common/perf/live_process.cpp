@@ -39,16 +39,28 @@ std::optional<ProcessState> process_state(uint32_t pid) {
   const std::optional<std::string> stat = try_read_file(fmt::format("/proc/{}/stat", pid));
   if (!stat) return std::nullopt;
   // By their numbers in proc(5). The name before them may hold anything.
-  enum Field { state = 3, user = 14, system, children_user, children_system, threads = 20, start = 22 };
+  enum Field {
+    state = 3,
+    group = 5,
+    foreground_group = 8,
+    user = 14,
+    system,
+    children_user,
+    children_system,
+    threads = 20,
+    start = 22
+  };
   std::string_view rest = std::string_view(*stat).substr(stat->rfind(')') + 1);
   const std::string_view letter = take_word(rest);
   std::array<uint64_t, start + 1> fields{};
   for (size_t i = state + 1; i < fields.size(); ++i) fields[i] = parse_number(take_word(rest)).value_or(0);
   const uint64_t tick = second / static_cast<uint64_t>(sysconf(_SC_CLK_TCK));
-  return ProcessState{.has_ended = (letter == "Z" || letter == "X") && fields[threads] <= 1,
-                      .start_time = now(CLOCK_REALTIME) - now(CLOCK_BOOTTIME) + fields[start] * tick,
-                      .user_time = (fields[user] + fields[children_user]) * tick,
-                      .system_time = (fields[system] + fields[children_system]) * tick};
+  return ProcessState{
+      .has_ended = (letter == "Z" || letter == "X") && fields[threads] <= 1,
+      .is_in_background = fields[foreground_group] != 0 && fields[foreground_group] != fields[group],
+      .start_time = now(CLOCK_REALTIME) - now(CLOCK_BOOTTIME) + fields[start] * tick,
+      .user_time = (fields[user] + fields[children_user]) * tick,
+      .system_time = (fields[system] + fields[children_system]) * tick};
 }
 
 }  // namespace profgrind

@@ -21,8 +21,9 @@ std::optional<std::string> process_status(uint32_t tid, std::string_view key);
 
 // Times are in nanoseconds, to within some milliseconds.
 struct ProcessState {
-  bool has_ended = false;   // and waits to be reaped
-  uint64_t start_time = 0;  // since the epoch
+  bool has_ended = false;         // and waits to be reaped
+  bool is_in_background = false;  // of its terminal
+  uint64_t start_time = 0;        // since the epoch
   // With those of the children that it has waited for:
   uint64_t user_time = 0;
   uint64_t system_time = 0;

@@ -153,19 +153,15 @@ void report_gaps(const Profile& profile, const Results& results, const Symbolize
   }
   std::ranges::sort(missing);
   missing.erase(std::unique(missing.begin(), missing.end()), missing.end());
-  if (missing.size() > most_listed + 1) {
-    missing[most_listed] = fmt::format("{} more", missing.size() - most_listed);
-    missing.resize(most_listed + 1);
-  }
   if (!missing.empty()) {
     const bool has_names = profile.recording.format == "pgdata" || profile.given.functions.size() != 0;
-    console.warn(
-        fmt::format("{} are missing for {}{}. Point --binary, --debug-dir or --sysroot at the recorded "
-                    "build, or record again",
-                    settings.detail != Detail::source || !has_names ? "functions"
-                    : settings.instructions                         ? "source lines or instructions"
-                                                                    : "source lines",
-                    join(missing, ", "), has_names ? "; using the names in the recording" : ""));
+    console.warn(fmt::format(
+        "{} are missing for {}{}. Point --binary, --debug-dir or --sysroot at the recorded "
+        "build, or record again",
+        settings.detail != Detail::source || !has_names ? "functions"
+        : settings.instructions                         ? "source lines or instructions"
+                                                        : "source lines",
+        join(first_few(missing, most_listed), ", "), has_names ? "; using the names in the recording" : ""));
   } else if (settings.detail == Detail::source && !profile.samples.empty()) {
     if (const ModuleId busiest = busiest_module(profile); results[busiest].lack == Lack::debug_information) {
       console.note(fmt::format(

@@ -44,7 +44,7 @@ class BuildMatcher {
     for (const auto& [name, family] : find_families()) {
       if (family.modules.size() > 1) match(family);
     }
-    if (!has_matched_) return;
+    if (std::ranges::none_of(accounts_, &Account::is_matched)) return;
     for (const FrameId id : profile_.frames.ids()) move_frame(profile_.frames[id]);
     join_locations();
   }
@@ -176,7 +176,7 @@ class BuildMatcher {
     });
     for (const FunctionId id : members) {
       replacements_[id] = best;
-      accounts_[profile_.functions[id].module].is_matched = has_matched_ = true;
+      accounts_[profile_.functions[id].module].is_matched = true;
     }
   }
 
@@ -246,7 +246,6 @@ class BuildMatcher {
   Table<ModuleId, Account> accounts_;
   Table<FunctionId, FunctionId> replacements_;
   bool is_comparison_ = false;
-  bool has_matched_ = false;
 };
 
 }  // namespace

@@ -35,14 +35,12 @@ void remove_self_calls(Profile& profile, Applies applies) {
   });
 }
 
-std::string root_name(const Thread& thread, Split split) {
-  const bool by_thread = split == Split::thread;
-  const uint32_t id = by_thread ? thread.tid : thread.pid;
-  const std::string& name = by_thread ? thread.name : thread.process_name;
-  std::vector<std::string> words{by_thread ? "thread" : "process"};
-  if (!name.empty()) words.push_back(name);
-  if (id != 0) words.push_back(std::to_string(id));
-  return words.size() == 1 ? "" : "[" + join(words, " ") + "]";
+std::string root_name(const Thread& thread, const ThreadAspect& aspect) {
+  std::vector<std::string> words{aspect.kind};
+  if (!(thread.*aspect.name).empty()) words.push_back(thread.*aspect.name);
+  if (thread.*aspect.id != 0) words.push_back(std::to_string(thread.*aspect.id));
+  if (!aspect.is_known(thread)) words.emplace_back("unknown");
+  return "[" + join(words, " ") + "]";
 }
 
 LocationId add_invented_location(Profile& profile, ModuleId module, const std::string& name) {
@@ -105,12 +103,8 @@ void group_by_file(Profile& profile) {
   for (Location& location : profile.locations) location.is_as_given = false;
 }
 
-void split_by(Profile& profile, Split split) {
-  const auto is_named = [&](const Thread& thread) { return !root_name(thread, split).empty(); };
-  if (!profile.samples.empty() && std::ranges::none_of(profile.threads, is_named)) {
-    throw Error("--by {0} cannot be used, as the profile does not say which {0} a sample is from",
-                split == Split::thread ? "thread" : "process");
-  }
+void split_by(Profile& profile, const ThreadAspect& aspect) {
+  if (!profile.samples.empty()) aspect.require(profile, "--by ");
   Module invented;
   invented.kind = ModuleKind::invented;
   const ModuleId module = profile.modules.add(invented);
@@ -121,8 +115,7 @@ void split_by(Profile& profile, Split split) {
   std::vector<StackId> uncopied;
   for (Sample& sample : profile.samples) {
     const StackId root = find_or_make(roots, sample.thread, [&] {
-      std::string name = root_name(profile.threads[sample.thread], split);
-      if (name.empty()) name = split == Split::thread ? "[thread unknown]" : "[process unknown]";
+      const std::string name = root_name(profile.threads[sample.thread], aspect);
       return find_or_make(roots_by_name, name, [&] {
         return profile.stacks.add({no_id<StackId>, add_invented_location(profile, module, name)});
       });

@@ -1,6 +1,7 @@
 // Changes to what the frames of a symbolized profile stand for.
 #pragma once
 
+#include "pgconvert/transform/thread_aspect.h"
 #include "profile/profile.h"
 
 namespace profgrind {
@@ -15,8 +16,7 @@ void flatten(Profile& profile);
 // Makes each source file a function. Code without one goes by its object.
 void group_by_file(Profile& profile);
 
-enum class Split { process, thread };
 // Puts each stack under a root that names its process or thread. Throws Error if the profile has none.
-void split_by(Profile& profile, Split split);
+void split_by(Profile& profile, const ThreadAspect& aspect);
 
 }  // namespace profgrind

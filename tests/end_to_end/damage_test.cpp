@@ -127,8 +127,9 @@ TEST_F(Damage, AClosedPipeIsQuiet) {
 
 TEST_F(Damage, OutputThroughALinkIsReplacedOnlyWhenWhole) {
   check("seq -f 'function_%g 1' 2000 >in && echo precious >old && ln -s old link");
-  expect_failure("trap '' XFSZ; ulimit -f 1; pgconvert in link", 1, "File too large");
+  expect_failure("ulimit -f 1; pgconvert in link", 1, "File too large");
   EXPECT_EQ(read("old"), "precious\n");
+  EXPECT_THAT(check("ls -A"), Not(HasSubstr("profgrind")));
   EXPECT_EQ(check("pgconvert in link && test -L link && head -n 1 old"), "# callgrind format\n");
   EXPECT_EQ(check("echo log >other && pgconvert in /dev/stdout >>other && head -n 2 other"),
             "log\n# callgrind format\n");

@@ -24,6 +24,18 @@ TEST_F(Unprivileged, RingsFitWhateverMemoryMayBeLocked) {
   }
 }
 
+TEST_F(Unprivileged, HundredsOfBusyThreadsDoNotStarveTheCollector) {
+  if (run("grep -qx 1 /proc/sys/kernel/sched_autogroup_enabled && ! grep -qE '[:,]cpu[,:].*/.|^0::/.' "
+          "/proc/self/cgroup")
+          .status != 0) {
+    GTEST_SKIP() << "the kernel does not schedule by sessions here";
+  }
+  check("gcc -O2 -pthread \"$PROGRAMS/crowd.c\" -o crowd && touch go");
+  check(as_ordinary_user() + "pgcollect r.pgdata -s ./crowd 500");
+  // A starved collector loses half of them.
+  EXPECT_LT(count("lost_samples"), count("samples") / 10);
+}
+
 TEST_F(Unprivileged, KernelModeIsRefusedWithTheSettingThatAllowsIt) {
   for (const std::string option : {"--kernel", "--off-cpu", "-e context-switches"}) {
     if (paranoid_level() < 2) {

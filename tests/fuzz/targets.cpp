@@ -12,6 +12,7 @@
 #include "pgconvert/stages.h"
 #include "pgconvert/symbolize/jit_names.h"
 #include "pgconvert/symbolize/symbolize.h"
+#include "tests/support/replay.h"
 
 namespace profgrind::testing {
 namespace {
@@ -23,8 +24,27 @@ FileDescriptor file_with(std::string_view bytes) {
   return file;
 }
 
-// Goes on through pgconvert's stages, with options that depend on the size of the input.
-void convert(std::string_view bytes, bool names_real_binaries) {
+std::string path_of(const FileDescriptor& file) {
+  return "/proc/self/fd/" + std::to_string(file.get());
+}
+
+// Goes through all of pgconvert's stages. Among the options, `@` is the input.
+void convert(std::string_view bytes, std::vector<std::string> words) {
+  const FileDescriptor file = file_with(bytes);
+  std::ranges::replace(words, std::string("@"), path_of(file));
+  words.insert(words.end(), {path_of(file), "/dev/null"});
+
+  const Console console("fuzz", true);
+  read_overview(path_of(file), console);
+  const ConvertOptions options = parse_convert_options(Arguments(pgconvert_program(), words));
+  FileSearch search(options.symbolize.search, console);
+  Profile profile = load(options, search, console);
+  symbolize(profile, options.symbolize, search, console);
+  write_report(profile, transform(profile, options, console), options, search, console);
+}
+
+// With options that depend on the size of the input.
+void convert_somehow(std::string_view bytes, bool names_real_binaries) {
   static const std::vector<std::vector<std::string>> choices{{"-f", "callgrind"},
                                                              {"-f", "pprof"},
                                                              {"--all-values"},
@@ -39,34 +59,41 @@ void convert(std::string_view bytes, bool names_real_binaries) {
                                                              {"--base", "@", "--normalize"},
                                                              {"--base", "@", "--drop-negative", "-f", "html"},
                                                              {"--add", "@", "-f", "pprof"}};
-  const FileDescriptor file = file_with(bytes);
-  const std::string path = "/proc/self/fd/" + std::to_string(file.get());
   std::vector<std::string> words = choices[bytes.size() % choices.size()];
-  std::ranges::replace(words, std::string("@"), path);
-  words.insert(words.end(), {path, "/dev/null"});
   // Reading libc's debug information would take nearly all of the time.
   if (names_real_binaries && bytes.size() % 61 != 0) words.insert(words.begin(), {"-d", "symbol"});
-
-  const Console console("fuzz", true);
-  read_overview(path, console);
-  const ConvertOptions options = parse_convert_options(Arguments(pgconvert_program(), words));
-  FileSearch search(options.symbolize.search, console);
-  Profile profile = load(options, search, console);
-  symbolize(profile, options.symbolize, search, console);
-  write_report(profile, transform(profile, options, console), options, search, console);
+  convert(bytes, words);
 }
 
 template <InputFormat... formats>
 void convert_if(std::string_view bytes) {
   const InputFormat found = detect_format(bytes.substr(0, detection_size));
-  if (((found == formats) || ...)) convert(bytes, is_recording(found));
+  if (((found == formats) || ...)) convert_somehow(bytes, is_recording(found));
 }
 
 // The input is what lies behind the checksums and the compression.
 void convert_sections(std::string_view bytes) {
   pgdata::ChunkWriter writer;
   writer.add(bytes);
-  convert(pgdata::file_header() + writer.finish_chunk(), true);
+  convert_somehow(pgdata::file_header() + writer.finish_chunk(), true);
+}
+
+// The input is a binary, which is sampled all over its code, and then symbolized.
+void convert_binary(std::string_view bytes) {
+  const FileDescriptor file = file_with(bytes);
+  const std::unique_ptr<ElfFile> binary = ElfFile::open(path_of(file));
+  if (!binary || binary->code_segments().empty()) return;
+  std::vector<ElfAddress> addresses;
+  for (const ElfSection& section : binary->sections()) {
+    if ((section.header.sh_flags & SHF_EXECINSTR) == 0 || addresses.size() > 64) continue;
+    for (uint64_t step = 0; step < 12; ++step)
+      addresses.push_back(section.range().start + section.header.sh_size / 12 * step);
+  }
+  addresses.push_back(binary->entry());
+  const std::array<std::vector<std::string>, 4> choices{
+      {{"-i"}, {"--disasm", "."}, {"-f", "html"}, {"-f", "pprof"}}};
+  convert(to_pgdata(sample_addresses(path_of(file), addresses)),
+          choices[static_cast<uint8_t>(bytes[EI_PAD]) % choices.size()]);
 }
 
 template <JitFile::Format format>
@@ -99,7 +126,7 @@ struct FuzzTarget {
   void (*run)(std::string_view bytes);
 };
 
-constexpr std::array<FuzzTarget, 9> targets{{
+constexpr std::array<FuzzTarget, 10> targets{{
     {"pgdata", convert_sections},
     {"perf_data", convert_if<InputFormat::perf_data>},
     {"perfgrind", convert_if<InputFormat::perfgrind>},
@@ -108,6 +135,7 @@ constexpr std::array<FuzzTarget, 9> targets{{
     {"folded", convert_if<InputFormat::text>},
     {"jitdump", read_jit_file<JitFile::Format::jitdump>},
     {"perf_map", read_jit_file<JitFile::Format::perf_map>},
+    {"binary", convert_binary},
     {"unwinder", fuzz_unwinder},
 }};
 

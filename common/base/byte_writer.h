@@ -11,6 +11,8 @@ class ByteWriter {
  public:
   const std::string& written() const { return bytes_; }
 
+  void clear() { bytes_.clear(); }
+
   void bytes(std::string_view bytes) { bytes_ += bytes; }
 
   void little_endian(uint64_t value, size_t width) {

@@ -18,6 +18,9 @@ namespace {
 constexpr size_t first_block_size = 16 << 10;
 constexpr size_t block_size = 256 << 10;
 constexpr size_t longest_line = 64 << 20;
+// What is unpacked into memory may pass this size only at a believable ratio.
+constexpr size_t free_size = 256 << 20;
+constexpr uint64_t best_compression = 100;
 
 }  // namespace
 
@@ -91,11 +94,15 @@ std::optional<std::string_view> Input::read_line() {
 
 std::string_view Input::read_rest(size_t limit) {
   if (!has_ended_ && position_ == 0 && size_ != 0 && size_ <= limit && gzdirect(stream_.get()) == 0) {
-    gunzip_at_once(limit);
+    gunzip_at_once(std::min(limit, free_size));
   }
   for (size_t wanted = size_ + 1; !has_ended_; wanted = 2 * capacity_) {
     if (std::max<uint64_t>(end_ - start_, size_) > limit) {
       throw Error("it is larger than the limit of {}", format_bytes(limit));
+    }
+    if (end_ > free_size && end_ / best_compression > static_cast<uint64_t>(gzoffset(stream_.get()))) {
+      throw Error("it unpacks to over {} times its size; if that is right, run gunzip first",
+                  best_compression);
     }
     fill(std::min(wanted, limit + 1));
   }

@@ -69,7 +69,7 @@ class FoldedReader {
   // Some tools write a line for each sample.
   void add_sample(StackId stack) {
     const auto [row, is_new] = rows_.try_emplace(stack, profile_.samples.size());
-    if (is_new) return builder_.add_sample(stack, values_);
+    if (is_new) return builder_.add_sample(stack, values_, builder_.add_labels({}));
     profile_.add_values(row->second, values_);
   }
 

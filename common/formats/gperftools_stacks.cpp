@@ -20,6 +20,7 @@ void AddressStacks::add(std::span<const uint64_t> addresses, bool starts_exactly
 }
 
 void AddressStacks::add_map_line(std::string_view line) {
+  check_limit(mappings_.size() + variables_.size(), most_mappings, "mappings");
   std::string_view rest = line = trim(line);
   std::string_view range = take_word(rest);
   if (range.find('=') != std::string_view::npos) {
@@ -110,7 +111,8 @@ void AddressStacks::build(Profile& profile, uint64_t modified) {
     }
     builder.add_sample(
         stack, values.first(width),
-        row.block_size == 0 ? std::vector<Label>() : std::vector<Label>{{"bytes", "", row.block_size}});
+        builder.add_labels(row.block_size == 0 ? std::vector<Label>()
+                                               : std::vector<Label>{{"bytes", "", row.block_size}}));
     addresses = addresses.subspan(row.depth);
     values = values.subspan(width);
   }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "formats/gperftools_reader.h"
 #include "formats/gperftools_stacks.h"
+#include "profile/limits.h"
 
 namespace profgrind {
 namespace {
@@ -133,6 +134,7 @@ class TextReader {
       const std::optional<uint64_t> address = parse_number(word, 16);
       if (!address) throw Error("'{}' is no address", word.substr(0, 40));
       addresses.push_back(*address);
+      check_depth(addresses.size());
     }
     return addresses;
   }

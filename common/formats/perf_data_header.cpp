@@ -5,6 +5,7 @@
 
 #include "base/byte_reader.h"
 #include "formats/reading.h"
+#include "profile/limits.h"
 
 namespace profgrind {
 namespace {
@@ -134,7 +135,8 @@ void PerfDataHeader::read_feature(uint64_t number, std::string_view bytes) {
   if (number == os_release) release = read_text(in);
   if (number == architecture) machine = read_text(in);
   if (number == command_line) {
-    for (auto count = in.native<uint32_t>(); count > 0; --count) command.push_back(read_text(in));
+    command.resize(checked_word_count(in.native<uint32_t>()));
+    for (std::string& word : command) word = read_text(in);
   } else if (number == build_id_table) {
     while (!in.empty()) read_build_id(in.bytes(ByteReader(in).native<perf_event_header>().size));
   } else if (number == event_names) {

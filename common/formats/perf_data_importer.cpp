@@ -96,7 +96,8 @@ void PerfDataImporter::start() {
   choose_events();
   profile_.recording.command = profiled_command(header_.command);
   profile_.recording.includes_kernel = true;
-  assembler_.emplace(profile_, 0, ran_here ? Origin::ran_here : Origin::elsewhere, open_binary_);
+  assembler_.emplace(profile_, 0, ran_here ? Origin::ran_here : Origin::elsewhere, settings_.open_binary,
+                     settings_.needs_times);
 }
 
 void PerfDataImporter::choose_events() {
@@ -157,8 +158,13 @@ void PerfDataImporter::assemble(Record& record) {
   if (const auto* lost = std::get_if<LostRecord>(&record.body)) lost_in_rings_ += lost->count;
   if (auto* mapping = std::get_if<MappingRecord>(&record.body)) identify(*mapping);
   const auto* sample = std::get_if<SampleRecord>(&record.body);
-  if (sample != nullptr && !sample->counters.empty()) return add_group_sample(record);
-  assembler_->add(record);
+  if (sample == nullptr) return assembler_->add(record);
+  if (record.time < first_sample_time_) {
+    first_sample_time_ = record.time;
+    profile_.recording.pid = record.pid;
+  }
+  last_sample_time_ = std::max(last_sample_time_, record.time);
+  return sample->counters.empty() ? assembler_->add(record) : add_group_sample(record);
 }
 
 // As for perf, it is a sample of each counter that has moved since the last one.
@@ -197,15 +203,13 @@ void PerfDataImporter::finish() {
   profile_.totals.lost_samples = std::max(lost_in_rings_, lost_samples_);
   if (profile_.samples.empty()) return;
 
-  const auto [first, last] = std::ranges::minmax(profile_.samples, {}, &Sample::time);
-  profile_.totals.duration = last.time - first.time;
-  profile_.recording.pid = profile_.threads[first.thread].pid;
+  profile_.totals.duration = last_sample_time_ - first_sample_time_;
   profile_.default_value = std::ranges::min(profile_.samples, {}, &Sample::event).event;
-  for (Sample& sample : profile_.samples) sample.time -= first.time;
+  const auto count_from_first = [&](uint64_t& time) { time -= std::min(time, first_sample_time_); };
+  for (Sample& sample : profile_.samples) count_from_first(sample.time);
   for (JitFunction& function : profile_.jit_functions) {
-    for (uint64_t* time : {&function.loaded_after, &function.loaded_before}) {
-      *time -= std::min(*time, first.time);
-    }
+    count_from_first(function.loaded_after);
+    count_from_first(function.loaded_before);
   }
 }
 

@@ -14,8 +14,8 @@ namespace profgrind {
 class PerfDataImporter {
  public:
   // `modified` is the time of the file.
-  PerfDataImporter(Profile& profile, PerfDataHeader& header, uint64_t modified, OpenBinary open_binary)
-      : profile_(profile), header_(header), modified_(modified), open_binary_(std::move(open_binary)) {}
+  PerfDataImporter(Profile& profile, PerfDataHeader& header, uint64_t modified, ReadSettings settings)
+      : profile_(profile), header_(header), modified_(modified), settings_(std::move(settings)) {}
 
   // Gives the record's time, or 0.
   uint64_t add(std::string_view bytes);
@@ -32,7 +32,7 @@ class PerfDataImporter {
   Profile& profile_;
   PerfDataHeader& header_;
   uint64_t modified_;
-  OpenBinary open_binary_;
+  ReadSettings settings_;
   RecordDecoder decoder_;
   RecordOrder order_;
   std::optional<ProfileAssembler> assembler_;  // from the kernel's first record on
@@ -40,6 +40,8 @@ class PerfDataImporter {
   bool is_same_kernel_ = false;
   uint64_t latest_ = 0;
   uint64_t latest_before_round_ = 0;
+  uint64_t first_sample_time_ = UINT64_MAX;
+  uint64_t last_sample_time_ = 0;
   uint64_t lost_in_rings_ = 0;
   uint64_t lost_samples_ = 0;
   FlatMap<std::pair<uint64_t, uint32_t>, uint64_t> counter_values_;

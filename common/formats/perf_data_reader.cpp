@@ -35,17 +35,17 @@ std::string read_streams(std::deque<PerfDataStream>& streams, PerfDataImporter& 
 
 }  // namespace
 
-ProfileContents read_perf_data(Input& input, const std::string& directory, const OpenBinary& open_binary) {
+ProfileContents read_perf_data(Input& input, const ReadSettings& settings) {
   PerfDataHeader header;
   if (!PerfDataHeader::is_pipe(input.peek(PerfDataHeader::pipe_size))) {
     // The build ids come last, and are needed first.
     if (input.random_access() == nullptr) {
       Input copy = input.copy_to_file();
-      return read_perf_data(copy, directory, open_binary);
+      return read_perf_data(copy, settings);
     }
     header.read_file(*input.random_access());
   }
-  if (header.is_directory && directory.empty()) {
+  if (header.is_directory && settings.directory.empty()) {
     throw Error("it is only the head of a recording; name its directory");
   }
   raise_descriptor_limit();
@@ -54,15 +54,15 @@ ProfileContents read_perf_data(Input& input, const std::string& directory, const
   std::deque<PerfDataStream> streams;
   streams.emplace_back(input, header.data_size);
   std::deque<Input> parts;
-  while (FileDescriptor part = header.is_directory
-                                   ? open_regular_file(fmt::format("{}/data.{}", directory, parts.size()))
-                                   : FileDescriptor()) {
+  while (FileDescriptor part = header.is_directory ? open_regular_file(fmt::format(
+                                                         "{}/data.{}", settings.directory, parts.size()))
+                                                   : FileDescriptor()) {
     streams.emplace_back(parts.emplace_back(std::move(part)), UINT64_MAX);
   }
 
   ProfileContents contents;
   contents.profile.recording.format = "perf.data";
-  PerfDataImporter importer(contents.profile, header, input.modified(), open_binary);
+  PerfDataImporter importer(contents.profile, header, input.modified(), settings);
   std::string damage = read_streams(streams, importer);
   importer.finish();
   if (header.is_unfinished) damage = "cut short (perf was killed, or is still running)";

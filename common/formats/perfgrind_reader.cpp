@@ -38,14 +38,14 @@ std::string for_each_record(std::string_view bytes, bool only_mappings, uint64_t
 
 }  // namespace
 
-ProfileContents read_perfgrind(std::string_view bytes, uint64_t modified, const OpenBinary& open_binary) {
+ProfileContents read_perfgrind(std::string_view bytes, uint64_t modified, const ReadSettings& settings) {
   ProfileContents contents;
   Profile& profile = contents.profile;
   profile.recording.format = "perfgrind";
   profile.recording.has_times = false;
   profile.recording.includes_kernel = true;
   profile.set_events({});
-  ProfileAssembler assembler(profile, 0, Origin::elsewhere, open_binary);
+  ProfileAssembler assembler(profile, 0, Origin::elsewhere, settings.open_binary, false);
 
   // The rings were saved in turn, so a sample can precede its mapping. Each gets the last mapping of its
   // address before it, or else the first one after it.
@@ -55,6 +55,7 @@ ProfileContents read_perfgrind(std::string_view bytes, uint64_t modified, const 
   profile.totals.mmap_events = 0;
   const std::string damage =
       for_each_record(bytes, false, modified, [&](const Record& record) { assembler.add(record); });
+  assembler.finish();
   if (!damage.empty()) keep_up_to_damage(contents, damage);
   return contents;
 }

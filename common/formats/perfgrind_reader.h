@@ -8,6 +8,6 @@
 namespace profgrind {
 
 // `modified` is the time of the file.
-ProfileContents read_perfgrind(std::string_view bytes, uint64_t modified, const OpenBinary& open_binary);
+ProfileContents read_perfgrind(std::string_view bytes, uint64_t modified, const ReadSettings& settings);
 
 }  // namespace profgrind

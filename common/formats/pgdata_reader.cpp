@@ -3,6 +3,7 @@
 #include "formats/pgdata_chunks.h"
 #include "formats/pgdata_stacks.h"
 #include "profile/limits.h"
+#include "profile/sample_sums.h"
 
 namespace profgrind {
 namespace {
@@ -23,9 +24,7 @@ uint32_t read_32(ByteReader& reader) {
 class SectionReader {
  public:
   SectionReader(Profile& profile, bool needs_times, size_t expected_stacks = 0)
-      : profile_(profile), stacks_(profile), needs_times_(needs_times) {
-    sums_.reserve(expected_stacks);
-  }
+      : profile_(profile), stacks_(profile), samples_(profile, needs_times, expected_stacks) {}
 
   bool started() const { return !profile_.value_types.empty(); }
   bool ended() const { return ended_; }
@@ -58,20 +57,11 @@ class SectionReader {
   }
 
   void finish() {
-    for (const StackId stack : sums_.ids()) add_sum(stack);
+    samples_.finish();
     profile_.name_processes();
   }
 
  private:
-  // Of a stack's latest samples, which are alike.
-  struct Sum {
-    int64_t period = 0;
-    ThreadId thread{};
-    uint16_t count = 0;
-    StackEnd end{};
-    uint8_t event = 0;
-  };
-
   void read_section(Section kind, ByteReader in) {
     if (started() == (kind == Section::recording)) throw Error("a section is out of place");
     switch (kind) {
@@ -101,7 +91,8 @@ class SectionReader {
 
   void read_recording(ByteReader& in) {
     Recording& recording = profile_.recording;
-    for (uint64_t words = in.varint(); words > 0; --words) recording.command.emplace_back(in.counted_bytes());
+    recording.command.resize(checked_word_count(in.varint()));
+    for (std::string& word : recording.command) word = in.counted_bytes();
     recording.pid = read_32(in);
     std::vector<Event> events(read_enum<size_t>(in, most_events + 1));
     if (events.empty()) throw Error("there is no event");
@@ -130,7 +121,7 @@ class SectionReader {
     for (uint64_t count = in.varint(); count > 0; --count) {
       module.segments.push_back({FileOffset{in.varint()}, ElfAddress{in.varint()}, in.varint()});
     }
-    needs_times_ |= module.kind == ModuleKind::anonymous;  // its names depend on them
+    if (module.kind == ModuleKind::anonymous) samples_.keep_times();
     profile_.modules.add(std::move(module));
   }
 
@@ -142,9 +133,11 @@ class SectionReader {
   }
 
   void read_samples(ByteReader& in) {
-    std::vector<uint64_t> sizes;
-    for (uint64_t count = in.varint(); count > 0; --count) sizes.push_back(in.varint());
-    sizes.resize(pgdata::column_count);
+    std::array<uint64_t, pgdata::column_count> sizes{};
+    for (uint64_t i = 0, count = in.varint(); i < count; ++i) {
+      const uint64_t size = in.varint();
+      if (i < sizes.size()) sizes[i] = size;
+    }
     pgdata::ColumnReaders columns;
     for (size_t i = 0; i < columns.size(); ++i) columns[i] = ByteReader(in.bytes(sizes[i]));
 
@@ -156,32 +149,12 @@ class SectionReader {
       const uint64_t period = periods_[event] += columns[pgdata::sample_period].signed_varint();
       // With the sum in range, no report can overflow.
       if (__builtin_add_overflow(period_sum_, period, &period_sum_)) throw Error("a period is out of range");
-      add_sample({.time = tick_ * pgdata::time_unit,
-                  .stack = stacks_.decode(columns),
-                  .thread = pgdata::read_id(columns[pgdata::sample_thread], profile_.threads),
-                  .end = read_enum<StackEnd>(columns[pgdata::sample_end], stack_end_count),
-                  .event = event},
-                 static_cast<int64_t>(period));
-    }
-  }
-
-  void add_sample(const Sample& sample, int64_t period) {
-    if (needs_times_) return profile_.add_recorded_sample(sample, period);
-    if (index_of(sample.stack) >= sums_.size()) sums_.resize(profile_.stacks.size() + 1024);
-    Sum& sum = sums_[sample.stack];
-    if (sum.thread != sample.thread || sum.end != sample.end || sum.event != sample.event ||
-        sum.count == UINT16_MAX) {
-      add_sum(sample.stack);
-      sum = {0, sample.thread, 0, sample.end, sample.event};
-    }
-    sum.period += period;
-    ++sum.count;
-  }
-
-  void add_sum(StackId stack) {
-    const Sum& sum = sums_[stack];
-    if (sum.count != 0) {
-      profile_.add_recorded_sample({0, stack, sum.thread, sum.end, sum.event}, sum.period, sum.count);
+      samples_.add({.time = tick_ * pgdata::time_unit,
+                    .stack = stacks_.decode(columns),
+                    .thread = pgdata::read_id(columns[pgdata::sample_thread], profile_.threads),
+                    .end = read_enum<StackEnd>(columns[pgdata::sample_end], stack_end_count),
+                    .event = event},
+                   static_cast<int64_t>(period));
     }
   }
 
@@ -197,8 +170,7 @@ class SectionReader {
 
   Profile& profile_;
   pgdata::StackDecoder stacks_;
-  bool needs_times_;
-  Table<StackId, Sum> sums_;
+  SampleSums samples_;
   bool ended_ = false;
   uint64_t pid_ = 0;
   uint64_t tick_ = 0;

@@ -2,6 +2,8 @@
 
 #include <protozero/pbf_reader.hpp>
 
+#include "base/byte_reader.h"
+#include "base/byte_writer.h"
 #include "profile/import_builder.h"
 #include "profile/limits.h"
 #include "profile/pprof_fields.h"
@@ -41,13 +43,27 @@ class Message {
   std::array<uint64_t, 16> numbers_{};
 };
 
+// The numbers of a repeated field, which come packed or one by one.
 template <class Number>
-void append_packed(std::string_view bytes, std::vector<Number>& numbers) {
-  for (const char *at = bytes.data(), *end = at + bytes.size(); at != end;) {
-    numbers.push_back(static_cast<Number>(protozero::decode_varint(&at, end)));
-    check_depth(numbers.size());
+class Repeated {
+ public:
+  Repeated(size_t limit, const char* what) : limit_(limit), what_(what) {}
+
+  void add(uint64_t number) {
+    numbers.push_back(static_cast<Number>(number));
+    check_limit(numbers.size(), limit_, what_);
   }
-}
+  void add(std::string_view packed) {
+    for (const char *at = packed.data(), *end = at + packed.size(); at != end;)
+      add(protozero::decode_varint(&at, end));
+  }
+
+  std::vector<Number> numbers;
+
+ private:
+  size_t limit_;
+  std::string_view what_;
+};
 
 // Ids are arbitrary, but nearly always count up from 1.
 template <class Id>
@@ -84,18 +100,21 @@ class PprofReader {
   // Fields come in any order, so the messages are first only sorted by kind.
   PprofReader(Profile& profile, std::string_view bytes, uint64_t modified)
       : profile_(profile),
+        most_text_(std::min<size_t>((64 << 20) + 100 * bytes.size(), 1 << 30)),
         top_(
             bytes,
             [&](ProfileField field, std::string_view part) {
-              if (field == ProfileField::comment) append_packed(part, comments_);
+              if (field == ProfileField::comment) comments_.add(part);
               if (field > ProfileField::period_type) return;
               parts(field).push_back(part);
               check_limit(parts(field).size(),
-                          field == ProfileField::sample_type ? most_value_types : most_rows,
+                          field == ProfileField::sample_type ? most_value_types
+                          : field == ProfileField::mapping   ? most_mappings
+                                                             : most_rows,
                           "entries of one kind");
             },
             [&](ProfileField field, uint64_t number) {
-              if (field == ProfileField::comment) comments_.push_back(number);
+              if (field == ProfileField::comment) comments_.add(number);
             }),
         builder_(profile, top_[ProfileField::time_nanos] == 0
                               ? modified
@@ -129,7 +148,8 @@ class PprofReader {
     if (index >= strings.size()) throw Error("there is no string {}", index);
     // Each use is a copy, so a small file could ask for terabytes.
     copied_ += strings[index].size() + sizeof(std::string);
-    if (copied_ > most_text) throw Error("its names take more than the limit of 1 GiB");
+    if (copied_ > most_text_)
+      throw Error("its names take more than the limit of {}", format_bytes(most_text_));
     return checked_name(strings[index]);
   }
 
@@ -158,7 +178,7 @@ class PprofReader {
       notes.period_type = read_value_type(part);
     }
     notes.period = top_.signed_at(ProfileField::period);
-    for (const uint64_t comment : comments_) notes.comments.push_back(text(comment));
+    for (const uint64_t comment : comments_.numbers) notes.comments.push_back(text(comment));
     notes.documentation = text(top_[ProfileField::doc_url]);
     notes.drop_frames = text(top_[ProfileField::drop_frames]);
     notes.keep_frames = text(top_[ProfileField::keep_frames]);
@@ -187,6 +207,7 @@ class PprofReader {
       if (field != LocationField::line) return;
       const Message<LineField> line(part);
       check_depth(location.lines.size());
+      check_limit(++line_count_, most_rows, "lines");
       location.lines.push_back({functions_[line[LineField::function_id]], line.signed_at(LineField::line),
                                 line.signed_at(LineField::column)});
     });
@@ -197,52 +218,61 @@ class PprofReader {
   }
 
   void read_sample(std::string_view bytes) {
-    frames_.clear();
-    values_.clear();
-    labels_.clear();
+    frames_.numbers.clear();
+    values_.numbers.clear();
+    label_bytes_.clear();
+    size_t label_count = 0;
+    const auto add = [&](SampleField field, auto contents) {
+      if (field == SampleField::location_id) frames_.add(contents);
+      if (field == SampleField::value) values_.add(contents);
+    };
     const Message<SampleField> in(
         bytes,
         [&](SampleField field, std::string_view part) {
-          if (field == SampleField::location_id) append_packed(part, frames_);
-          if (field == SampleField::value) append_packed(part, values_);
-          if (field == SampleField::label) read_label(Message<LabelField>(part));
+          if (field != SampleField::label) return add(field, part);
+          check_limit(++label_count, most_labels, "labels of a sample");
+          label_bytes_.counted_bytes(part);
         },
-        [&](SampleField field, uint64_t number) {
-          if (field == SampleField::location_id) frames_.push_back(number);
-          if (field == SampleField::value) values_.push_back(static_cast<int64_t>(number));
-        });
-    if (values_.size() != profile_.value_types.size()) {
-      throw Error("a sample has {} values for {} types", values_.size(), profile_.value_types.size());
+        add);
+    if (values_.numbers.size() != profile_.value_types.size()) {
+      throw Error("a sample has {} values for {} types", values_.numbers.size(), profile_.value_types.size());
     }
-    check_depth(frames_.size());
     StackId stack = no_id<StackId>;
-    for (size_t i = frames_.size(); i-- > 0;) {
-      const LocationId location = locations_[frames_[i]];
+    for (size_t i = frames_.numbers.size(); i-- > 0;) {
+      const LocationId location = locations_[frames_.numbers[i]];
       if (i != 0) profile_.locations[location].is_call = true;
       stack = builder_.push(stack, location);
     }
-    builder_.add_sample(stack, values_, labels_);
+    builder_.add_sample(stack, values_.numbers, find_or_make(label_sets_, label_bytes_.written(), [&] {
+                          return read_labels(label_bytes_.written());
+                        }));
   }
 
-  void read_label(const Message<LabelField>& in) {
+  ImportBuilder::Labels read_labels(std::string_view bytes) {
     using enum LabelField;
-    labels_.push_back({text(in[key]), text(in[str]), in.signed_at(num), text(in[num_unit])});
+    std::vector<Label> labels;
+    for (ByteReader messages(bytes); !messages.empty();) {
+      const Message<LabelField> in(messages.counted_bytes());
+      labels.push_back({text(in[key]), text(in[str]), in.signed_at(num), text(in[num_unit])});
+    }
+    return builder_.add_labels(labels);
   }
-
-  static constexpr size_t most_text = size_t{1} << 30;
 
   Profile& profile_;
   std::array<std::vector<std::string_view>, static_cast<size_t>(ProfileField::period_type) + 1> parts_;
-  std::vector<uint64_t> comments_;
+  size_t most_text_;
+  Repeated<uint64_t> comments_{most_words, "comments"};
   Message<ProfileField> top_;
   ImportBuilder builder_;
   size_t copied_ = 0;
+  size_t line_count_ = 0;
   IdMap<GivenMappingId> mappings_{"mapping"};
   IdMap<GivenFunctionId> functions_{"function"};
   IdMap<LocationId> locations_{"location"};
-  std::vector<uint64_t> frames_;
-  std::vector<int64_t> values_;
-  std::vector<Label> labels_;
+  Repeated<uint64_t> frames_{deepest_stack, "frames in a stack"};
+  Repeated<int64_t> values_{most_value_types, "values"};
+  ByteWriter label_bytes_;
+  FlatMap<std::string, ImportBuilder::Labels> label_sets_;  // by their bytes, which most samples share
 };
 
 }  // namespace

@@ -44,9 +44,9 @@ ProfileContents read_format(Input& input, const ReadSettings& settings) {
       return brief ? std::move(*brief) : read_pgdata(bytes, settings.needs_times);
     }
     case InputFormat::perf_data:
-      return read_perf_data(input, settings.directory, settings.open_binary);
+      return read_perf_data(input, settings);
     case InputFormat::perfgrind:
-      return read_perfgrind(input.read_rest(largest_recording), input.modified(), settings.open_binary);
+      return read_perfgrind(input.read_rest(largest_recording), input.modified(), settings);
     case InputFormat::gperftools_cpu:
       return read_gperftools_cpu(input.read_rest(largest_pprof), input.modified());
     case InputFormat::gperftools_text:

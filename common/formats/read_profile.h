@@ -9,13 +9,6 @@
 
 namespace profgrind {
 
-struct ReadSettings {
-  OpenBinary open_binary = open_recorded_binary;  // for the formats whose stacks have yet to be unwound
-  bool needs_times = false;
-  bool overview_is_enough = false;
-  std::string directory = {};  // the one that the input lies in, if that was given in its place
-};
-
 // The path may be "-", or a directory from `perf record --threads`. Errors and warnings name the file.
 Profile read_profile(const std::string& path, const Console& console, const ReadSettings& settings);
 // The profile may lack its samples.

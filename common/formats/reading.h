@@ -12,6 +12,13 @@
 
 namespace profgrind {
 
+struct ReadSettings {
+  OpenBinary open_binary = open_recorded_binary;  // for the formats whose stacks have yet to be unwound
+  bool needs_times = false;
+  bool overview_is_enough = false;
+  std::string directory = {};  // the one that the input lies in, if that was given in its place
+};
+
 struct ProfileContents {
   Profile profile;
   std::vector<std::string> warnings;

@@ -24,7 +24,7 @@ ModuleId own_generated_code(const Process& process) {
 }  // namespace
 
 ProfileAssembler::ProfileAssembler(Profile& profile, uint64_t start_time, Origin origin,
-                                   OpenBinary open_binary)
+                                   OpenBinary open_binary, bool needs_times)
     : profile_(profile),
       start_time_(start_time),
       is_live_(origin == Origin::running),
@@ -34,6 +34,7 @@ ProfileAssembler::ProfileAssembler(Profile& profile, uint64_t start_time, Origin
       processes_(profile.threads),
       catalog_(profile, std::move(open_binary)),
       stacks_(profile.stacks),
+      samples_(profile, needs_times),
       jit_(start_time, is_live_, profile.recording.has_monotonic_times),
       waits_(profile, stacks_, catalog_) {}
 
@@ -64,6 +65,7 @@ void ProfileAssembler::add(const Record& record) {
 }
 
 void ProfileAssembler::finish() {
+  samples_.finish();
   jit_.finish();
   store_jit_names();
 }
@@ -104,7 +106,7 @@ void ProfileAssembler::add_sample(const Record& record, const SampleRecord& samp
 
   const Sample result{since_start(record.time), stack, thread.row, end, sample.event};
   if (is_wait) return waits_.expect_switch(record.tid, result);
-  profile_.add_recorded_sample(result, static_cast<int64_t>(sample.period));
+  samples_.add(result, static_cast<int64_t>(sample.period));
 }
 
 StackEnd ProfileAssembler::find_frames(const Record& record, const SampleRecord& sample,
@@ -166,6 +168,7 @@ ModuleId ProfileAssembler::generated_code(const Record& record) {
   Process& process = processes_[record.pid];
   if (own_generated_code(process) != no_id<ModuleId>) return process.generated_code;
 
+  samples_.keep_times();
   const ModuleId module = catalog_.add_generated_code();
   if (has_jit_files_) jit_.watch(module, record.pid, record.tid);
   if (const std::optional<uint64_t> forked_at = std::exchange(process.forked_at, std::nullopt)) {

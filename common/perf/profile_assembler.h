@@ -9,6 +9,7 @@
 #include "perf/records.h"
 #include "perf/sampled_process.h"
 #include "perf/wait_ledger.h"
+#include "profile/sample_sums.h"
 #include "profile/stack_interner.h"
 #include "unwind/unwinder.h"
 
@@ -19,8 +20,10 @@ enum class Origin { running, ran_here, elsewhere };
 
 class ProfileAssembler {
  public:
-  // `start_time` is by the clock of the records.
-  ProfileAssembler(Profile& profile, uint64_t start_time, Origin origin, OpenBinary open_binary = nullptr);
+  // `start_time` is by the clock of the records. Unless it `needs_times`, samples are whole only after
+  // `finish`.
+  ProfileAssembler(Profile& profile, uint64_t start_time, Origin origin, OpenBinary open_binary = nullptr,
+                   bool needs_times = true);
 
   void add(const Record& record);
 
@@ -50,6 +53,7 @@ class ProfileAssembler {
   Processes processes_;
   ModuleCatalog catalog_;
   StackInterner stacks_;
+  SampleSums samples_;
   JitWatcher jit_;
   WaitLedger waits_;
   std::vector<UnwoundFrame> frames_;

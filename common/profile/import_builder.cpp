@@ -10,7 +10,7 @@ ImportBuilder::ImportBuilder(Profile& profile, uint64_t made_before)
   Module invented;
   invented.kind = ModuleKind::invented;
   unknown_ = profile.symbols.add({profile.modules.add(invented), {1}, {1}, "[unknown]"});
-  by_labels_[{}] = {no_id<LabelSetId>, thread_of({})};
+  by_labels_[{}].thread = thread_of({});
   profile.recording.has_times = false;
 }
 
@@ -40,23 +40,27 @@ LocationId ImportBuilder::add_location(GivenLocation given, bool is_call) {
   return profile_.locations.add(std::move(location));
 }
 
-void ImportBuilder::add_sample(StackId stack, std::span<const int64_t> values,
-                               const std::vector<Label>& labels) {
+ImportBuilder::Labels ImportBuilder::add_labels(const std::vector<Label>& labels) {
+  const auto [found, is_new] = by_labels_.try_emplace(labels);
+  if (is_new) {
+    found->second = {profile_.given.label_sets.add(labels), thread_of(labels),
+                     std::ranges::count(labels, base_label, &Label::key) != 0};
+  }
+  return found->second;
+}
+
+void ImportBuilder::add_sample(StackId stack, std::span<const int64_t> values, Labels labels) {
   if (stack == no_id<StackId>) {
     if (empty_stack_ == no_id<LocationId>) empty_stack_ = add_location({.is_empty_stack = true});
     stack = push(stack, empty_stack_);
   }
-  auto found = by_labels_.find(labels);
-  if (found == by_labels_.end()) {
-    found = by_labels_.try_emplace(labels, profile_.given.label_sets.add(labels), thread_of(labels)).first;
-  }
   check_limit(profile_.samples.size() + 1, most_rows, "samples");
   check_limit(profile_.stacks.size(), most_frames, "frames");
   profile_.samples.push_back({.stack = stack,
-                              .thread = found->second.second,
+                              .thread = labels.thread,
                               .end = end_of(stack),
-                              .is_base = std::ranges::count(labels, base_label, &Label::key) != 0,
-                              .labels = found->second.first});
+                              .is_base = labels.is_base,
+                              .labels = labels.set});
   profile_.values.insert(profile_.values.end(), values.begin(), values.end());
 }
 

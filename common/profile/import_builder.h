@@ -10,14 +10,21 @@ namespace profgrind {
 
 class ImportBuilder {
  public:
+  struct Labels {
+    LabelSetId set = no_id<LabelSetId>;
+    ThreadId thread{};
+    bool is_base = false;
+  };
+
   // The profile cannot be about a binary that was made after `made_before`.
   ImportBuilder(Profile& profile, uint64_t made_before);
 
   GivenMappingId add_mapping(GivenMapping mapping, uint64_t inode = 0);
   LocationId add_location(GivenLocation given, bool is_call = false);
+  Labels add_labels(const std::vector<Label>& labels);
   StackId push(StackId parent, LocationId location) { return stacks_.push(parent, location); }
   // `stack` may be no_id.
-  void add_sample(StackId stack, std::span<const int64_t> values, const std::vector<Label>& labels = {});
+  void add_sample(StackId stack, std::span<const int64_t> values, Labels labels);
 
  private:
   ThreadId thread_of(const std::vector<Label>& labels);
@@ -31,7 +38,7 @@ class ImportBuilder {
   Table<GivenMappingId, SymbolId> symbols_;
   Table<StackId, StackEnd> ends_;
   std::map<std::pair<std::string, std::string>, SymbolId> by_file_;
-  std::map<std::vector<Label>, std::pair<LabelSetId, ThreadId>> by_labels_;
+  std::map<std::vector<Label>, Labels> by_labels_;
   std::map<Thread, ThreadId> threads_;
 };
 

@@ -12,6 +12,9 @@ namespace profgrind {
 inline constexpr size_t longest_name = 1 << 20;
 inline constexpr size_t deepest_stack = 1'000'000;
 inline constexpr size_t most_value_types = 256;
+inline constexpr size_t most_labels = 65'536;  // of one sample
+inline constexpr size_t most_mappings = 1'000'000;
+inline constexpr size_t most_words = 2'000'000;         // of a command line; Linux passes fewer
 inline constexpr size_t most_rows = size_t{1} << 24;    // of each kind, in an imported profile
 inline constexpr size_t most_frames = size_t{1} << 28;  // in the tree of all stacks, inlined ones included
 
@@ -21,6 +24,11 @@ inline void check_limit(size_t count, size_t limit, std::string_view what) {
 
 inline void check_depth(size_t depth) {
   check_limit(depth, deepest_stack, "frames in a stack");
+}
+
+inline size_t checked_word_count(size_t count) {
+  check_limit(count, most_words, "words in a command");
+  return count;
 }
 
 inline std::string checked_name(std::string_view name) {

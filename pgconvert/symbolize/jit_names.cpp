@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "profile/limits.h"
 #include "profile/stack_interner.h"
 
 namespace profgrind {
@@ -42,11 +43,13 @@ class JitNamer {
       candidates_[id];
     }
     std::ranges::sort(profile_.jit_functions, {}, &JitFunction::sequence);
+    size_t candidate_count = 0;
     for (const JitFunction& function : profile_.jit_functions) {
       const auto end =
           locations.lower_bound({function.module, std::max(function.start, function.start + function.size)});
       for (auto at = locations.lower_bound({function.module, function.start}); at != end; ++at) {
         for (const LocationId id : at->second) candidates_[id].push_back(&function);
+        check_limit(++candidate_count, most_rows, "overlaps of JIT functions with sampled addresses");
       }
     }
     std::erase_if(candidates_, [&](const auto& entry) {

@@ -29,7 +29,7 @@ void measure_replay(Bench& bench, const std::string& file) {
   for (int round = 0; round < 5; ++round) {
     const uint64_t start = now();
     Profile profile;
-    PerfDataImporter importer(profile, header, input.modified(), open_recorded_binary);
+    PerfDataImporter importer(profile, header, input.modified(), {.needs_times = true});
     for (const std::string& record : records) importer.add(record);
     importer.finish();
     const auto samples = static_cast<double>(profile.samples.size());

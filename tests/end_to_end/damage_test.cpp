@@ -81,6 +81,43 @@ TEST_F(Damage, InputPastALimitIsRefusedUnderAMemoryCap) {
       "the table of events is damaged");
 }
 
+TEST_F(Damage, ARepeatedFieldIsRefusedBeforeItFillsTheMemory) {
+  const auto message = [](char key, const std::string& contents) {
+    ByteWriter out;
+    out.counted_bytes(contents);
+    return key + out.written();
+  };
+  const std::string head = message('\x0a', "") + message('\x32', "");
+  const size_t count = 3'000'000;
+  expect_refusal(head + repeated("\x68\x01", count), "comments");
+  expect_refusal(head + message('\x12', repeated("\x08\x01", count)), "frames in a stack");
+  expect_refusal(head + message('\x12', repeated("\x10\x01", count)), "256 values");
+  expect_refusal(head + message('\x12', repeated(message('\x1a', ""), count)), "labels of a sample");
+  expect_refusal(head + message('\x32', std::string(longest_name, 'f')) + repeated("\x68\x01", 2000),
+                 "its names take more");
+  expect_refusal("heap profile: 1: 8 [1: 8] @ heapprofile\nMAPPED_LIBRARIES:\n" +
+                     repeated("1-2: /a\n", most_mappings + 2),
+                 "mappings");
+  expect_refusal(gzip(pgdata::file_header()) + repeated(gzip(std::string(16 << 20, '\0')), 200),
+                 "unpacks to over 100 times");
+}
+
+TEST_F(Damage, AlikeSamplesOfAnImportShareRows) {
+  ByteWriter out;
+  out.bytes("PERFILE2");
+  // A pipe's header, then an event that records only the address.
+  for (const uint64_t word :
+       {16UL, 64 | 80UL << 48, 1 | 64UL << 32, 0UL, 1000UL, 1UL, 0UL, 0UL, 0UL, 0UL, 1UL})
+    out.little_endian(word, 8);
+  for (int i = 0; i < 100'000; ++i) {
+    for (const uint64_t word : {9 | 2UL << 32 | 16UL << 48, 0x10UL}) out.little_endian(word, 8);
+  }
+  write("in", out.written());
+  EXPECT_THAT(read_profile(path("in"), Console("test"), {}).samples, SizeIs(2));
+  EXPECT_EQ(count("samples", "in"), 100'000);
+  EXPECT_EQ(folded("in").total(), 100'000'000);
+}
+
 TEST_F(Damage, ARecordingMayCompressWellButNotWithoutBounds) {
   Profile profile = empty_recording();
   profile.recording.command = {std::string(40 << 20, 'x')};

@@ -1,0 +1,61 @@
+// Adds a recording's samples to a profile. Until their times are needed, those that differ in nothing else
+// share a row, so that memory follows the distinct stacks.
+#pragma once
+
+#include "profile/profile.h"
+
+namespace profgrind {
+
+class SampleSums {
+ public:
+  SampleSums(Profile& profile, bool needs_times, size_t expected_stacks = 0)
+      : profile_(profile), needs_times_(needs_times) {
+    sums_.reserve(expected_stacks);
+  }
+
+  // Call it when generated code appears: its names depend on the time.
+  void keep_times() { needs_times_ = true; }
+
+  void add(const Sample& sample, int64_t period) {
+    if (needs_times_) return profile_.add_recorded_sample(sample, period);
+    if (index_of(sample.stack) >= sums_.size()) sums_.resize(profile_.stacks.size() + 1024);
+    Sum& sum = sums_[sample.stack];
+    int64_t total = 0;
+    if (sum.thread == sample.thread && sum.end == sample.end && sum.event == sample.event &&
+        sum.count != UINT16_MAX && !__builtin_add_overflow(sum.period, period, &total)) {
+      sum.period = total;
+      ++sum.count;
+    } else {
+      add_row(sample.stack);
+      sum = {period, sample.thread, 1, sample.end, sample.event};
+    }
+  }
+
+  // Adds the rows that are still open.
+  void finish() {
+    for (const StackId stack : sums_.ids()) add_row(stack);
+    sums_ = {};
+  }
+
+ private:
+  // Of a stack's latest samples, which are alike.
+  struct Sum {
+    int64_t period = 0;
+    ThreadId thread{};
+    uint16_t count = 0;
+    StackEnd end{};
+    uint8_t event = 0;
+  };
+
+  void add_row(StackId stack) {
+    const Sum& sum = sums_[stack];
+    if (sum.count != 0)
+      profile_.add_recorded_sample({0, stack, sum.thread, sum.end, sum.event}, sum.period, sum.count);
+  }
+
+  Profile& profile_;
+  bool needs_times_;
+  Table<StackId, Sum> sums_;
+};
+
+}  // namespace profgrind

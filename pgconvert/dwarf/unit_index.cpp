@@ -11,16 +11,18 @@ namespace {
 
 constexpr Dwarf_Off no_unit = UINT64_MAX;
 
-// libdw opens a .dwo file by itself, and would wait for ever on a FIFO.
+// libdw opens a .dwo or .dwp file by itself, and would wait for ever on a FIFO.
 void check_split_file(const DebugFile& file, Dwarf_Die& root) {
   namespace fs = std::filesystem;
   if (dwarf_hasattr(&root, DW_AT_dwo_name) == 0 && dwarf_hasattr(&root, DW_AT_GNU_dwo_name) == 0) return;
   std::error_code ignored;
-  const fs::path beside = fs::canonical(file.elf().path(), ignored).parent_path();
+  const fs::path binary = fs::canonical(file.elf().path(), ignored);
+  const fs::path beside = binary.parent_path();
   Dwarf_Attribute attribute;
   const std::string_view name = split_file_name(root);
   for (const fs::path& path :
-       {beside / name, beside / text_in(dwarf_attr(&root, DW_AT_comp_dir, &attribute)) / name}) {
+       {beside / name, beside / text_in(dwarf_attr(&root, DW_AT_comp_dir, &attribute)) / name,
+        fs::path(binary.native() + ".dwp")}) {
     if (fs::is_other(path, ignored)) throw Error("{} is no regular file", path.native());
   }
 }

@@ -154,7 +154,7 @@ std::vector<std::string> FileSearch::by_build_id(const std::string& build_id) co
 }
 
 std::vector<std::string> FileSearch::by_debug_link(const std::string& name, const std::string& binary) const {
-  if (name.empty()) return {};
+  if (name.empty() || binary.empty()) return {};
   const std::string directory = fs::absolute(binary).parent_path();
   std::vector<std::string> paths{fmt::format("{}/.debug/{}", directory, name)};
   if (name != base_name(binary)) paths.push_back(fmt::format("{}/{}", directory, name));

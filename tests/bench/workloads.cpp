@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "formats/pgdata_reader.h"
+#include "pgcollect/scheduling.h"
 #include "tests/bench/bench.h"
 #include "tests/support/callgrind_file.h"
 
@@ -62,6 +63,8 @@ void measure_collecting(Bench& bench, const Workload& workload) {
       program_times[i].push_back(usage.children_cpu_milliseconds);
     }
   }
+  // The collector's time would count as the program's.
+  if (needs_own_session()) return Bench::heading("(CPU times are measured only as root)");
   const double share = median(shares[0]);
   bench.figure("collector's CPU, % of the program's", share, median(shares[1]),
                workload.most_cpu_percent == 0 ? ""

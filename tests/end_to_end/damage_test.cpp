@@ -155,6 +155,18 @@ TEST_F(Damage, APathThatIsNoFileDoesNotBlock) {
       "&& mkfifo call_tree.dwo");
   sample_instructions("tree", "--disassemble=leaf");
   EXPECT_THAT(run("pgconvert r.pgdata").err, HasSubstr("call_tree.dwo is no regular file"));
+  EXPECT_THAT(run("mv call_tree.dwo tree.dwp && pgconvert r.pgdata").err,
+              HasSubstr("tree.dwp is no regular file"));
+}
+
+TEST_F(Damage, AModuleWithADebugLinkButNoPathConverts) {
+  Profile profile = sample_addresses("/bin/sh", std::array{ElfFile::open("/bin/sh")->entry()});
+  for (Module& module : profile.modules) {
+    module.path.clear();
+    module.identity.debug_link.name = "link";
+  }
+  write("r.pgdata", to_pgdata(profile));
+  EXPECT_EQ(stacks().total(), 1);
 }
 
 TEST_F(Damage, AClosedPipeIsQuiet) {

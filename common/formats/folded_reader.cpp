@@ -113,8 +113,9 @@ ProfileContents read_folded(Input& input) {
   Profile& profile = contents.profile;
   profile.recording.format = "folded";
   FoldedReader reader(profile);
-  if (input.peek(1).starts_with("# callgrind"))
+  if (input.peek(1).starts_with("# callgrind")) {
     throw Error("it is a callgrind file, which is written but not read");
+  }
   try {
     for_each_line(input, [&](std::string_view line) { reader.read_line(line); });
   } catch (const Error& error) {

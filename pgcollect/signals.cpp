@@ -24,8 +24,9 @@ struct Relayed {
 Signals::Signals(bool can_pause) : can_pause_(can_pause) {
   sigset_t handled;
   sigemptyset(&handled);
-  for (const int number : {SIGINT, SIGTERM, SIGQUIT, SIGUSR1, SIGUSR2, SIGCHLD, relay_signal})
+  for (const int number : {SIGINT, SIGTERM, SIGQUIT, SIGUSR1, SIGUSR2, SIGCHLD, relay_signal}) {
     sigaddset(&handled, number);
+  }
   struct sigaction hangup {};
   sigaction(SIGHUP, nullptr, &hangup);
   if (hangup.sa_handler != SIG_IGN) sigaddset(&handled, SIGHUP);  // ignored under nohup

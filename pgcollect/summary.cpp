@@ -31,8 +31,9 @@ std::string list_early_ends(const Profile& profile, const Tally& tally) {
   std::ranges::stable_sort(objects, std::greater(), &std::pair<std::string, uint64_t>::second);
   std::vector<std::string> words;
   words.reserve(objects.size());
-  for (const auto& [name, count] : objects)
+  for (const auto& [name, count] : objects) {
     words.push_back(fmt::format("{} ({})", name, format_count(count)));
+  }
   return list_in_words(first_few(std::move(words), most_listed));
 }
 

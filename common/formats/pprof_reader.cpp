@@ -54,8 +54,9 @@ class Repeated {
     check_limit(numbers.size(), limit_, what_);
   }
   void add(std::string_view packed) {
-    for (const char *at = packed.data(), *end = at + packed.size(); at != end;)
+    for (const char *at = packed.data(), *end = at + packed.size(); at != end;) {
       add(protozero::decode_varint(&at, end));
+    }
   }
 
   std::vector<Number> numbers;
@@ -148,8 +149,9 @@ class PprofReader {
     if (index >= strings.size()) throw Error("there is no string {}", index);
     // Each use is a copy, so a small file could ask for terabytes.
     copied_ += strings[index].size() + sizeof(std::string);
-    if (copied_ > most_text_)
+    if (copied_ > most_text_) {
       throw Error("its names take more than the limit of {}", format_bytes(most_text_));
+    }
     return checked_name(strings[index]);
   }
 

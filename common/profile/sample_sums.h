@@ -49,8 +49,9 @@ class SampleSums {
 
   void add_row(StackId stack) {
     const Sum& sum = sums_[stack];
-    if (sum.count != 0)
+    if (sum.count != 0) {
       profile_.add_recorded_sample({0, stack, sum.thread, sum.end, sum.event}, sum.period, sum.count);
+    }
   }
 
   Profile& profile_;

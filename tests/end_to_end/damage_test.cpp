@@ -107,8 +107,9 @@ TEST_F(Damage, AlikeSamplesOfAnImportShareRows) {
   out.bytes("PERFILE2");
   // A pipe's header, then an event that records only the address.
   for (const uint64_t word :
-       {16UL, 64 | 80UL << 48, 1 | 64UL << 32, 0UL, 1000UL, 1UL, 0UL, 0UL, 0UL, 0UL, 1UL})
+       {16UL, 64 | 80UL << 48, 1 | 64UL << 32, 0UL, 1000UL, 1UL, 0UL, 0UL, 0UL, 0UL, 1UL}) {
     out.little_endian(word, 8);
+  }
   for (int i = 0; i < 100'000; ++i) {
     for (const uint64_t word : {9 | 2UL << 32 | 16UL << 48, 0x10UL}) out.little_endian(word, 8);
   }

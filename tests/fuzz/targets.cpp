@@ -86,8 +86,9 @@ void convert_binary(std::string_view bytes) {
   std::vector<ElfAddress> addresses;
   for (const ElfSection& section : binary->sections()) {
     if ((section.header.sh_flags & SHF_EXECINSTR) == 0 || addresses.size() > 64) continue;
-    for (uint64_t step = 0; step < 12; ++step)
+    for (uint64_t step = 0; step < 12; ++step) {
       addresses.push_back(section.range().start + section.header.sh_size / 12 * step);
+    }
   }
   addresses.push_back(binary->entry());
   const std::array<std::vector<std::string>, 4> choices{

@@ -7,6 +7,7 @@
 
 #include "base/byte_reader.h"
 #include "base/flat_map.h"
+#include "elf/cfi_program.h"
 
 namespace profgrind {
 namespace {
@@ -33,12 +34,12 @@ ElfAddress read_pointer(ByteReader& reader, unsigned encoding, unsigned word_siz
   return base + read_encoded(reader, encoding, word_size);
 }
 
-ByteReader reader_of(const uint8_t* start, size_t size) {
-  return ByteReader({reinterpret_cast<const char*>(start), size});
+ByteReader reader_of(const uint8_t* start, const uint8_t* end) {
+  return ByteReader({reinterpret_cast<const char*>(start), static_cast<size_t>(end - start)});
 }
 
 uint8_t pointer_encoding(const Dwarf_CIE& cie, unsigned word_size) {
-  ByteReader data = reader_of(cie.augmentation_data, cie.augmentation_data_size);
+  ByteReader data = reader_of(cie.augmentation_data, cie.augmentation_data + cie.augmentation_data_size);
   for (const char letter : std::string_view(cie.augmentation)) {
     if (letter == 'R') return data.byte();
     if (letter == 'L') data.skip(1);
@@ -47,12 +48,13 @@ uint8_t pointer_encoding(const Dwarf_CIE& cie, unsigned word_size) {
   return DW_EH_PE_absptr;
 }
 
-struct EhFrame {
+struct FrameSection {
   Elf_Data* data = nullptr;
   ElfAddress address;
+  bool is_eh_frame = true;
 };
 
-EhFrame find_eh_frame(const ElfFile& file) {
+FrameSection find_eh_frame(const ElfFile& file) {
   if (const ElfSection* section = file.section(".eh_frame")) return {section->data(), section->range().start};
 
   // Without section headers: .eh_frame_hdr points at it, and it ends with a zero, within its segment.
@@ -65,26 +67,33 @@ EhFrame find_eh_frame(const ElfFile& file) {
   return {file.loaded_data(start, SIZE_MAX, ELF_T_BYTE), start};
 }
 
-void append_entries(const ElfFile& file, std::vector<ElfRange>& entries) {
-  const EhFrame eh_frame = find_eh_frame(file);
-  if (eh_frame.data == nullptr || eh_frame.data->d_buf == nullptr) return;
+// Visits each entry's range, its instructions and the size of an address in those. A common entry's range is
+// empty.
+template <class Visit>
+void for_each_entry(const ElfFile& file, const FrameSection& section, Visit visit) {
+  if (section.data == nullptr || section.data->d_buf == nullptr) return;
   const auto* identification = reinterpret_cast<const unsigned char*>(elf_getident(file.handle(), nullptr));
-  const auto* first_byte = static_cast<const uint8_t*>(eh_frame.data->d_buf);
-
-  FlatMap<Dwarf_Off, uint8_t> encodings;
+  const auto* first_byte = static_cast<const uint8_t*>(section.data->d_buf);
+  FlatMap<Dwarf_Off, std::pair<uint8_t, bool>> styles;  // the encoding, and whether entries have added data
   Dwarf_CFI_Entry entry;
   for (Dwarf_Off offset = 0, next = 0;
-       dwarf_next_cfi(identification, eh_frame.data, true, offset, &next, &entry) == 0; offset = next) {
+       dwarf_next_cfi(identification, section.data, section.is_eh_frame, offset, &next, &entry) == 0;
+       offset = next) {
     if (dwarf_cfi_cie_p(&entry)) {
-      encodings[offset] = pointer_encoding(entry.cie, file.word_size());
+      styles[offset] = {pointer_encoding(entry.cie, file.word_size()), entry.cie.augmentation[0] == 'z'};
+      visit(ElfRange(), reader_of(entry.cie.initial_instructions, entry.cie.initial_instructions_end).rest(),
+            file.word_size());
       continue;
     }
-    const uint8_t encoding = encodings[entry.fde.CIE_pointer];
-    ByteReader reader = reader_of(entry.fde.start, static_cast<size_t>(entry.fde.end - entry.fde.start));
-    const ElfAddress place = eh_frame.address + static_cast<uint64_t>(entry.fde.start - first_byte);
+    const auto [encoding, has_data] = styles[entry.fde.CIE_pointer];
+    ByteReader reader = reader_of(entry.fde.start, entry.fde.end);
+    const size_t whole_size = reader.size();
+    const ElfAddress place = section.address + static_cast<uint64_t>(entry.fde.start - first_byte);
     const ElfAddress start = read_pointer(reader, encoding, file.word_size(), place);
+    const size_t address_size = whole_size - reader.size();
     const uint64_t size = read_encoded(reader, encoding, file.word_size());
-    if (size != 0) entries.push_back({start, start + size});
+    if (has_data) reader.counted_bytes();
+    visit(ElfRange{start, start + size}, reader.rest(), address_size);
   }
 }
 
@@ -93,12 +102,28 @@ void append_entries(const ElfFile& file, std::vector<ElfRange>& entries) {
 std::vector<ElfRange> read_unwind_entries(const ElfFile& file) {
   std::vector<ElfRange> entries;
   try {
-    append_entries(file, entries);
+    for_each_entry(file, find_eh_frame(file), [&](ElfRange range, std::string_view, size_t) {
+      if (range.start != range.end) entries.push_back(range);
+    });
   } catch (const Error&) {
     // The entries before the damage are still good.
   }
   std::ranges::stable_sort(entries, {}, &ElfRange::start);
   return entries;
+}
+
+bool has_modest_entries(const ElfFile& file, const ElfSection* debug_frame) {
+  bool is_modest = true;
+  try {
+    for_each_entry(
+        file, debug_frame == nullptr ? find_eh_frame(file) : FrameSection{debug_frame->data(), {}, false},
+        [&](ElfRange, std::string_view instructions, size_t address_size) {
+          is_modest = is_modest && is_modest_program(instructions, address_size);
+        });
+  } catch (const Error&) {
+    // libdw may know an encoding that is unknown here.
+  }
+  return is_modest;
 }
 
 }  // namespace profgrind

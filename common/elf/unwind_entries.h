@@ -1,4 +1,4 @@
-// The address ranges of the entries in .eh_frame: the function boundaries that survive `strip`.
+// Walks the entries of .eh_frame, whose ranges are the function boundaries that survive `strip`.
 #pragma once
 
 #include <vector>
@@ -9,5 +9,8 @@ namespace profgrind {
 
 // Sorted. libdw gives only the range of one row of an entry, not of the entry.
 std::vector<ElfRange> read_unwind_entries(const ElfFile& file);
+
+// Whether libdw may run the instructions of .eh_frame, or of a .debug_frame that is not compressed.
+bool has_modest_entries(const ElfFile& file, const ElfSection* debug_frame = nullptr);
 
 }  // namespace profgrind

@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <span>
 
+#include "elf/unwind_entries.h"
+
 namespace profgrind {
 namespace {
 
@@ -83,9 +85,9 @@ std::optional<Rule> simple_rule(Dwarf_Frame* frame, Operations cfa, const Archit
 CallFrameInfo::CallFrameInfo(const ElfFile& file, const Architecture& architecture)
     : file_(file),
       architecture_(architecture),
-      eh_frame_(dwarf_getcfi_elf(file.handle())),
-      debug_frame_is_unread_(file.section(".debug_frame") != nullptr ||
-                             file.section(".zdebug_frame") != nullptr) {}
+      eh_frame_(has_modest_entries(file) ? dwarf_getcfi_elf(file.handle()) : nullptr),
+      unread_debug_frame_(
+          file.section(file.section(".debug_frame") != nullptr ? ".debug_frame" : ".zdebug_frame")) {}
 
 Rule CallFrameInfo::rule_at(ElfAddress address) {
   Dwarf_Frame* frame = nullptr;
@@ -98,8 +100,9 @@ Rule CallFrameInfo::rule_at(ElfAddress address) {
 
 // Opening it reads all debug sections, so that waits until .eh_frame has failed.
 Dwarf_CFI* CallFrameInfo::debug_frame() {
-  if (std::exchange(debug_frame_is_unread_, false)) {
+  if (const ElfSection* section = std::exchange(unread_debug_frame_, nullptr)) {
     dwarf_.reset(dwarf_begin_elf(file_.handle(), DWARF_C_READ, nullptr));
+    if (!has_modest_entries(file_, section)) dwarf_.reset();
   }
   return dwarf_getcfi(dwarf_.get());
 }

@@ -48,6 +48,18 @@ TEST_F(Unwinding, TheFunctionAfterAHandWrittenEntryPointIsNotPartOfIt) {
   EXPECT_THAT(stacks().roots(), ElementsAre("_start"));
 }
 
+TEST_F(Unwinding, DamagedUnwindInformationTakesNoGigabytes) {
+  // DW_CFA_offset_extended, for the register 134,217,727.
+  write("p.c",
+        "#include \"spin.h\"\nint main(void) { __asm__(\".cfi_escape 5, 255, 255, 255, 63, 1\"); SPIN(2); }");
+  for (const std::string flags : {"", "-g -gz -fno-asynchronous-unwind-tables"}) {
+    check("gcc -O2 -I\"$PROGRAMS\" p.c -o p " + flags);
+    check("/usr/bin/time -f %M -o peak pgcollect r.pgdata ./p");
+    EXPECT_LT(std::stoll(read("peak")), 500'000) << flags;
+    EXPECT_GT(stacks().through("main"), 5) << flags;
+  }
+}
+
 TEST_F(Unwinding, GetsThroughOpenSsl) {
   record("openssl speed -seconds 1 -bytes 4096 sha512");
   EXPECT_GT(count("whole_stacks"), count("samples") * 98 / 100);

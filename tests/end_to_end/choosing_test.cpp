@@ -1,4 +1,7 @@
 // What is recorded, and when: events, --delay, --duration and --paused.
+#include <algorithm>
+#include <array>
+
 #include "tests/support/fixtures.h"
 
 namespace profgrind::testing {
@@ -19,11 +22,17 @@ TEST_F(Choosing, EachEventHasAValueThatAddsUpItsPeriods) {
         "  for (int at = 0; at < 1 << 20; at += 4096) p[at] = 1;\n  munmap(p, 1 << 20); } }\n"
         "KEEP void spins(void) { SPIN(5); }\nint main(void) { spins(); faults(); return 0; }\n");
   check("gcc -O2 -I\"$PROGRAMS\" p.c -o p");
-  record("-e cpu-clock -e faults ./p");
   const auto value = [&](const std::string& name) {
     return Stacks(check("pgconvert r.pgdata -f folded --value " + name));
   };
-  EXPECT_NEAR(static_cast<double>(value("page-faults").through("faults")), 300 * 256, 300 * 256 * 0.15);
+  // The kernel keeps changing the period to hold the rate, and now and then reports one that it cut short.
+  std::array<int64_t, 5> totals{};
+  for (int64_t& total : totals) {
+    record("-e cpu-clock -e faults ./p");
+    total = value("page-faults").through("faults");
+  }
+  std::ranges::sort(totals);
+  EXPECT_NEAR(static_cast<double>(totals[2]), 300 * 256, 300 * 256 * 0.15);
   EXPECT_EQ(value("page-faults").through("spins"), 0);
   EXPECT_GT(value("cpu").through("spins"), 20'000'000);
   EXPECT_EQ(CallgrindFile(check("pgconvert r.pgdata")).header["events"], "cpu page_faults Samples");

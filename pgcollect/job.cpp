@@ -4,6 +4,7 @@
 
 #include "perf/live_process.h"
 #include "pgcollect/child.h"
+#include "pgcollect/options.h"
 #include "pgcollect/scheduling.h"
 
 namespace profgrind {
@@ -14,7 +15,9 @@ Job::Job(Signals& signals) {
     _exit(
         Child(collector).wait(signals, [&](Signals::Received signal) { Signals::relay(signal, collector); }));
   }
-  if (collector == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != pid_)) _exit(125);
+  if (collector == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != pid_)) {
+    _exit(pgcollect_program().failure_status);
+  }
 }
 
 bool Job::is_in_background() const {

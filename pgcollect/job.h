@@ -16,6 +16,7 @@ class Job {
 
   // The process that the caller started.
   uint32_t pid() const { return static_cast<uint32_t>(pid_); }
+  // A collector that has left the job cannot ask the terminal.
   bool is_in_background() const;
 
   // Call it once the command has been forked, which stays in the job and keeps the terminal.

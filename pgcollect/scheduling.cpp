@@ -40,13 +40,27 @@ void prefer_prompt_wakeups() {
   if (sched_getscheduler(0) == SCHED_OTHER) syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
-bool needs_own_session() {
+bool schedules_by_sessions() {
   // Where control groups share the CPUs out, sessions do not count.
   const std::string controllers = try_read_file("/sys/fs/cgroup/cgroup.subtree_control").value_or("");
   for (std::string_view rest = controllers; !rest.empty();) {
     if (take_word(rest) == "cpu") return false;
   }
-  return try_read_file("/proc/sys/kernel/sched_autogroup_enabled") == "1\n" && !may_run_in_real_time();
+  const std::string groups = try_read_file("/proc/self/cgroup").value_or("");
+  for (std::string_view rest = groups; !rest.empty();) {
+    std::string_view line = take_until(rest, '\n');
+    take_until(line, ':');
+    for (std::string_view names = take_until(line, ':'); !names.empty();) {
+      if (take_until(names, ',') == "cpu" && line != "/") return false;
+    }
+  }
+  return try_read_file("/proc/sys/kernel/sched_autogroup_enabled") == "1\n";
+}
+
+bool needs_own_session() {
+  // What init starts without setsid is in no session, and each of its threads weighs as much as a whole one.
+  return !may_run_in_real_time() && schedules_by_sessions() &&
+         !try_read_file("/proc/self/autogroup").value_or("").empty();
 }
 
 }  // namespace profgrind

@@ -7,7 +7,10 @@ namespace profgrind {
 // Asks that the calling thread be run promptly when it wakes, as far as this user may.
 void prefer_prompt_wakeups();
 
-// Whether that falls short here, while the kernel shares the CPUs out among sessions before threads.
+// Whether the kernel shares the CPUs out among sessions before threads.
+bool schedules_by_sessions();
+
+// Whether prompt wakeups fall short here, while a session of its own would get the collector its turn.
 bool needs_own_session();
 
 }  // namespace profgrind

@@ -74,7 +74,10 @@ bool Signals::is_echo(Received signal) {
 void Signals::relay(Received signal, pid_t process) {
   const Relayed relayed{static_cast<uint32_t>(signal.number) & 0x7f, signal.from_terminal,
                         signal.sender & 0xffffff};
-  sigqueue(process, relay_signal, {.sival_int = std::bit_cast<int>(relayed)});
+  // The queue may be full, by `ulimit -i`.
+  if (sigqueue(process, relay_signal, {.sival_int = std::bit_cast<int>(relayed)}) != 0) {
+    kill(process, signal.number);
+  }
 }
 
 void Signals::restore() const {

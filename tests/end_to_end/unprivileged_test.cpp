@@ -1,4 +1,5 @@
 // pgcollect for an ordinary user: what fits, and what each refusal says.
+#include "pgcollect/scheduling.h"
 #include "tests/support/fixtures.h"
 
 namespace profgrind::testing {
@@ -25,13 +26,10 @@ TEST_F(Unprivileged, RingsFitWhateverMemoryMayBeLocked) {
 }
 
 TEST_F(Unprivileged, HundredsOfBusyThreadsDoNotStarveTheCollector) {
-  if (run("grep -qx 1 /proc/sys/kernel/sched_autogroup_enabled && ! grep -qE '[:,]cpu[,:].*/.|^0::/.' "
-          "/proc/self/cgroup")
-          .status != 0) {
-    GTEST_SKIP() << "the kernel does not schedule by sessions here";
-  }
+  if (!schedules_by_sessions()) GTEST_SKIP() << "the kernel does not schedule by sessions here";
   check("gcc -O2 -pthread \"$PROGRAMS/crowd.c\" -o crowd && touch go");
-  check(as_ordinary_user() + "pgcollect r.pgdata -s ./crowd 500");
+  // A session, as a login has. The tests themselves may have been started without one.
+  check(as_ordinary_user() + "setsid --wait pgcollect r.pgdata -s ./crowd 500");
   // A starved collector loses half of them.
   EXPECT_LT(count("lost_samples"), count("samples") / 10);
 }

@@ -4,7 +4,7 @@
 namespace profgrind::testing {
 namespace {
 
-// For an ordinary user, the collector may be a second process.
+// For an ordinary user in a session, the collector may be a second process.
 class Wrapper : public LiveTest, public ::testing::WithParamInterface<std::string> {
  protected:
   std::string user() const { return GetParam() == "ordinary" ? as_ordinary_user() : ""; }

@@ -33,6 +33,20 @@ bool SampledEvent::is_hardware() const {
   return code.type != PERF_TYPE_SOFTWARE;
 }
 
+bool SampledEvent::is_clock() const {
+  return !is_hardware() && code.config <= PERF_COUNT_SW_TASK_CLOCK;
+}
+
+// These events come in bursts. Left to find a period by trial, the kernel overshoots a hundredfold, and a
+// short program's total comes out several times too high.
+uint64_t SampledEvent::fixed_period(uint64_t frequency) const {
+  constexpr uint64_t faults_in_a_busy_second = 250'000;
+  const bool is_frequent =
+      code.config == PERF_COUNT_SW_PAGE_FAULTS || code.config == PERF_COUNT_SW_PAGE_FAULTS_MIN;
+  // Odd, so that it does not keep step with blocks of 2^n pages.
+  return is_frequent ? (faults_in_a_busy_second / frequency) | 1 : 1;
+}
+
 bool SampledEvent::needs_kernel() const {
   return !is_hardware() &&
          (code.config == PERF_COUNT_SW_CONTEXT_SWITCHES || code.config == PERF_COUNT_SW_CPU_MIGRATIONS);
@@ -42,11 +56,8 @@ std::vector<SampledEvent> choose_events(const CollectOptions& options) {
   std::vector<SampledEvent> events;
   events.reserve(options.events.size());
   for (const EventCode code : options.events) events.push_back({code});
-  const auto is_clock = [](const SampledEvent& event) {
-    return !event.is_hardware() && event.code.config <= PERF_COUNT_SW_TASK_CLOCK;
-  };
   if (options.off_cpu) {
-    if (std::ranges::none_of(events, is_clock)) {
+    if (std::ranges::none_of(events, &SampledEvent::is_clock)) {
       events.push_back({{PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK}});
     }
     events.push_back({{PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES}, true});

@@ -14,6 +14,10 @@ struct SampledEvent {
   bool is_wait = false;  // a sample at each context switch
 
   bool is_hardware() const;
+  bool is_clock() const;
+  // Whether every Nth is sampled, rather than so many a second.
+  bool has_fixed_period() const { return !is_hardware() && !is_clock(); }
+  uint64_t fixed_period(uint64_t frequency) const;
   // The kernel's own events happen in kernel mode, so that must be sampled to see them.
   bool needs_kernel() const;
 };

@@ -79,6 +79,10 @@ std::vector<Event> EventSet::events() const {
   return events;
 }
 
+uint64_t EventSet::frequency() const {
+  return std::ranges::all_of(events_, &SampledEvent::has_fixed_period) ? 0 : frequency_;
+}
+
 bool EventSet::includes_kernel() const {
   return options_.kernel || std::ranges::any_of(events_, &SampledEvent::needs_kernel);
 }
@@ -182,10 +186,16 @@ perf_event_attr EventSet::attributes(const Source& source) const {
     wanted.config = processors_.config_on(channel.cpu, event);
     wanted.exclude_kernel = !options_.kernel && !event.needs_kernel();
     wanted.exclude_guest = event.is_hardware();  // Apple's counters cannot do otherwise
-    wanted.freq = !event.is_wait;
-    wanted.sample_freq = event.is_wait ? 1 : frequency_;
-    wanted.sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN |
-                          PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+    wanted.sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_CPU | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER |
+                          PERF_SAMPLE_STACK_USER;
+    if (event.has_fixed_period()) {
+      // With PERF_SAMPLE_PERIOD, the kernel would ignore this and sample every one.
+      wanted.sample_period = event.fixed_period(frequency_);
+    } else {
+      wanted.freq = 1;
+      wanted.sample_freq = frequency_;
+      wanted.sample_type |= PERF_SAMPLE_PERIOD;
+    }
     wanted.sample_regs_user = general_registers(own_instruction_set);
     wanted.sample_stack_user = rings_.plan.stack_window;
   }
@@ -218,6 +228,7 @@ void EventSet::read_totals(Totals& totals) {
   std::vector<uint64_t> lost(rings_.channels.size());
   std::vector<uint64_t> enabled(sources_.size());
   std::vector<uint64_t> running(events_.size());
+  exact_counts_.assign(events_.size(), 0);
   shelf_.for_each([&](int event, size_t index) {
     struct {
       uint64_t count, time_enabled, time_running, lost;
@@ -228,6 +239,7 @@ void EventSet::read_totals(Totals& totals) {
     if (!is_timed(source)) return;
     enabled[index] += reading.time_enabled;
     running[source.event] += reading.time_running;
+    if (events_[source.event].has_fixed_period()) exact_counts_[source.event] += reading.count;
   });
   // An event is enabled while its thread is on any CPU, but runs only on its own, and while it has a counter.
   totals.cpu_time = std::ranges::max(running);

@@ -22,7 +22,8 @@ class EventSet {
 
   std::vector<Event> events() const;
   bool includes_kernel() const;
-  uint64_t frequency() const { return frequency_; }
+  // 0 if all events have fixed periods.
+  uint64_t frequency() const;
   uint32_t stack_window() const { return rings_.plan.stack_window; }
   std::vector<Channel>& channels() { return rings_.channels; }
   RecordDecoder& decoder() { return decoder_; }
@@ -33,6 +34,8 @@ class EventSet {
   void stop();
   // Sets the CPU time and the kernel's losses.
   void read_totals(Totals& totals);
+  // After that: how often each event happened, sampled or not. 0 for clocks and hardware counters.
+  const std::vector<uint64_t>& exact_counts() const { return exact_counts_; }
 
  private:
   // What is opened on each thread.
@@ -62,6 +65,7 @@ class EventSet {
   RingSet rings_;
   std::vector<Source> sources_;
   RecordDecoder decoder_;
+  std::vector<uint64_t> exact_counts_;
   bool has_lost_count_ = true;  // since Linux 6.0
   bool has_build_ids_ = true;   // since Linux 5.12
 };

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "pgcollect/event_choice.h"
+
 namespace profgrind {
 namespace {
 
@@ -23,9 +25,9 @@ RingPlan RingPlan::ideal(const CollectOptions& options, size_t cpu_count) {
   const uint32_t window = options.stack_size.value_or(
       options.unwind == CollectOptions::Unwind::fp ? frame_pointer_window : largest_stack_window);
   // The ring pays for the whole window, used or not. It should outlast 60 ms in which the reader cannot run.
-  // Context switches come at any rate.
+  // Context switches and page faults come at any rate.
   const size_t record_size = std::min(window + kibibyte, 64 * kibibyte);
-  const size_t wanted = options.off_cpu
+  const size_t wanted = std::ranges::any_of(choose_events(options), &SampledEvent::has_fixed_period)
                             ? largest_ring
                             : std::bit_ceil(record_size * options.frequency *
                                             std::max<size_t>(options.events.size(), 1) * 60 / 1000);

@@ -76,7 +76,7 @@ void Session::record(OutputFile& output, Command* command) {
   recorder.push(std::move(last));
   status.clear();
   const Tally tally = recorder.finish();
-  print_summary(profile_, tally, targets_.cpu_use(), output, console_);
+  print_summary(profile_, tally, targets_.cpu_use(), events_.exact_counts(), output, console_);
 }
 
 void Session::describe_running(const std::vector<uint32_t>& pids) {

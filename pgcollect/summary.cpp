@@ -80,6 +80,18 @@ void explain_missing_time(const Profile& profile, const Tally& tally, CpuUse use
   }
 }
 
+void explain_missing_events(const Profile& profile, const Tally& tally,
+                            std::span<const uint64_t> exact_counts, const Console& console) {
+  for (size_t event = 0; event < exact_counts.size(); ++event) {
+    const uint64_t count = exact_counts[event];
+    const auto sampled = static_cast<uint64_t>(tally.overview.totals[event]);
+    if (sampled >= count - count / 20) continue;
+    console.note(fmt::format("the samples cover {} of {} {}, as threads ended between samples; raise -F",
+                             format_count(sampled), format_count(count),
+                             profile.recording.events[event].name));
+  }
+}
+
 std::string next_command(const std::string& path) {
   const std::string input = path.starts_with('-') ? "./" + path : path;
   std::string output = std::filesystem::path(input).replace_extension(".grind");
@@ -91,22 +103,24 @@ std::string next_command(const std::string& path) {
 
 }  // namespace
 
-void print_summary(const Profile& profile, const Tally& tally, CpuUse cpu_use, const OutputFile& output,
-                   const Console& console) {
+void print_summary(const Profile& profile, const Tally& tally, CpuUse cpu_use,
+                   std::span<const uint64_t> exact_counts, const OutputFile& output, const Console& console) {
   const Totals& totals = profile.totals;
   const SampleCounts& counts = tally.overview.samples;
   const std::string wrote = fmt::format("wrote {} ({})", output.path(), format_bytes(output.size()));
   for (const std::string& loss : describe_losses(profile)) console.warn(loss);
+  if (totals.lost_samples == 0) explain_missing_events(profile, tally, exact_counts, console);
   if (std::ranges::all_of(tally.overview.totals, [](int64_t total) { return total == 0; })) {
     console.warn(explain_empty(profile));
     return console.note(wrote);
   }
   if (counts.recorded() != 0) {
-    console.note(fmt::format("{} of {} at {} Hz in {}; {} whole stacks, {} lost",
-                             format_count(counts.recorded(), "sample"), profile.recording.event_names(),
-                             profile.recording.frequency, format_duration(totals.duration - totals.paused),
-                             format_share(counts.whole(), counts.recorded()),
-                             format_count(totals.lost_samples)));
+    const uint64_t frequency = profile.recording.frequency;
+    console.note(fmt::format(
+        "{} of {}{} in {}; {} whole stacks, {} lost", format_count(counts.recorded(), "sample"),
+        profile.recording.event_names(), frequency == 0 ? "" : fmt::format(" at {} Hz", frequency),
+        format_duration(totals.duration - totals.paused), format_share(counts.whole(), counts.recorded()),
+        format_count(totals.lost_samples)));
     explain_truncation(profile, tally, console);
   }
   explain_missing_time(profile, tally, cpu_use, console);

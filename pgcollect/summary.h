@@ -8,7 +8,7 @@
 
 namespace profgrind {
 
-void print_summary(const Profile& profile, const Tally& tally, CpuUse cpu_use, const OutputFile& output,
-                   const Console& console);
+void print_summary(const Profile& profile, const Tally& tally, CpuUse cpu_use,
+                   std::span<const uint64_t> exact_counts, const OutputFile& output, const Console& console);
 
 }  // namespace profgrind

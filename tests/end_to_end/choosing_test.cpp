@@ -1,7 +1,4 @@
 // What is recorded, and when: events, --delay, --duration and --paused.
-#include <algorithm>
-#include <array>
-
 #include "tests/support/fixtures.h"
 
 namespace profgrind::testing {
@@ -12,31 +9,34 @@ class Choosing : public LiveTest {
   void build_work() const {
     check("for name in a b c; do gcc -O2 -DWORK=$name \"$PROGRAMS/named_work.c\" -o $name; done");
   }
+  Stacks value(const std::string& name) const {
+    return Stacks(check("pgconvert r.pgdata -f folded --value " + name));
+  }
 };
 
 TEST_F(Choosing, EachEventHasAValueThatAddsUpItsPeriods) {
-  write("p.c",
-        "#include <sys/mman.h>\n#include \"spin.h\"\n"
-        "KEEP void faults(void) { for (int i = 0; i < 300; ++i) {\n"
-        "  char* p = mmap(0, 1 << 20, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);\n"
-        "  for (int at = 0; at < 1 << 20; at += 4096) p[at] = 1;\n  munmap(p, 1 << 20); } }\n"
-        "KEEP void spins(void) { SPIN(5); }\nint main(void) { spins(); faults(); return 0; }\n");
-  check("gcc -O2 -I\"$PROGRAMS\" p.c -o p");
-  const auto value = [&](const std::string& name) {
-    return Stacks(check("pgconvert r.pgdata -f folded --value " + name));
-  };
-  // The kernel keeps changing the period to hold the rate, and now and then reports one that it cut short.
-  std::array<int64_t, 5> totals{};
-  for (int64_t& total : totals) {
-    record("-e cpu-clock -e faults ./p");
-    total = value("page-faults").through("faults");
-  }
-  std::ranges::sort(totals);
-  EXPECT_NEAR(static_cast<double>(totals[2]), 300 * 256, 300 * 256 * 0.15);
+  check("gcc -O2 \"$PROGRAMS/faults.c\" -o p");
+  record("-e cpu-clock -e faults ./p 300");
+  EXPECT_NEAR(static_cast<double>(value("page-faults").through("faults")), 300 * 256, 300 * 256 * 0.05);
   EXPECT_EQ(value("page-faults").through("spins"), 0);
   EXPECT_GT(value("cpu").through("spins"), 20'000'000);
   EXPECT_EQ(CallgrindFile(check("pgconvert r.pgdata")).header["events"], "cpu page_faults Samples");
   EXPECT_EQ(stacks().total(), count("samples"));
+}
+
+TEST_F(Choosing, AShortBurstOfEventsIsNeitherBlownUpNorMissed) {
+  check("gcc -O2 \"$PROGRAMS/faults.c\" -o p");
+  for (const int mebibytes : {4, 8, 16}) {
+    record(fmt::format("-F 5000 -e faults ./p {}", mebibytes));
+    // The period is 51, and each CPU that it runs on can be off by one.
+    EXPECT_NEAR(static_cast<double>(value("page-faults").through("faults")), mebibytes * 256, 4 * 51);
+  }
+}
+
+TEST_F(Choosing, EventsThatNoSampleCoversAreCounted) {
+  check("gcc -O2 \"$PROGRAMS/faults.c\" -o p");
+  EXPECT_THAT(run("pgcollect r.pgdata -F 1 -e faults ./p 40").err,
+              ::testing::ContainsRegex("the samples cover 0 of 10,[2-9].. page-faults"));
 }
 
 TEST_F(Choosing, AnUnknownEventListsTheKnownOnes) {

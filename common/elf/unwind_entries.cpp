@@ -112,18 +112,25 @@ std::vector<ElfRange> read_unwind_entries(const ElfFile& file) {
   return entries;
 }
 
-bool has_modest_entries(const ElfFile& file, const ElfSection* debug_frame) {
-  bool is_modest = true;
+std::vector<ElfRange> find_damaged_entries(const ElfFile& file, const ElfSection* debug_frame) {
+  std::vector<ElfRange> damaged;
   try {
     for_each_entry(
         file, debug_frame == nullptr ? find_eh_frame(file) : FrameSection{debug_frame->data(), {}, false},
-        [&](ElfRange, std::string_view instructions, size_t address_size) {
-          is_modest = is_modest && is_modest_program(instructions, address_size);
+        [&](ElfRange range, std::string_view instructions, size_t address_size) {
+          if (is_modest_program(instructions, address_size)) return;
+          // Any code may use a common entry.
+          damaged.push_back(range.start < range.end ? range : ElfRange{{0}, {UINT64_MAX}});
         });
   } catch (const Error&) {
     // libdw may know an encoding that is unknown here.
   }
-  return is_modest;
+  std::ranges::sort(damaged, {}, &ElfRange::start);
+  for (size_t i = 1; i < damaged.size(); ++i) {
+    damaged[i].start = std::max(damaged[i].start, damaged[i - 1].end);
+    damaged[i].end = std::max(damaged[i].end, damaged[i].start);
+  }
+  return damaged;
 }
 
 }  // namespace profgrind

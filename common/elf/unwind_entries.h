@@ -10,7 +10,8 @@ namespace profgrind {
 // Sorted. libdw gives only the range of one row of an entry, not of the entry.
 std::vector<ElfRange> read_unwind_entries(const ElfFile& file);
 
-// Whether libdw may run the instructions of .eh_frame, or of a .debug_frame that is not compressed.
-bool has_modest_entries(const ElfFile& file, const ElfSection* debug_frame = nullptr);
+// The code for which libdw must not run the instructions of .eh_frame, or of a .debug_frame that is not
+// compressed. Sorted, and without overlaps.
+std::vector<ElfRange> find_damaged_entries(const ElfFile& file, const ElfSection* debug_frame = nullptr);
 
 }  // namespace profgrind

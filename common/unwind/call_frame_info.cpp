@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <span>
 
@@ -80,29 +81,35 @@ std::optional<Rule> simple_rule(Dwarf_Frame* frame, Operations cfa, const Archit
   return rule;
 }
 
+// Null if there is none.
+Dwarf_Frame* frame_at(Dwarf_CFI* section, const std::vector<ElfRange>& damaged, ElfAddress address) {
+  const auto next = std::ranges::upper_bound(damaged, address, {}, &ElfRange::end);
+  if (next != damaged.end() && next->contains(address)) return nullptr;
+  Dwarf_Frame* frame = nullptr;
+  return dwarf_cfi_addrframe(section, address.value, &frame) == 0 ? frame : nullptr;
+}
+
 }  // namespace
 
 CallFrameInfo::CallFrameInfo(const ElfFile& file, const Architecture& architecture)
     : file_(file),
       architecture_(architecture),
-      eh_frame_(has_modest_entries(file) ? dwarf_getcfi_elf(file.handle()) : nullptr),
+      eh_frame_(dwarf_getcfi_elf(file.handle())),
+      damaged_(find_damaged_entries(file)),
       unread_debug_frame_(
           file.section(file.section(".debug_frame") != nullptr ? ".debug_frame" : ".zdebug_frame")) {}
 
 Rule CallFrameInfo::rule_at(ElfAddress address) {
-  Dwarf_Frame* frame = nullptr;
-  if (dwarf_cfi_addrframe(eh_frame_.get(), address.value, &frame) != 0 &&
-      dwarf_cfi_addrframe(debug_frame(), address.value, &frame) != 0) {
-    return {};
-  }
-  return translate(Owner<Dwarf_Frame, free>(frame).get());
+  Owner<Dwarf_Frame, free> frame(frame_at(eh_frame_.get(), damaged_, address));
+  if (!frame) frame.reset(frame_at(debug_frame(), damaged_in_debug_frame_, address));
+  return frame ? translate(frame.get()) : Rule();
 }
 
 // Opening it reads all debug sections, so that waits until .eh_frame has failed.
 Dwarf_CFI* CallFrameInfo::debug_frame() {
   if (const ElfSection* section = std::exchange(unread_debug_frame_, nullptr)) {
     dwarf_.reset(dwarf_begin_elf(file_.handle(), DWARF_C_READ, nullptr));
-    if (!has_modest_entries(file_, section)) dwarf_.reset();
+    damaged_in_debug_frame_ = find_damaged_entries(file_, section);
   }
   return dwarf_getcfi(dwarf_.get());
 }

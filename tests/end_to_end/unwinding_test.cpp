@@ -1,5 +1,6 @@
 // Frames that are hard to unwind, recorded for real.
 #include "tests/support/fixtures.h"
+#include "unwind/call_frame_info.h"
 
 namespace profgrind::testing {
 namespace {
@@ -58,6 +59,20 @@ TEST_F(Unwinding, DamagedUnwindInformationTakesNoGigabytes) {
     EXPECT_LT(std::stoll(read("peak")), 500'000) << flags;
     EXPECT_GT(stacks().through("main"), 5) << flags;
   }
+}
+
+TEST_F(Unwinding, ADamagedEntryCostsOnlyItsOwnFunction) {
+  write("p.c",
+        "void damaged(void) { __asm__(\".cfi_escape 5, 255, 255, 255, 63, 1\"); }\n"
+        "void whole(void) {}\nint main(void) { return 0; }");
+  check("gcc -O0 p.c -o p");
+  const std::unique_ptr<ElfFile> file = ElfFile::open(path("p"));
+  CallFrameInfo info(*file, *architecture_of(file->instruction_set()));
+  const auto kind_at = [&](const std::string& name) {
+    return info.rule_at({std::stoull(check("nm p | grep ' T " + name + "$'"), nullptr, 16)}).kind;
+  };
+  EXPECT_EQ(kind_at("damaged"), Rule().kind);
+  EXPECT_THAT((std::array{kind_at("whole"), kind_at("main")}), ::testing::Each(Rule::Kind::simple));
 }
 
 TEST_F(Unwinding, GetsThroughOpenSsl) {

@@ -37,7 +37,8 @@ std::vector<ValueType> parse_header(std::string_view line) {
 
 class FoldedReader {
  public:
-  explicit FoldedReader(Profile& profile) : profile_(profile), builder_(profile, 0) {}
+  explicit FoldedReader(Profile& profile)
+      : profile_(profile), builder_(profile, 0), no_labels_(builder_.add_labels({})) {}
 
   bool every_name_ends_in_a_number() const { return profile_.samples.size() > 1 && !has_plain_name_; }
 
@@ -69,7 +70,7 @@ class FoldedReader {
   // Some tools write a line for each sample.
   void add_sample(StackId stack) {
     const auto [row, is_new] = rows_.try_emplace(stack, profile_.samples.size());
-    if (is_new) return builder_.add_sample(stack, values_, builder_.add_labels({}));
+    if (is_new) return builder_.add_sample(stack, values_, no_labels_);
     profile_.add_values(row->second, values_);
   }
 
@@ -97,6 +98,7 @@ class FoldedReader {
 
   Profile& profile_;
   ImportBuilder builder_;
+  ImportBuilder::Labels no_labels_;
   std::deque<std::string> names_;
   FlatMap<std::string_view, LocationId> locations_;
   std::vector<int64_t> values_;
@@ -113,7 +115,7 @@ ProfileContents read_folded(Input& input) {
   Profile& profile = contents.profile;
   profile.recording.format = "folded";
   FoldedReader reader(profile);
-  if (input.peek(1).starts_with("# callgrind")) {
+  if (trim(without_byte_order_mark(input.peek(1))).starts_with("# callgrind")) {
     throw Error("it is a callgrind file, which is written but not read");
   }
   try {

@@ -2,6 +2,7 @@
 // share a row, so that memory follows the distinct stacks.
 #pragma once
 
+#include "base/flat_map.h"
 #include "profile/profile.h"
 
 namespace profgrind {
@@ -19,26 +20,27 @@ class SampleSums {
   void add(const Sample& sample, int64_t period) {
     if (needs_times_) return profile_.add_recorded_sample(sample, period);
     if (index_of(sample.stack) >= sums_.size()) sums_.resize(profile_.stacks.size() + 1024);
-    Sum& sum = sums_[sample.stack];
+    Sum& sum = sum_for(sample);
     int64_t total = 0;
-    if (sum.thread == sample.thread && sum.end == sample.end && sum.event == sample.event &&
-        sum.count != UINT16_MAX && !__builtin_add_overflow(sum.period, period, &total)) {
+    if (sum.count != 0 && sum.count != UINT16_MAX && !__builtin_add_overflow(sum.period, period, &total)) {
       sum.period = total;
       ++sum.count;
     } else {
-      add_row(sample.stack);
+      add_row(sample.stack, sum);
       sum = {period, sample.thread, 1, sample.end, sample.event};
     }
   }
 
   // Adds the rows that are still open.
   void finish() {
-    for (const StackId stack : sums_.ids()) add_row(stack);
+    for (const StackId stack : sums_.ids()) add_row(stack, sums_[stack]);
+    for (const auto& [key, sum] : further_sums_) add_row(std::get<StackId>(key), sum);
     sums_ = {};
+    further_sums_ = {};
   }
 
  private:
-  // Of a stack's latest samples, which are alike.
+  // Of samples that are alike.
   struct Sum {
     int64_t period = 0;
     ThreadId thread{};
@@ -47,8 +49,17 @@ class SampleSums {
     uint8_t event = 0;
   };
 
-  void add_row(StackId stack) {
-    const Sum& sum = sums_[stack];
+  // Most stacks have samples of only one kind.
+  Sum& sum_for(const Sample& sample) {
+    Sum& first = sums_[sample.stack];
+    const bool is_alike =
+        first.thread == sample.thread && first.end == sample.end && first.event == sample.event;
+    return is_alike || first.count == 0
+               ? first
+               : further_sums_[{sample.stack, sample.thread, sample.end, sample.event}];
+  }
+
+  void add_row(StackId stack, const Sum& sum) {
     if (sum.count != 0) {
       profile_.add_recorded_sample({0, stack, sum.thread, sum.end, sum.event}, sum.period, sum.count);
     }
@@ -57,6 +68,7 @@ class SampleSums {
   Profile& profile_;
   bool needs_times_;
   Table<StackId, Sum> sums_;
+  FlatMap<std::tuple<StackId, ThreadId, StackEnd, uint8_t>, Sum> further_sums_;
 };
 
 }  // namespace profgrind

@@ -105,18 +105,20 @@ TEST_F(Damage, ARepeatedFieldIsRefusedBeforeItFillsTheMemory) {
 TEST_F(Damage, AlikeSamplesOfAnImportShareRows) {
   ByteWriter out;
   out.bytes("PERFILE2");
-  // A pipe's header, then an event that records only the address.
+  // A pipe's header, then an event that records the address and the thread.
   for (const uint64_t word :
-       {16UL, 64 | 80UL << 48, 1 | 64UL << 32, 0UL, 1000UL, 1UL, 0UL, 0UL, 0UL, 0UL, 1UL}) {
+       {16UL, 64 | 80UL << 48, 1 | 64UL << 32, 0UL, 1000UL, 3UL, 0UL, 0UL, 0UL, 0UL, 1UL}) {
     out.little_endian(word, 8);
   }
-  for (int i = 0; i < 100'000; ++i) {
-    for (const uint64_t word : {9 | 2UL << 32 | 16UL << 48, 0x10UL}) out.little_endian(word, 8);
+  // Three threads take turns.
+  for (uint64_t i = 0; i < 300'000; ++i) {
+    for (const uint64_t word : {9 | 2UL << 32 | 24UL << 48, 0x10UL, 7 | (7 + i % 3) << 32})
+      out.little_endian(word, 8);
   }
   write("in", out.written());
-  EXPECT_THAT(read_profile(path("in"), Console("test"), {}).samples, SizeIs(2));
-  EXPECT_EQ(count("samples", "in"), 100'000);
-  EXPECT_EQ(folded("in").total(), 100'000'000);
+  EXPECT_THAT(read_profile(path("in"), Console("test"), {}).samples, SizeIs(3 * 2));
+  EXPECT_EQ(count("samples", "in"), 300'000);
+  EXPECT_EQ(folded("in").total(), 300'000'000);
 }
 
 TEST_F(Damage, ARecordingMayCompressWellButNotWithoutBounds) {

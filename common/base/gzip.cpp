@@ -10,7 +10,7 @@
 namespace profgrind {
 
 std::string gzip(std::string_view bytes) {
-  constexpr int level = 2;  // higher ones would take longer than the rest of a conversion
+  constexpr int level = 2;  // on a large profile, 6 takes half as long again and saves 1%
   const Owner<libdeflate_compressor, libdeflate_free_compressor> compressor(
       libdeflate_alloc_compressor(level));
   if (!compressor) throw std::bad_alloc();

@@ -58,14 +58,15 @@ void Profile::add_values(size_t sample, std::span<const int64_t> more) {
 }
 
 Table<LocationId, uint8_t> Profile::sampled_locations() const {
-  Table<StackId, uint8_t> is_sampled(stacks.size());
-  for (const Sample& sample : samples) is_sampled[sample.stack] = 1;
+  Table<StackId, uint8_t> sides(stacks.size());
+  for (const Sample& sample : samples) sides[sample.stack] |= sample.is_base ? base_side : input_side;
   Table<LocationId, uint8_t> flags(locations.size());
   for (uint32_t index = stacks.size(); index-- > 0;) {
-    if (is_sampled[StackId{index}] == 0) continue;
+    const uint8_t side = sides[StackId{index}];
+    if (side == 0) continue;
     const StackNode& node = stacks[StackId{index}];
-    flags[node.location] = 1;
-    if (node.parent != no_id<StackId>) is_sampled[node.parent] = 1;
+    flags[node.location] |= side;
+    if (node.parent != no_id<StackId>) sides[node.parent] |= side;
   }
   return flags;
 }

@@ -240,7 +240,8 @@ struct Profile {
     values.resize(kept * value_types.size());
   }
 
-  // 1 for those in some sample's stack.
+  // The sides of a comparison that have it in some sample's stack, or 0. Without a base, all are the input's.
+  enum Side : uint8_t { input_side = 1, base_side = 2, both_sides = 3 };
   Table<LocationId, uint8_t> sampled_locations() const;
   Table<FrameId, uint8_t> sampled_frames() const;
 

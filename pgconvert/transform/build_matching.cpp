@@ -12,7 +12,7 @@
 namespace profgrind {
 namespace {
 
-enum Side : uint8_t { input = 1, base = 2, both = 3 };
+using enum Profile::Side;
 
 // Modules that stand for the same program or library.
 struct Family {
@@ -64,19 +64,12 @@ class BuildMatcher {
 
   void survey() {
     accounts_.resize(profile_.modules.size());
-    Table<StackId, uint8_t> sides(profile_.stacks.size());
-    for (const Sample& sample : profile_.samples) {
-      sides[sample.stack] |= sample.is_base ? base : input;
-      is_comparison_ |= sample.is_base;
-    }
-    for (uint32_t i = sides.size(); i-- > 0;) {
-      const StackNode& node = profile_.stacks[StackId{i}];
-      if (node.parent != no_id<StackId>) sides[node.parent] |= sides[StackId{i}];
-      accounts_[profile_.module_of(node.location)].sides |= sides[StackId{i}];
-    }
+    is_comparison_ = std::ranges::any_of(profile_.samples, &Sample::is_base);
+    const Table<LocationId, uint8_t> sides = profile_.sampled_locations();
     for (const LocationId id : profile_.locations.ids()) {
       const Location& location = profile_.locations[id];
       Account& account = accounts_[profile_.module_of(id)];
+      account.sides |= sides[id];
       account.has_lines |= profile_.frames[location.frames.front()].line != 0;
       account.has_inlines |= location.frames.size() > 1;
       account.is_given |= profile_.given_names(location) != nullptr;
@@ -98,7 +91,7 @@ class BuildMatcher {
     for (const ModuleId id : profile_.modules.ids()) {
       if (accounts_[id].sides == 0) continue;
       const bool is_guessed =
-          is_comparison_ && sides[name_of(id)] != both && profile_.modules[id].kind == ModuleKind::file;
+          is_comparison_ && sides[name_of(id)] != both_sides && profile_.modules[id].kind == ModuleKind::file;
       Family& family =
           families[is_guessed ? "//" + std::string(kin_of(name_of(id))) : std::string(name_of(id))];
       family.modules.push_back(id);
@@ -146,7 +139,7 @@ class BuildMatcher {
       modules.insert(function(id).module);
       sides |= accounts_[function(id).module].sides;
     }
-    if (modules.size() == 1 || (needs_both_sides && sides != both)) return;
+    if (modules.size() == 1 || (needs_both_sides && sides != both_sides)) return;
 
     const auto all_have = [&](auto property) { return std::ranges::all_of(group, property); };
     const bool has_twins = modules.size() < group.size();
@@ -171,7 +164,7 @@ class BuildMatcher {
     const FunctionId best = *std::ranges::max_element(members, {}, [&](FunctionId id) {
       const Function& function = profile_.functions[id];
       const Account& account = accounts_[function.module];
-      return std::tuple(!profile_.modules[function.module].path.empty(), account.sides & input,
+      return std::tuple(!profile_.modules[function.module].path.empty(), account.sides & input_side,
                         account.has_lines);
     });
     for (const FunctionId id : members) {

@@ -2,6 +2,8 @@
 // share a row, so that memory follows the distinct stacks.
 #pragma once
 
+#include <algorithm>
+
 #include "base/flat_map.h"
 #include "profile/profile.h"
 
@@ -33,13 +35,21 @@ class SampleSums {
 
   // Adds the rows that are still open.
   void finish() {
-    for (const StackId stack : sums_.ids()) add_row(stack, sums_[stack]);
-    for (const auto& [key, sum] : further_sums_) add_row(std::get<StackId>(key), sum);
+    std::vector<std::pair<Kind, Sum>> further(further_sums_.begin(), further_sums_.end());
+    std::ranges::sort(further, {}, &std::pair<Kind, Sum>::first);
+    auto next = further.begin();
+    for (const StackId stack : sums_.ids()) {
+      add_row(stack, sums_[stack]);
+      for (; next != further.end() && std::get<StackId>(next->first) == stack; ++next)
+        add_row(stack, next->second);
+    }
     sums_ = {};
     further_sums_ = {};
   }
 
  private:
+  using Kind = std::tuple<StackId, ThreadId, StackEnd, uint8_t>;
+
   // Of samples that are alike.
   struct Sum {
     int64_t period = 0;
@@ -68,7 +78,7 @@ class SampleSums {
   Profile& profile_;
   bool needs_times_;
   Table<StackId, Sum> sums_;
-  FlatMap<std::tuple<StackId, ThreadId, StackEnd, uint8_t>, Sum> further_sums_;
+  FlatMap<Kind, Sum> further_sums_;
 };
 
 }  // namespace profgrind

@@ -33,10 +33,6 @@ bool SampledEvent::is_hardware() const {
   return code.type != PERF_TYPE_SOFTWARE;
 }
 
-bool SampledEvent::is_clock() const {
-  return !is_hardware() && code.config <= PERF_COUNT_SW_TASK_CLOCK;
-}
-
 // These events come in bursts. Left to find a period by trial, the kernel overshoots a hundredfold, and a
 // short program's total comes out several times too high.
 uint64_t SampledEvent::fixed_period(uint64_t frequency) const {

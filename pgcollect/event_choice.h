@@ -14,7 +14,7 @@ struct SampledEvent {
   bool is_wait = false;  // a sample at each context switch
 
   bool is_hardware() const;
-  bool is_clock() const;
+  bool is_clock() const { return code.is_clock(); }
   // Whether every Nth is sampled, rather than so many a second.
   bool has_fixed_period() const { return !is_hardware() && !is_clock(); }
   uint64_t fixed_period(uint64_t frequency) const;

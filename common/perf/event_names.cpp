@@ -68,16 +68,19 @@ std::vector<std::string> common_event_names() {
   return names;
 }
 
+bool EventCode::is_clock() const {
+  return type == PERF_TYPE_SOFTWARE && config <= PERF_COUNT_SW_TASK_CLOCK;
+}
+
 void add_event(std::vector<Event>& events, std::string name, EventCode code) {
-  const bool is_clock = code.type == PERF_TYPE_SOFTWARE && code.config <= PERF_COUNT_SW_TASK_CLOCK;
-  const std::string generic = is_clock ? "cpu" : name_of_event(code);
+  const std::string generic = code.is_clock() ? "cpu" : name_of_event(code);
   const auto is_taken = [&](const std::string& value) {
     return value.empty() || value == "samples" || value == "wait" || value == "wall" ||
            std::ranges::any_of(events, [&](const Event& event) { return event.value.name == value; });
   };
   std::string value = is_taken(generic) ? name : generic;
   for (int number = 2; is_taken(value); ++number) value = fmt::format("{}-{}", name, number);
-  const char* unit = is_clock || name == "offcpu-time" ? "nanoseconds" : "count";
+  const char* unit = code.is_clock() || name == "offcpu-time" ? "nanoseconds" : "count";
   events.push_back({std::move(name), {std::move(value), unit}});
 }
 

@@ -15,6 +15,7 @@ struct EventCode {
   uint32_t type = 0;
   uint64_t config = 0;
 
+  bool is_clock() const;
   bool operator==(const EventCode&) const = default;
 };
 

@@ -40,8 +40,9 @@ class SampleSums {
     auto next = further.begin();
     for (const StackId stack : sums_.ids()) {
       add_row(stack, sums_[stack]);
-      for (; next != further.end() && std::get<StackId>(next->first) == stack; ++next)
+      for (; next != further.end() && std::get<StackId>(next->first) == stack; ++next) {
         add_row(stack, next->second);
+      }
     }
     sums_ = {};
     further_sums_ = {};

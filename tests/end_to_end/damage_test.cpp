@@ -81,6 +81,12 @@ TEST_F(Damage, InputPastALimitIsRefusedUnderAMemoryCap) {
       "the table of events is damaged");
 }
 
+TEST_F(Damage, ACallgrindFileIsRefusedByName) {
+  for (const std::string start : {"", "\xef\xbb\xbf", "\r\n\n"}) {
+    expect_refusal(start + "# callgrind format\nversion: 1\n", "it is a callgrind file");
+  }
+}
+
 TEST_F(Damage, ARepeatedFieldIsRefusedBeforeItFillsTheMemory) {
   const auto message = [](char key, const std::string& contents) {
     ByteWriter out;
@@ -112,8 +118,9 @@ TEST_F(Damage, AlikeSamplesOfAnImportShareRows) {
   }
   // Three threads take turns.
   for (uint64_t i = 0; i < 300'000; ++i) {
-    for (const uint64_t word : {9 | 2UL << 32 | 24UL << 48, 0x10UL, 7 | (7 + i % 3) << 32})
+    for (const uint64_t word : {9 | 2UL << 32 | 24UL << 48, 0x10UL, 7 | (7 + i % 3) << 32}) {
       out.little_endian(word, 8);
+    }
   }
   write("in", out.written());
   EXPECT_THAT(read_profile(path("in"), Console("test"), {}).samples, SizeIs(3 * 2));

@@ -7,7 +7,7 @@ namespace {
 // For an ordinary user in a session, the collector may be a second process.
 class Wrapper : public LiveTest, public ::testing::WithParamInterface<std::string> {
  protected:
-  std::string user() const { return GetParam() == "ordinary" ? as_ordinary_user() : ""; }
+  std::string user() const { return GetParam() == "ordinary" ? as_ordinary_user() + "setsid --wait " : ""; }
 };
 
 TEST_P(Wrapper, TheCommandKeepsItsEnvironmentSignalsLimitsAndDescriptors) {
@@ -61,8 +61,8 @@ TEST_P(Wrapper, ATerminalShowsOneStatusLineThatStaysOutOfTheCommandsOutput) {
 
 TEST_P(Wrapper, TheCommandStaysInTheCallersSessionAndGroup) {
   const std::string probe = " cut -d ' ' -f 5,6 /proc/self/stat";
-  const std::vector<std::string> places =
-      lines_of(check(user() + "pgcollect r.pgdata" + probe + ";" + probe));
+  write("script", "pgcollect r.pgdata" + probe + ";" + probe);
+  const std::vector<std::string> places = lines_of(check(user() + "sh script"));
   EXPECT_THAT(places, ElementsAre(places.at(1), places.at(0)));
 }
 

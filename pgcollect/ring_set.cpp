@@ -47,7 +47,9 @@ RingSet::RingSet(const CollectOptions& options, const std::vector<int>& cpus)
     channels.clear();
     const std::optional<RingPlan> smaller = plan.smaller();
     if (!smaller) {
-      throw Error("cannot lock memory for the ring buffers; raise 'ulimit -l', or lower --stack-size");
+      throw Error(
+          "cannot lock memory for the ring buffers; raise 'ulimit -l', lower --stack-size, or wait for your "
+          "other recordings to end");
     }
     plan = *smaller;
   }

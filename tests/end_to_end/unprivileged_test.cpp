@@ -20,8 +20,10 @@ TEST_F(Unprivileged, RingsFitWhateverMemoryMayBeLocked) {
   check("gcc -O2 -g \"$PROGRAMS/named_work.c\" -o work");
   const std::string user = as_ordinary_user();
   for (const std::string limit : {"", "ulimit -l 64; ", "ulimit -l 0; "}) {
-    check(limit + user + "pgcollect r.pgdata ./work");
+    // Without a limit of its own, it has only the user's allowance, which another test may hold for a while.
+    check(limit + wait_for(user + "pgcollect r.pgdata ./work 2>err || ! grep -q 'cannot lock' err"));
     EXPECT_GT(stacks().through("main;work"), 5) << limit;
+    check("rm r.pgdata");
   }
 }
 

@@ -1,4 +1,6 @@
 // What is recorded, and when: events, --delay, --duration and --paused.
+#include <fmt/core.h>
+
 #include "tests/support/fixtures.h"
 
 namespace profgrind::testing {

@@ -204,7 +204,7 @@ TEST_F(DebugFiles, ComeFromDebuginfodOnlyWhenAsked) {
   const Outcome outcome =
       run(fmt::format("rm device/p; debuginfod -p {} -d :memory: -F host >log 2>&1 & "
                       "for i in $(seq 300); do rm -rf cache; {} pgconvert r.pgdata -i r.grind 2>err; grep -q "
-                      "missing err || break; sleep 0.1; done; "
+                      "'downloaded the debug file' err && ! grep -q missing err && break; sleep 0.1; done; "
                       "pgconvert r.pgdata unasked.grind; kill $!; wait; cat err",
                       port, with_server(port)));
   EXPECT_THAT(outcome.out, HasSubstr("debuginfod: downloaded the debug file of p"));

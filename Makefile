@@ -71,7 +71,7 @@ $(BUILD)/obj/%_test.o: %_test.cpp $(BUILD)/headers/tests.h.gch
 $(BUILD)/obj/common/base/fmt_library.o: common/base/fmt_library.cpp $(BUILD)/flags
 	$(compile)
 
-$(BUILD)/obj/pgconvert/report/page.o: $(wildcard pgconvert/page/*)
+$(BUILD)/obj/pgconvert/writers/page.o: $(wildcard pgconvert/page/*)
 
 .SECONDEXPANSION:
 .SECONDARY:

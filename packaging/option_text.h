@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "base/command_line.h"
 #include "base/text.h"
+#include "cli/command_line.h"
 
 namespace profgrind {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "pgcollect/running_process.h"
+#include "capture/procfs/running_process.h"
 #include "pgcollect/session.h"
 
 namespace profgrind {

@@ -1,7 +1,7 @@
 // One recording from start to end: rings -> reader -> queue -> recorder -> file.
 #pragma once
 
-#include "base/console.h"
+#include "cli/console.h"
 #include "pgcollect/options.h"
 
 namespace profgrind {

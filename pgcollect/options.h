@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/command_line.h"
+#include "cli/command_line.h"
 #include "perf/event_names.h"
 
 namespace profgrind {

@@ -7,8 +7,8 @@
 #include <mutex>
 #include <vector>
 
-#include "perf/records.h"
-#include "profile/profile.h"
+#include "capture/records.h"
+#include "model/profile.h"
 
 namespace profgrind {
 

@@ -1,9 +1,9 @@
 #include "pgcollect/recorder.h"
 
 #include "base/clock.h"
-#include "formats/pgdata_writer.h"
-#include "perf/profile_assembler.h"
-#include "perf/record_order.h"
+#include "capture/profile_assembler.h"
+#include "capture/record_order.h"
+#include "formats/pgdata/pgdata_writer.h"
 
 namespace profgrind {
 namespace {

@@ -1,12 +1,12 @@
 #include "pgcollect/session.h"
 
 #include "base/clock.h"
-#include "base/status_line.h"
 #include "base/text.h"
+#include "capture/procfs/running_process.h"
+#include "cli/status_line.h"
 #include "pgcollect/recorder.h"
-#include "pgcollect/running_process.h"
-#include "pgcollect/scheduling.h"
 #include "pgcollect/summary.h"
+#include "pgcollect/target/reader_priority.h"
 
 namespace profgrind {
 namespace {

@@ -3,12 +3,12 @@
 
 #include <vector>
 
-#include "pgcollect/command.h"
-#include "pgcollect/job.h"
 #include "pgcollect/output_file.h"
-#include "pgcollect/ring_reader.h"
-#include "pgcollect/schedule.h"
-#include "pgcollect/targets.h"
+#include "pgcollect/perf_source/ring_reader.h"
+#include "pgcollect/sampling_window.h"
+#include "pgcollect/target/command.h"
+#include "pgcollect/target/job.h"
+#include "pgcollect/target/targets.h"
 
 namespace profgrind {
 

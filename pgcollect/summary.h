@@ -1,10 +1,10 @@
 // What pgcollect says when it is done.
 #pragma once
 
-#include "base/console.h"
+#include "cli/console.h"
 #include "pgcollect/output_file.h"
 #include "pgcollect/tally.h"
-#include "pgcollect/targets.h"
+#include "pgcollect/target/targets.h"
 
 namespace profgrind {
 

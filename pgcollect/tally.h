@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "profile/overview.h"
+#include "model/overview.h"
 
 namespace profgrind {
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "base/command_line.h"
-#include "pgconvert/report/report.h"
+#include "cli/command_line.h"
+#include "pgconvert/analysis/report.h"
 #include "pgconvert/symbolize/settings.h"
 #include "pgconvert/transform/filter.h"
 #include "pgconvert/transform/selection.h"

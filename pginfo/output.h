@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "profile/overview.h"
+#include "model/overview.h"
 
 namespace profgrind {
 

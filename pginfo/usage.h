@@ -1,7 +1,7 @@
 // What pginfo's help, manual page and completions say.
 #pragma once
 
-#include "base/command_line.h"
+#include "cli/command_line.h"
 
 namespace profgrind {
 

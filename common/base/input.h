@@ -11,7 +11,7 @@
 
 #include "base/file.h"
 #include "base/owner.h"
-#include "base/progress.h"
+#include "cli/progress.h"
 
 namespace profgrind {
 

@@ -6,7 +6,7 @@
 
 #include "base/byte_reader.h"
 #include "base/text.h"
-#include "formats/pgdata_layout.h"
+#include "formats/pgdata/pgdata_layout.h"
 
 namespace profgrind {
 namespace {

@@ -3,12 +3,12 @@
 #include <filesystem>
 
 #include "formats/detection.h"
-#include "formats/folded_reader.h"
-#include "formats/gperftools_reader.h"
-#include "formats/perf_data_reader.h"
-#include "formats/perfgrind_reader.h"
-#include "formats/pgdata_reader.h"
-#include "formats/pprof_reader.h"
+#include "formats/folded/folded_reader.h"
+#include "formats/gperftools/gperftools_reader.h"
+#include "formats/perf_data/perf_data_reader.h"
+#include "formats/perfgrind/perfgrind_reader.h"
+#include "formats/pgdata/pgdata_reader.h"
+#include "formats/pprof/pprof_reader.h"
 
 namespace profgrind {
 namespace {

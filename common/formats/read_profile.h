@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "base/console.h"
 #include "base/input.h"
+#include "cli/console.h"
 #include "formats/reading.h"
 
 namespace profgrind {

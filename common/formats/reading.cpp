@@ -1,7 +1,7 @@
 #include "formats/reading.h"
 
 #include "base/text.h"
-#include "profile/sample_counts.h"
+#include "model/sample_counts.h"
 
 namespace profgrind {
 

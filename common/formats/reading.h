@@ -7,8 +7,8 @@
 
 #include "base/error.h"
 #include "base/input.h"
-#include "perf/binary_match.h"
-#include "profile/overview.h"
+#include "binary/binary_match.h"
+#include "model/overview.h"
 
 namespace profgrind {
 

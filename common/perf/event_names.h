@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "profile/profile.h"
+#include "model/profile.h"
 
 namespace profgrind {
 

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "base/flat_map.h"
-#include "perf/records.h"
+#include "capture/records.h"
 
 namespace profgrind {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "base/byte_reader.h"
-#include "perf/records.h"
+#include "capture/records.h"
 
 namespace profgrind {
 

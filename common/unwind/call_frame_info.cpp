@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <span>
 
-#include "elf/unwind_entries.h"
+#include "binary/unwind_entries.h"
 
 namespace profgrind {
 namespace {

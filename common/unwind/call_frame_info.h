@@ -5,7 +5,7 @@
 
 #include <deque>
 
-#include "elf/elf_file.h"
+#include "binary/elf_file.h"
 #include "unwind/rule.h"
 
 namespace profgrind {

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "elf/instruction.h"
+#include "binary/instruction.h"
 
 namespace profgrind {
 

@@ -6,7 +6,7 @@
 #include <deque>
 
 #include "base/flat_map.h"
-#include "elf/instruction.h"
+#include "binary/instruction.h"
 #include "unwind/signal_trampoline.h"
 
 namespace profgrind {

@@ -1,6 +1,6 @@
 #include "unwind/rule_cache.h"
 
-#include "elf/aarch64_instruction.h"
+#include "binary/aarch64_instruction.h"
 #include "unwind/signal_trampoline.h"
 
 namespace profgrind {

@@ -5,7 +5,7 @@
 #include <deque>
 
 #include "base/flat_map.h"
-#include "elf/elf_file.h"
+#include "binary/elf_file.h"
 #include "unwind/call_frame_info.h"
 #include "unwind/return_path.h"
 

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/address.h"
-#include "base/stack_end.h"
+#include "model/address.h"
+#include "model/stack_end.h"
 #include "unwind/rule_cache.h"
 
 namespace profgrind {

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "elf/elf_file.h"
+#include "binary/elf_file.h"
 #include "pgconvert/dwarf/inflated_section.h"
 
 namespace profgrind {

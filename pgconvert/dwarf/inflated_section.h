@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "elf/elf_file.h"
+#include "binary/elf_file.h"
 
 namespace profgrind {
 

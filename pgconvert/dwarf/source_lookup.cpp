@@ -5,7 +5,7 @@
 #include <map>
 
 #include "base/flat_map.h"
-#include "elf/symbol_name.h"
+#include "binary/symbol_name.h"
 #include "pgconvert/dwarf/die.h"
 #include "pgconvert/dwarf/line_program.h"
 #include "pgconvert/dwarf/qualified_names.h"

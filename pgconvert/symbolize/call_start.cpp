@@ -1,6 +1,6 @@
 #include "pgconvert/symbolize/call_start.h"
 
-#include "elf/aarch64_instruction.h"
+#include "binary/aarch64_instruction.h"
 
 namespace profgrind {
 

@@ -2,7 +2,7 @@
 // certainty, so the function is decoded from its start.
 #pragma once
 
-#include "elf/elf_file.h"
+#include "binary/elf_file.h"
 
 namespace profgrind {
 

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "base/console.h"
+#include "cli/console.h"
 
 namespace profgrind {
 

@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "elf/symbol_name.h"
-#include "profile/short_name.h"
+#include "binary/symbol_name.h"
+#include "model/short_name.h"
 
 namespace profgrind {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "elf/vdso.h"
-#include "perf/binary_match.h"
+#include "binary/binary_match.h"
+#include "binary/vdso.h"
 #include "pgconvert/dwarf/debug_file.h"
 
 namespace profgrind {

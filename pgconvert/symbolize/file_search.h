@@ -8,11 +8,11 @@
 #include <string>
 #include <vector>
 
-#include "elf/elf_file.h"
-#include "perf/binary_match.h"
+#include "binary/binary_match.h"
+#include "binary/elf_file.h"
+#include "model/profile.h"
 #include "pgconvert/symbolize/debuginfod.h"
 #include "pgconvert/symbolize/settings.h"
-#include "profile/profile.h"
 
 namespace profgrind {
 

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "elf/symbol_name.h"
+#include "binary/symbol_name.h"
+#include "model/short_name.h"
 #include "pgconvert/symbolize/demangle.h"
 #include "pgconvert/symbolize/source_path.h"
-#include "profile/short_name.h"
 
 namespace profgrind {
 namespace {

@@ -6,10 +6,10 @@
 #include <tuple>
 
 #include "base/flat_map.h"
-#include "elf/symbol_table.h"
+#include "binary/symbol_table.h"
+#include "model/profile.h"
 #include "pgconvert/dwarf/source_lookup.h"
 #include "pgconvert/symbolize/settings.h"
-#include "profile/profile.h"
 
 namespace profgrind {
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "base/error.h"
-#include "elf/function_finder.h"
+#include "binary/function_finder.h"
 #include "pgconvert/symbolize/call_start.h"
 #include "pgconvert/symbolize/function_table.h"
 

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "base/small_vector.h"
+#include "model/profile.h"
 #include "pgconvert/symbolize/file_search.h"
 #include "pgconvert/symbolize/settings.h"
-#include "profile/profile.h"
 
 namespace profgrind {
 

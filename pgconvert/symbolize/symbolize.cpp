@@ -9,9 +9,9 @@
 
 #include "base/flat_map.h"
 #include "base/text.h"
-#include "perf/binary_match.h"
+#include "binary/binary_match.h"
+#include "model/limits.h"
 #include "pgconvert/symbolize/module_symbolizer.h"
-#include "profile/limits.h"
 
 namespace profgrind {
 namespace {

@@ -1,10 +1,10 @@
 // Gives every location of a profile its frames.
 #pragma once
 
-#include "base/console.h"
+#include "cli/console.h"
+#include "model/profile.h"
 #include "pgconvert/symbolize/file_search.h"
 #include "pgconvert/symbolize/settings.h"
-#include "profile/profile.h"
 
 namespace profgrind {
 

@@ -1,8 +1,8 @@
 // Matches the functions of several builds of a program, and of several formats' accounts of one build.
 #pragma once
 
-#include "base/console.h"
-#include "profile/profile.h"
+#include "cli/console.h"
+#include "model/profile.h"
 
 namespace profgrind {
 

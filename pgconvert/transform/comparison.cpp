@@ -1,7 +1,7 @@
 #include "pgconvert/transform/comparison.h"
 
 #include "base/rounding.h"
-#include "profile/function_paths.h"
+#include "model/function_paths.h"
 
 namespace profgrind {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
+#include "model/function_match.h"
 #include "pgconvert/transform/restack.h"
-#include "profile/function_match.h"
 
 namespace profgrind {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <optional>
 
-#include "base/console.h"
 #include "base/pattern.h"
-#include "profile/profile.h"
+#include "cli/console.h"
+#include "model/profile.h"
 
 namespace profgrind {
 

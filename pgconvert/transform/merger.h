@@ -7,7 +7,7 @@
 #include <tuple>
 
 #include "base/id_set.h"
-#include "profile/stack_interner.h"
+#include "model/stack_interner.h"
 
 namespace profgrind {
 

@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "profile/profile.h"
+#include "model/profile.h"
 
 namespace profgrind {
 

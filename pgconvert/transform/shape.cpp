@@ -6,8 +6,8 @@
 #include "base/file.h"
 #include "base/flat_map.h"
 #include "base/text.h"
+#include "model/limits.h"
 #include "pgconvert/transform/restack.h"
-#include "profile/limits.h"
 
 namespace profgrind {
 namespace {

@@ -1,8 +1,8 @@
 // Changes to what the frames of a symbolized profile stand for.
 #pragma once
 
+#include "model/profile.h"
 #include "pgconvert/transform/thread_aspect.h"
-#include "profile/profile.h"
 
 namespace profgrind {
 

@@ -3,8 +3,8 @@
 #include <numeric>
 
 #include "base/rounding.h"
+#include "model/function_paths.h"
 #include "pgconvert/transform/values.h"
-#include "profile/function_paths.h"
 
 namespace profgrind {
 namespace {

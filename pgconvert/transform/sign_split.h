@@ -1,7 +1,7 @@
 // Makes a difference fit for KCachegrind, which has no negative costs.
 #pragma once
 
-#include "profile/profile.h"
+#include "model/profile.h"
 
 namespace profgrind {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "profile/profile.h"
+#include "model/profile.h"
 
 namespace profgrind {
 

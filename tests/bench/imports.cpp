@@ -4,9 +4,9 @@
 #include <filesystem>
 
 #include "base/clock.h"
-#include "formats/perf_data_importer.h"
-#include "formats/perf_data_stream.h"
-#include "formats/pgdata_writer.h"
+#include "formats/perf_data/perf_data_importer.h"
+#include "formats/perf_data/perf_data_stream.h"
+#include "formats/pgdata/pgdata_writer.h"
 #include "tests/bench/bench.h"
 
 namespace profgrind::testing {

@@ -11,7 +11,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "perf/live_process.h"
+#include "capture/procfs/live_process.h"
 
 namespace profgrind::testing {
 namespace {

@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include "base/text.h"
-#include "formats/pgdata_reader.h"
-#include "pgcollect/scheduling.h"
+#include "formats/pgdata/pgdata_reader.h"
+#include "pgcollect/target/reader_priority.h"
 #include "tests/bench/bench.h"
 #include "tests/support/callgrind_file.h"
 

@@ -11,10 +11,10 @@
 #include "base/clock.h"
 #include "base/gzip.h"
 #include "base/output.h"
-#include "formats/pgdata_chunks.h"
+#include "capture/profile_assembler.h"
+#include "formats/pgdata/pgdata_chunks.h"
 #include "formats/read_profile.h"
-#include "perf/profile_assembler.h"
-#include "profile/limits.h"
+#include "model/limits.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/replay.h"
 

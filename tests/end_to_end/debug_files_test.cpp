@@ -6,7 +6,7 @@
 #include <random>
 
 #include "base/file.h"
-#include "elf/elf_file.h"
+#include "binary/elf_file.h"
 #include "tests/support/fixtures.h"
 
 namespace profgrind::testing {

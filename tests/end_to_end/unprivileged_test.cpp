@@ -1,5 +1,5 @@
 // pgcollect for an ordinary user: what fits, and what each refusal says.
-#include "pgcollect/scheduling.h"
+#include "pgcollect/target/reader_priority.h"
 #include "tests/support/fixtures.h"
 
 namespace profgrind::testing {

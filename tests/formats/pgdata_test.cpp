@@ -3,10 +3,10 @@
 
 #include <random>
 
-#include "formats/pgdata_reader.h"
-#include "formats/pgdata_writer.h"
-#include "pgconvert/report/report.h"
-#include "profile/stack_interner.h"
+#include "formats/pgdata/pgdata_reader.h"
+#include "formats/pgdata/pgdata_writer.h"
+#include "model/stack_interner.h"
+#include "pgconvert/analysis/report.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/replay.h"
 

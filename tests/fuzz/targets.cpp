@@ -4,13 +4,13 @@
 #include <unistd.h>
 
 #include "base/output.h"
+#include "capture/jit/jit_file.h"
 #include "formats/detection.h"
-#include "formats/pgdata_chunks.h"
-#include "formats/pgdata_layout.h"
+#include "formats/pgdata/pgdata_chunks.h"
+#include "formats/pgdata/pgdata_layout.h"
 #include "formats/read_profile.h"
-#include "perf/jit_file.h"
+#include "model/jit_names.h"
 #include "pgconvert/stages.h"
-#include "pgconvert/symbolize/jit_names.h"
 #include "pgconvert/symbolize/symbolize.h"
 #include "tests/support/replay.h"
 

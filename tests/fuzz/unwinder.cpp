@@ -2,7 +2,7 @@
 #include <elf.h>
 
 #include "base/byte_reader.h"
-#include "perf/profile_assembler.h"
+#include "capture/profile_assembler.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/replay.h"
 

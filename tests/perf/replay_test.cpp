@@ -5,10 +5,10 @@
 
 #include "base/byte_writer.h"
 #include "base/error.h"
-#include "perf/jit_file.h"
-#include "perf/profile_assembler.h"
+#include "capture/jit/jit_file.h"
+#include "capture/profile_assembler.h"
+#include "capture/record_order.h"
 #include "perf/record_decoder.h"
-#include "perf/record_order.h"
 #include "tests/support/fixtures.h"
 
 namespace profgrind::testing {

@@ -1,12 +1,12 @@
 // The parts of pgcollect whose cases this machine's kernel may never show.
 #include "base/clock.h"
-#include "perf/maps_text.h"
-#include "pgcollect/event_choice.h"
+#include "capture/procfs/maps_text.h"
+#include "model/sample_counts.h"
+#include "pgcollect/perf_source/event_choice.h"
+#include "pgcollect/perf_source/refusal.h"
+#include "pgcollect/perf_source/ring_plan.h"
 #include "pgcollect/record_queue.h"
-#include "pgcollect/refusal.h"
-#include "pgcollect/ring_plan.h"
-#include "pgcollect/schedule.h"
-#include "profile/sample_counts.h"
+#include "pgcollect/sampling_window.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/replay.h"
 

@@ -2,9 +2,9 @@
 #include <random>
 
 #include "base/text.h"
-#include "pgconvert/report/acyclic.h"
-#include "pgconvert/report/report.h"
-#include "profile/stack_interner.h"
+#include "model/stack_interner.h"
+#include "pgconvert/analysis/acyclic.h"
+#include "pgconvert/analysis/report.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/replay.h"
 

@@ -1,10 +1,10 @@
 // Names and paths, as text.
 #include <gtest/gtest.h>
 
-#include "elf/symbol_name.h"
+#include "binary/symbol_name.h"
+#include "model/short_name.h"
 #include "pgconvert/symbolize/demangle.h"
 #include "pgconvert/symbolize/source_path.h"
-#include "profile/short_name.h"
 
 namespace profgrind {
 namespace {

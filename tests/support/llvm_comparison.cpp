@@ -7,7 +7,7 @@
 #include <random>
 
 #include "base/text.h"
-#include "elf/unwind_entries.h"
+#include "binary/unwind_entries.h"
 #include "pgconvert/symbolize/demangle.h"
 #include "tests/support/replay.h"
 

@@ -1,8 +1,8 @@
 #include "tests/support/replay.h"
 
 #include "base/error.h"
-#include "formats/pgdata_writer.h"
-#include "perf/profile_assembler.h"
+#include "capture/profile_assembler.h"
+#include "formats/pgdata/pgdata_writer.h"
 #include "pgconvert/symbolize/symbolize.h"
 #include "pgconvert/transform/comparison.h"
 

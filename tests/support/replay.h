@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "perf/records.h"
-#include "pgconvert/report/report.h"
+#include "capture/records.h"
+#include "model/profile.h"
+#include "pgconvert/analysis/report.h"
 #include "pgconvert/symbolize/settings.h"
-#include "profile/profile.h"
 
 namespace profgrind::testing {
 

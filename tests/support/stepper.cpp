@@ -1,9 +1,9 @@
 #include "tests/support/stepper.h"
 
 #include "base/error.h"
-#include "perf/maps_text.h"
-#include "perf/sampled_process.h"
-#include "pgcollect/mapped_files.h"
+#include "capture/mapped_files.h"
+#include "capture/procfs/maps_text.h"
+#include "capture/sampled_process.h"
 #include "tests/support/workspace.h"
 
 namespace profgrind::testing {

@@ -1,0 +1,15 @@
+// Decodes the A64 instructions that steer control or keep track of a stack frame. Of the others, it tells
+// which general registers they may change.
+#pragma once
+
+#include "binary/instruction.h"
+
+namespace profgrind::a64 {
+
+inline constexpr size_t size = 4;
+inline constexpr uint8_t link_register = 30;
+inline constexpr uint8_t stack_pointer = 31;
+
+Instruction decode(uint32_t word, uint64_t address);
+
+}  // namespace profgrind::a64

@@ -1,0 +1,72 @@
+#include "binary/binary_match.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "binary/vdso.h"
+
+namespace profgrind {
+namespace {
+
+// The loader maps a code segment to the end of its page, or at first the whole span of the file.
+bool fits_mapping(const ElfFile& file, uint64_t mapped_end) {
+  return std::ranges::any_of(std::array{4096UL, 16'384UL, 65'536UL}, [&](uint64_t page) {
+    return std::ranges::any_of(file.program_headers(), [&](const GElf_Phdr& segment) {
+      const uint64_t end = (segment.p_flags & PF_X) != 0 ? segment.p_offset + segment.p_filesz
+                                                         : segment.p_vaddr + segment.p_memsz;
+      return segment.p_type == PT_LOAD && (segment.p_flags & (PF_X | PF_W)) != 0 &&
+             (end + page - 1) / page * page == mapped_end;
+    });
+  });
+}
+
+bool matches(const ElfFile& file, const Module& module, const Footprint& footprint, bool is_chosen_by_user) {
+  if (!file.has_code() || !fits_mapping(file, footprint.mapped_end)) return false;
+  if (is_chosen_by_user) return true;
+  const struct stat status = file.descriptor().status();
+  // overlayfs may use an inode's high bits.
+  return module.kind == ModuleKind::file && nanoseconds(status.st_mtim) <= footprint.made_before &&
+         (footprint.inode == 0 || static_cast<uint32_t>(status.st_ino ^ footprint.inode) == 0);
+}
+
+}  // namespace
+
+bool is_same_build(const ElfFile& file, const Module& module, bool is_chosen_by_user) {
+  const BuildIdentity& identity = module.identity;
+  if (!identity.build_id.empty()) return file.build_id() == identity.build_id;
+  if (identity.footprint) return matches(file, module, *identity.footprint, is_chosen_by_user);
+  if (module.segments.empty() || !file.build_id().empty()) return false;
+  if (file.has_code()) {
+    return file.code_segments() == module.segments && file.code_checksum() == identity.code_checksum;
+  }
+  return !identity.debug_link.name.empty() && file.file_checksum() == identity.debug_link.checksum;
+}
+
+std::vector<std::string> perf_cache_paths(const std::string& build_id) {
+  const char* chosen = std::getenv("PERF_BUILDID_DIR");
+  const char* home = std::getenv("HOME");
+  if (build_id.size() < 2 || (chosen == nullptr && home == nullptr)) return {};
+  const std::string hex = to_hex(build_id);
+  const std::string entry =
+      fmt::format("{}/.build-id/{}/{}", chosen != nullptr ? chosen : std::string(home) + "/.debug",
+                  hex.substr(0, 2), hex.substr(2));
+  return {entry + "/elf", entry + "/debug", entry + "/vdso", entry};
+}
+
+std::shared_ptr<const ElfFile> open_recorded_binary(const Module& module) {
+  const auto is_it = [&](const std::shared_ptr<const ElfFile>& file) {
+    return file && file->has_code() && is_same_build(*file, module);
+  };
+  std::shared_ptr<const ElfFile> file =
+      module.kind == ModuleKind::vdso ? open_own_vdso() : ElfFile::open(module.path);
+  for (const std::string& path : perf_cache_paths(module.identity.build_id)) {
+    if (!is_it(file)) file = ElfFile::open(path);
+  }
+  return is_it(file) ? file : nullptr;
+}
+
+}  // namespace profgrind

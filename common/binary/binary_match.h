@@ -1,0 +1,25 @@
+// Decides whether a file is the build that a profile was taken of.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "binary/elf_file.h"
+#include "model/profile.h"
+
+namespace profgrind {
+
+// A footprint also asks for the same inode and no later change, unless the user has pointed at the file.
+bool is_same_build(const ElfFile& file, const Module& module, bool is_chosen_by_user = false);
+
+// Where `perf record` keeps copies of the binaries that it saw.
+std::vector<std::string> perf_cache_paths(const std::string& build_id);
+
+// Null if the module's binary is nowhere.
+using OpenBinary = std::function<std::shared_ptr<const ElfFile>(const Module&)>;
+// Looks at the recorded path and in perf's cache.
+std::shared_ptr<const ElfFile> open_recorded_binary(const Module& module);
+
+}  // namespace profgrind

@@ -1,0 +1,182 @@
+#include "binary/symbol_table.h"
+
+#include <algorithm>
+#include <bit>
+#include <boost/sort/spreadsort/integer_sort.hpp>
+#include <cstring>
+#include <tuple>
+
+#include "binary/mini_debug_info.h"
+#include "binary/symbol_name.h"
+
+namespace profgrind {
+namespace {
+
+constexpr GElf_Versym hidden_version = 0x8000;
+
+std::string_view without_version(std::string_view name) {
+  return name.substr(0, name.find('@', 1));
+}
+
+// The end of the code that the symbol lies in; nothing if it is no code symbol.
+std::optional<ElfAddress> end_of_code(const GElf_Sym& symbol, const ElfFile& file) {
+  const int type = GELF_ST_TYPE(symbol.st_info);
+  if (symbol.st_shndx == SHN_UNDEF || (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE)) {
+    return std::nullopt;
+  }
+  if (file.sections().empty() && symbol.st_size != 0) return ElfAddress{symbol.st_value + symbol.st_size};
+  const ElfSection* section = file.section_by_index(symbol.st_shndx);
+  if (section == nullptr || (section->header.sh_flags & SHF_EXECINSTR) == 0) return std::nullopt;
+  return section->range().end;
+}
+
+// An assembler's label inside a function: `.L3`, NASM's `function.loop`, or Arm's `$x` and `$d`.
+bool is_inner_label(const GElf_Sym& symbol, const char* name) {
+  return symbol.st_info == GELF_ST_INFO(STB_LOCAL, STT_NOTYPE) && symbol.st_size == 0 &&
+         (name[0] == '$' || std::strchr(name, '.') != nullptr);
+}
+
+}  // namespace
+
+SymbolTable::SymbolTable(const ElfFile& file) {
+  add_symbols(file, full_symbols(file));
+  if (entries_.empty()) {
+    add_symbols(file, dynamic_symbols(file));
+    mini_debug_info_ = open_mini_debug_info(file);
+    if (mini_debug_info_) add_symbols(*mini_debug_info_, full_symbols(*mini_debug_info_));
+  }
+  boost::sort::spreadsort::integer_sort(
+      entries_.begin(), entries_.end(),
+      [](const Entry& entry, unsigned shift) { return entry.start.value >> shift; },
+      [](const Entry& a, const Entry& b) { return a.start < b.start; });
+
+  reach_.reserve(entries_.size());
+  ElfAddress reach;
+  for (const Entry& entry : entries_) {
+    if (entry.has_size) reach = std::max(reach, entry.end());
+    reach_.push_back(reach);
+  }
+}
+
+void SymbolTable::add_symbols(const ElfFile& file, const std::optional<SymbolSource>& source) {
+  if (!source || !source->names.ends_with('\0')) return;
+  const auto [symbols, names, versions] = *source;
+  if (symbols != nullptr) entries_.reserve(entries_.size() + symbols->d_size / sizeof(Elf64_Sym));
+  ++unit_count_;
+  const uint64_t thumb_bit = file.machine() == EM_ARM ? 1 : 0;
+  GElf_Sym symbol;
+  for (int i = 0; gelf_getsym(symbols, i, &symbol) != nullptr; ++i) {
+    if (GELF_ST_TYPE(symbol.st_info) == STT_FILE) ++unit_count_;
+    const std::optional<ElfAddress> limit = end_of_code(symbol, file);
+    if (!limit || symbol.st_name == 0 || symbol.st_name >= names.size()) continue;
+    const char* name = names.data() + symbol.st_name;
+    if (is_inner_label(symbol, name)) continue;
+
+    GElf_Versym version = 0;
+    gelf_getversym(versions, i, &version);
+    const ElfAddress start{symbol.st_value & ~thumb_bit};
+    const bool has_size = symbol.st_size != 0;
+    entries_.push_back(
+        {.start = start,
+         .name = name,
+         .size = static_cast<uint32_t>(has_size ? symbol.st_size : std::max(*limit, start) - start),
+         .unit = GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? unit_count_ & 0x1fffffffU : 0U,
+         .has_size = has_size,
+         .is_weak = GELF_ST_BIND(symbol.st_info) == STB_WEAK,
+         .is_old_version = (version & hidden_version) != 0});
+  }
+}
+
+std::optional<CodeSymbol> SymbolTable::find(ElfAddress address, std::string_view preferred) {
+  const Entry* entry = entry_at(address);
+  if (entry == nullptr) return std::nullopt;
+  const Entry& alias = best_alias(*entry, preferred);
+  const SymbolName name = parse_symbol_name(without_version(alias.name));
+  const Entry& owner = name.is_piece ? best_alias(owner_of(alias), preferred) : alias;
+  return CodeSymbol{.start = entry->start,
+                    .owner = owner.start,
+                    .name = std::string(parse_symbol_name(without_version(owner.name)).function),
+                    .is_part = name.is_part,
+                    .has_size = entry->has_size};
+}
+
+ElfAddress SymbolTable::end_of_previous(ElfAddress address) const {
+  const auto count = std::ranges::upper_bound(entries_, address, {}, &Entry::start) - entries_.begin();
+  return count == 0 ? ElfAddress() : reach_[static_cast<size_t>(count) - 1];
+}
+
+const SymbolTable::Entry* SymbolTable::entry_at(ElfAddress address) const {
+  const auto count =
+      static_cast<size_t>(std::ranges::upper_bound(entries_, address, {}, &Entry::start) - entries_.begin());
+  if (count == 0) return nullptr;
+  for (size_t i = count; i-- > 0 && reach_[i] > address;) {
+    if (entries_[i].has_size && entries_[i].end() > address) return &entries_[i];
+  }
+  // A symbol without a size reaches to the next one, unless it merely marks a place in one that has a size.
+  const Entry& nearest = entries_[count - 1];
+  return nearest.end() > address && reach_[count - 1] <= nearest.start ? &nearest : nullptr;
+}
+
+const SymbolTable::Entry& SymbolTable::best_alias(const Entry& entry, std::string_view preferred) const {
+  const auto obscurity = [&](const Entry& alias) {
+    const std::string_view full_name = alias.name;
+    const std::string_view name = without_version(full_name);
+    const bool is_old =
+        alias.is_old_version || (name != full_name && !full_name.substr(name.size()).starts_with("@@"));
+    // The vdso also exports libc's names for its functions; the prefixed ones tell the two apart.
+    const size_t underscores = name.starts_with("__vdso_") ? 0 : name.find_first_not_of('_');
+    const SymbolName parsed = parse_symbol_name(name);
+    const bool is_local = alias.unit != 0;
+    return std::tuple(alias.end() != entry.end(), is_local, is_local && parsed.function != preferred,
+                      parsed.is_piece, is_old, underscores, bool{alias.is_weak}, name.size(), name);
+  };
+  const auto [first, last] =
+      std::equal_range(entries_.begin(), entries_.end(), entry,
+                       [](const Entry& a, const Entry& b) { return a.start < b.start; });
+  if (last - first == 1) return *first;
+  return *std::min_element(first, last,
+                           [&](const Entry& a, const Entry& b) { return obscurity(a) < obscurity(b); });
+}
+
+uint32_t& SymbolTable::stem_slot(const Entry& entry) {
+  // Rust writes `::` as two dots.
+  const char* end = entry.name + std::strcspn(entry.name, ".@");
+  while (end[0] == '.' && end[1] == '.') end += 2 + std::strcspn(end + 2, ".@");
+  return first_by_stem_[std::hash<std::string_view>{}({entry.name, end}) & (first_by_stem_.size() - 1)];
+}
+
+const SymbolTable::Entry& SymbolTable::owner_of(const Entry& piece) {
+  if (first_by_stem_.empty()) {
+    first_by_stem_.resize(std::bit_ceil(entries_.size()));
+    next_by_stem_.resize(entries_.size());
+    for (size_t i = entries_.size(); i-- > 0;) {
+      next_by_stem_[i] = std::exchange(stem_slot(entries_[i]), i + 1);
+    }
+  }
+
+  // The function is in the piece's own source file, or it is global. A hidden one has become local, and is
+  // then known by being the only one. Where all that is left of it are pieces, the first one stands for it.
+  const Entry* first_piece = nullptr;
+  const Entry* global = nullptr;
+  std::vector<const Entry*> others;
+  const std::string_view whole = parse_symbol_name(without_version(piece.name)).whole;
+  for (uint32_t number = stem_slot(piece); number != 0; number = next_by_stem_[number - 1]) {
+    const Entry* relative = &entries_[number - 1];
+    const SymbolName name = parse_symbol_name(without_version(relative->name));
+    if (name.whole != whole) continue;
+    if (name.is_piece) {
+      if (first_piece == nullptr && relative->unit == piece.unit) first_piece = relative;
+    } else if (relative->unit == piece.unit) {
+      return *relative;
+    } else if (relative->unit == 0) {
+      global = relative;
+    } else {
+      others.push_back(relative);
+    }
+  }
+  if (global != nullptr) return *global;
+  if (others.size() == 1 && others.front()->unit == unit_count_) return *others.front();
+  return first_piece != nullptr ? *first_piece : piece;
+}
+
+}  // namespace profgrind

@@ -1,0 +1,61 @@
+// A sorted index of a file's code symbols: .symtab, or else .dynsym and MiniDebugInfo.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "binary/symbol_source.h"
+
+namespace profgrind {
+
+// A run of code that belongs to one function.
+struct CodeSymbol {
+  ElfAddress start;
+  ElfAddress owner;  // the start of the function; differs from `start` for .cold and other pieces
+  std::string name;  // the function's most public name, without suffixes; empty if unknown
+  bool is_part = false;
+  bool has_size = true;  // if not, the symbol is only the nearest one before the address
+};
+
+class SymbolTable {
+ public:
+  // The file must outlive the table.
+  explicit SymbolTable(const ElfFile& file);
+
+  // Identical local functions may have been folded into one. Of their names, `preferred` is taken.
+  std::optional<CodeSymbol> find(ElfAddress address, std::string_view preferred = {});
+  // Where the last symbol before an address that has none ends.
+  ElfAddress end_of_previous(ElfAddress address) const;
+
+ private:
+  // Packed, since sorting these is a good part of a small conversion.
+  struct Entry {
+    ElfAddress start;
+    const char* name;
+    uint32_t size;       // where the symbol has none, up to the end of its section
+    uint32_t unit : 29;  // which source file a local symbol came from; 0 for others
+    bool has_size : 1;
+    bool is_weak : 1;
+    bool is_old_version : 1;
+
+    ElfAddress end() const { return start + size; }
+  };
+
+  void add_symbols(const ElfFile& file, const std::optional<SymbolSource>& source);
+  const Entry* entry_at(ElfAddress address) const;
+  const Entry& best_alias(const Entry& entry, std::string_view preferred) const;
+  uint32_t& stem_slot(const Entry& entry);
+  const Entry& owner_of(const Entry& piece);
+
+  std::unique_ptr<ElfFile> mini_debug_info_;
+  std::vector<Entry> entries_;     // by start
+  std::vector<ElfAddress> reach_;  // the highest end among the entries with a size, up to each one
+  uint32_t unit_count_ = 0;
+  // A hash table of the entries, by their names without any suffix. They are numbered from 1.
+  std::vector<uint32_t> first_by_stem_;
+  std::vector<uint32_t> next_by_stem_;
+};
+
+}  // namespace profgrind

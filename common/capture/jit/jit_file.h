@@ -1,0 +1,38 @@
+// Reads the files in which JIT compilers announce their code, perf-PID.map and jitdump, while they grow.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+#include "base/flat_map.h"
+#include "model/profile.h"
+
+namespace profgrind {
+
+class JitFile {
+ public:
+  enum class Format { perf_map, jitdump };
+
+  // `start_time` is the recording's, by CLOCK_MONOTONIC. Other times are counted from it. Nothing in the file
+  // was written before `absent_until`.
+  JitFile(FileDescriptor file, Format format, uint64_t start_time, uint64_t absent_until = 0)
+      : file_(std::move(file)), format_(format), start_time_(start_time), last_read_time_(absent_until) {}
+
+  // What has been appended since the last call. `module` and `sequence` are left to the caller.
+  std::vector<JitFunction> read_more(uint64_t time, bool is_last_read);
+
+ private:
+  size_t parse_perf_map(std::string_view text, JitFunction bounds, std::vector<JitFunction>& found) const;
+  size_t parse_jitdump(std::string_view bytes, const JitFunction& bounds, std::vector<JitFunction>& found);
+
+  FileDescriptor file_;
+  Format format_;
+  uint64_t start_time_;
+  uint64_t last_read_time_;
+  uint64_t parsed_size_ = 0;
+  bool has_usable_times_ = false;
+  FlatMap<uint64_t, std::string> names_by_index_;
+};
+
+}  // namespace profgrind

@@ -1,0 +1,66 @@
+#include "capture/procfs/live_process.h"
+
+#include <fmt/core.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+
+namespace profgrind {
+
+std::string read_process_memory(uint32_t tid, RuntimeAddress address, size_t count) {
+  std::string bytes(count, '\0');
+  const iovec here{bytes.data(), count};
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the address is another process's.
+  const iovec there{reinterpret_cast<void*>(address.value), count};
+  const ssize_t got = process_vm_readv(static_cast<pid_t>(tid), &here, 1, &there, 1, 0);
+  bytes.resize(got < 0 ? 0 : static_cast<size_t>(got));
+  return bytes;
+}
+
+std::string path_in_process(uint32_t tid, std::string_view path) {
+  return fmt::format("/proc/{}/root{}", tid, path);
+}
+
+std::optional<std::string> process_status(uint32_t tid, std::string_view key) {
+  const std::string status = try_read_file(fmt::format("/proc/{}/status", tid)).value_or("");
+  for (std::string_view rest = status; !rest.empty();) {
+    std::string_view line = take_until(rest, '\n');
+    if (take_until(line, ':') == key) return std::string(trim(line));
+  }
+  return std::nullopt;
+}
+
+std::optional<ProcessState> process_state(uint32_t pid) {
+  const std::optional<std::string> stat = try_read_file(fmt::format("/proc/{}/stat", pid));
+  if (!stat) return std::nullopt;
+  // By their numbers in proc(5). The name before them may hold anything.
+  enum Field {
+    state = 3,
+    group = 5,
+    foreground_group = 8,
+    user = 14,
+    system,
+    children_user,
+    children_system,
+    threads = 20,
+    start = 22
+  };
+  std::string_view rest = std::string_view(*stat).substr(stat->rfind(')') + 1);
+  const std::string_view letter = take_word(rest);
+  std::array<uint64_t, start + 1> fields{};
+  for (size_t i = state + 1; i < fields.size(); ++i) fields[i] = parse_number(take_word(rest)).value_or(0);
+  const uint64_t tick = second / static_cast<uint64_t>(sysconf(_SC_CLK_TCK));
+  return ProcessState{
+      .has_ended = (letter == "Z" || letter == "X") && fields[threads] <= 1,
+      .is_in_background = fields[foreground_group] != 0 && fields[foreground_group] != fields[group],
+      .start_time = now(CLOCK_REALTIME) - now(CLOCK_BOOTTIME) + fields[start] * tick,
+      .user_time = (fields[user] + fields[children_user]) * tick,
+      .system_time = (fields[system] + fields[children_system]) * tick};
+}
+
+}  // namespace profgrind

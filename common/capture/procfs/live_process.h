@@ -1,0 +1,34 @@
+// What can be learnt of a process that is still running, whichever namespaces it lives in.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "model/address.h"
+
+namespace profgrind {
+
+// Fewer bytes than `count`, or none, where the memory cannot be read.
+std::string read_process_memory(uint32_t tid, RuntimeAddress address, size_t count);
+
+// Leads to the file that has this absolute path for the process.
+std::string path_in_process(uint32_t tid, std::string_view path);
+
+// The value of one line of /proc/TID/status.
+std::optional<std::string> process_status(uint32_t tid, std::string_view key);
+
+// Times are in nanoseconds, to within some milliseconds.
+struct ProcessState {
+  bool has_ended = false;         // and waits to be reaped
+  bool is_in_background = false;  // of its terminal
+  uint64_t start_time = 0;        // since the epoch
+  // With those of the children that it has waited for:
+  uint64_t user_time = 0;
+  uint64_t system_time = 0;
+};
+
+std::optional<ProcessState> process_state(uint32_t pid);
+
+}  // namespace profgrind

@@ -1,0 +1,18 @@
+// Parses the text of /proc/PID/maps.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "capture/records.h"
+
+namespace profgrind {
+
+struct ListedMapping {
+  MappingRecord mapping;
+  bool is_executable = false;
+};
+
+std::vector<ListedMapping> parse_maps(std::string_view text);
+
+}  // namespace profgrind

@@ -1,0 +1,58 @@
+// A process's code as the unwinder sees it, for the span of one sample.
+#pragma once
+
+#include <optional>
+
+#include "capture/module_catalog.h"
+#include "capture/processes.h"
+#include "capture/procfs/live_process.h"
+#include "unwind/unwinder.h"
+
+namespace profgrind {
+
+class SampledProcess final : public ProcessCode {
+ public:
+  // `live_tid` is a thread whose memory may be read, if the process is running on this machine now.
+  SampledProcess(Process& process, ModuleCatalog& catalog, std::optional<uint32_t> live_tid)
+      : process_(process), catalog_(catalog), live_tid_(live_tid) {}
+
+  std::optional<Place> find(RuntimeAddress address) override {
+    const Mapping* found = mapping_at(address);
+    if (found == nullptr) return std::nullopt;
+    return Place{catalog_.rules(found->module), found->offset_of(address)};
+  }
+
+  const ReturnPaths& live_return_paths(RuntimeAddress address, bool is_return_address,
+                                       const Architecture& architecture) override {
+    return find_or_make(process_.live_return_paths, {address.value, is_return_address}, [&] {
+      const auto code = [&](uint64_t start, size_t count) {
+        return live_tid_ ? read_process_memory(*live_tid_, {start}, count) : std::string();
+      };
+      return follow_to_return(address.value, is_return_address, code, architecture);
+    });
+  }
+
+  LocationId location_of(const UnwoundFrame& frame) {
+    if (frame.site != nullptr && LocationId{frame.site->number} != no_id<LocationId>) {
+      return LocationId{frame.site->number};
+    }
+    const Mapping* found = mapping_at(frame.address);
+    if (found == nullptr) return catalog_.unknown();
+    const LocationId id = catalog_.location(found->module, found->offset_of(frame.address), frame.is_call);
+    if (frame.site != nullptr) frame.site->number = index_of(id);
+    return id;
+  }
+
+ private:
+  const Mapping* mapping_at(RuntimeAddress address) {
+    if (last_ == nullptr || !last_->contains(address)) last_ = process_.address_space.find(address);
+    return last_;
+  }
+
+  Process& process_;
+  ModuleCatalog& catalog_;
+  std::optional<uint32_t> live_tid_;
+  const Mapping* last_ = nullptr;
+};
+
+}  // namespace profgrind

@@ -1,0 +1,29 @@
+// Messages on standard error. Each is one line, written in one call, so any thread may use it.
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "cli/progress.h"
+
+namespace profgrind {
+
+class Console {
+ public:
+  explicit Console(std::string_view program, bool quiet = false)
+      : program_(program), quiet_(quiet), progress_(std::make_shared<Progress>(program, !quiet)) {}
+
+  Progress& progress() const { return *progress_; }
+  bool is_quiet() const { return quiet_; }
+  // Summaries and progress, which -q hides.
+  void note(std::string_view message) const;
+  // Failures and missing data, which are always shown.
+  void warn(std::string_view message) const;
+
+ private:
+  std::string_view program_;
+  bool quiet_;
+  std::shared_ptr<Progress> progress_;
+};
+
+}  // namespace profgrind

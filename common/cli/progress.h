@@ -1,0 +1,39 @@
+// Shows on a terminal what is being done, once the work has taken a second. Any thread may use it.
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <string>
+#include <thread>
+
+#include "cli/status_line.h"
+
+namespace profgrind {
+
+class Progress {
+ public:
+  Progress(std::string_view program, bool is_wanted) : program_(program), line_(is_wanted, false) {}
+  ~Progress() { finish(); }
+
+  void begin(std::string step);
+  // Bytes, where the total is 0.
+  void advance(uint64_t done, uint64_t total);
+  // Writes to standard error, in a line of its own.
+  void print(const std::string& text);
+  // Call it before writing to standard output.
+  void finish();
+
+ private:
+  void tick();
+
+  std::string_view program_;
+  StatusLine line_;
+  std::mutex mutex_;
+  std::condition_variable finished_;
+  bool is_finished_ = false;
+  std::thread ticker_;
+  std::string step_;
+  std::string amount_;
+};
+
+}  // namespace profgrind

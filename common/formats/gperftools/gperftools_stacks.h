@@ -1,0 +1,40 @@
+// Collects the address stacks of a gperftools profile, and places them in the memory map that follows them.
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/import_builder.h"
+
+namespace profgrind {
+
+class AddressStacks {
+ public:
+  // Leaf first. All are return addresses, but for the first if `starts_exactly`.
+  void add(std::span<const uint64_t> addresses, bool starts_exactly, std::span<const int64_t> values,
+           int64_t block_size = 0);
+  // Takes a line of /proc/PID/maps, `START-END: PATH`, or `name=text`, which defines `$name` in later paths.
+  void add_map_line(std::string_view line);
+  // `modified` is the time of the file.
+  void build(Profile& profile, uint64_t modified);
+
+ private:
+  struct Row {
+    size_t depth;
+    bool starts_exactly;
+    int64_t block_size;
+  };
+
+  const GivenMapping* mapping_at(uint64_t address) const;
+  bool has_signal_frames() const;
+
+  std::vector<Row> rows_;
+  std::vector<uint64_t> addresses_;
+  std::vector<int64_t> values_;
+  std::vector<std::pair<GivenMapping, uint64_t>> mappings_;  // with their inodes
+  std::map<std::string, std::string, std::less<>> variables_;
+};
+
+}  // namespace profgrind

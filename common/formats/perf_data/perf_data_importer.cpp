@@ -1,0 +1,216 @@
+#include "formats/perf_data/perf_data_importer.h"
+
+#include <sys/utsname.h>
+
+#include <algorithm>
+
+#include "base/byte_reader.h"
+#include "base/text.h"
+#include "binary/vdso.h"
+#include "perf/event_names.h"
+
+namespace profgrind {
+namespace {
+
+constexpr uint32_t deferred_callchain = 22;
+constexpr uint32_t first_record_of_perf = 64;
+constexpr uint16_t dropped_by_filter = 1U << 15;
+constexpr uint32_t finished_round = 68;
+
+// Old files, and those of `--threads`, have no marks that say how far all rings have been read.
+constexpr size_t most_pending = size_t{64} << 20;
+
+// What perf was asked to run, or else its own command line.
+std::vector<std::string> profiled_command(std::vector<std::string> words) {
+  const auto separator = std::ranges::find(words, "--");
+  if (separator != words.end()) words.erase(words.begin(), separator + 1);
+  return words;
+}
+
+// Such as cycles/u for cpu_atom/cycles/u. Empty if it names no kind of core.
+std::string_view without_core(std::string_view name) {
+  const std::string_view unit = take_until(name, '/');
+  return unit == "cpu_core" || unit == "cpu_atom" || unit == "cpu_lowpower" ? name : "";
+}
+
+// perf opens an event once for each kind of core.
+bool differ_only_in_core(const PerfDataHeader::Event& one, const PerfDataHeader::Event& other) {
+  if (one.name != other.name && !without_core(one.name).empty() &&
+      without_core(one.name) == without_core(other.name)) {
+    return true;
+  }
+  const perf_event_attr& a = one.attributes;
+  const perf_event_attr& b = other.attributes;
+  return a.type == b.type && (a.type == PERF_TYPE_HARDWARE || a.type == PERF_TYPE_HW_CACHE) &&
+         a.config != b.config && static_cast<uint32_t>(a.config ^ b.config) == 0 &&
+         a.exclude_user == b.exclude_user && a.exclude_kernel == b.exclude_kernel;
+}
+
+}  // namespace
+
+uint64_t PerfDataImporter::add(std::string_view bytes) {
+  const uint32_t type = ByteReader(bytes).native<perf_event_header>().type;
+  if (type == finished_round) {
+    // Rounds overlap: only what was seen before the previous mark is complete.
+    if (assembler_) release_until(std::exchange(latest_before_round_, latest_));
+    return 0;
+  }
+  if (type >= first_record_of_perf) {
+    header_.read_record(bytes);
+    if (assembler_ && header_.events.size() != event_count_) {
+      throw Unsupported("events that start in the middle of a recording are not supported");
+    }
+    return 0;
+  }
+  if (type == deferred_callchain) {
+    throw Unsupported("deferred call chains are not supported; record without them");
+  }
+  if (!assembler_) start();
+  if (type == PERF_RECORD_LOST_SAMPLES &&
+      (ByteReader(bytes).native<perf_event_header>().misc & dropped_by_filter) == 0) {
+    lost_samples_ += ByteReader(bytes).native<std::array<uint64_t, 2>>()[1];
+  }
+
+  Record record;
+  if (!decoder_.decode(bytes, record)) return 0;
+  // perf record --off-cpu stamps its sums with the end of time.
+  if (record.time >> 63 != 0) record.time = latest_;
+  const uint64_t time = record.time;
+  latest_ = std::max(latest_, time);
+  // Threads are sampled in the kernel after their exit, and perf need not know of all threads of a process.
+  if (!std::holds_alternative<ExitRecord>(record.body) &&
+      !std::holds_alternative<SwitchRecord>(record.body)) {
+    order_.add(std::move(record));
+  }
+  if (order_.size() > most_pending) release_until(order_.median_time());
+  return time;
+}
+
+void PerfDataImporter::start() {
+  utsname here{};
+  uname(&here);
+  const bool ran_here = header_.host == here.nodename || header_.is_unfinished;
+  is_same_kernel_ = ran_here && header_.release == here.release;
+  event_count_ = header_.events.size();
+  decoder_.set_kernel(header_.kernel());
+  choose_events();
+  profile_.recording.command = profiled_command(header_.command);
+  profile_.recording.includes_kernel = true;
+  assembler_.emplace(profile_, 0, ran_here ? Origin::ran_here : Origin::elsewhere, settings_.open_binary,
+                     settings_.needs_times);
+}
+
+void PerfDataImporter::choose_events() {
+  Recording& recording = profile_.recording;
+  std::vector<Event> events;
+  std::vector<const PerfDataHeader::Event*> firsts;
+  for (const PerfDataHeader::Event& event : header_.events) {
+    const perf_event_attr& attributes = event.attributes;
+    if ((attributes.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) != 0) {
+      throw Unsupported("--call-graph lbr is not supported; record with --call-graph dwarf or fp");
+    }
+    const EventCode code{attributes.type, attributes.config};
+    const auto twin = std::ranges::find_if(
+        firsts, [&](const PerfDataHeader::Event* other) { return differ_only_in_core(*other, event); });
+    auto index = static_cast<size_t>(twin - firsts.begin());
+    if (code == EventCode{PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY}) {
+      index = 0;
+    } else if (twin != firsts.end()) {
+      std::string_view name = without_core(event.name);
+      const bool has_own_name = events[index].name == events[index].value.name;
+      events[index].name = name.empty() ? name_of_event(code) : take_until(name, '/');
+      if (has_own_name && std::ranges::count(events, events[index].name, &Event::name) == 1) {
+        events[index].value.name = events[index].name;
+      }
+    } else {
+      firsts.push_back(&event);
+      const std::string name = event.name.empty() ? name_of_event(code) : event.name;
+      add_event(events, name.empty() ? fmt::format("event-{}-{:#x}", code.type, code.config) : name, code);
+    }
+    const size_t layout = decoder_.add_layout(attributes, static_cast<uint8_t>(index));
+    for (const uint64_t id : event.ids) decoder_.add_id(id, layout);
+  }
+  if (events.size() > most_events) {
+    throw Unsupported("its {} events are more than the limit of {}", events.size(), most_events);
+  }
+  profile_.set_events(std::move(events));
+  if (firsts.empty()) return;
+
+  const perf_event_attr& first = firsts.front()->attributes;
+  recording.has_monotonic_times = first.use_clockid != 0 && first.clockid == CLOCK_MONOTONIC;
+  recording.frequency = first.freq != 0 ? first.sample_freq : 0;
+  recording.has_times = (first.sample_type & PERF_SAMPLE_TIME) != 0;
+  recording.stack_window = (first.sample_type & PERF_SAMPLE_STACK_USER) != 0 ? first.sample_stack_user : 0;
+  recording.unwind = recording.stack_window != 0                        ? "dwarf"
+                     : (first.sample_type & PERF_SAMPLE_CALLCHAIN) != 0 ? "fp"
+                                                                        : "none";
+  if (recording.stack_window != 0 && header_.kernel() == InstructionSet::other) {
+    throw Unsupported("--call-graph dwarf is supported for x86 and aarch64, not for {}; record with -g",
+                      header_.machine.empty() ? "this processor" : header_.machine);
+  }
+}
+
+void PerfDataImporter::release_until(uint64_t time) {
+  order_.release_until(time, [&](Record& record) { assemble(record); });
+}
+
+void PerfDataImporter::assemble(Record& record) {
+  if (const auto* lost = std::get_if<LostRecord>(&record.body)) lost_in_rings_ += lost->count;
+  if (auto* mapping = std::get_if<MappingRecord>(&record.body)) identify(*mapping);
+  const auto* sample = std::get_if<SampleRecord>(&record.body);
+  if (sample == nullptr) return assembler_->add(record);
+  if (record.time < first_sample_time_) {
+    first_sample_time_ = record.time;
+    profile_.recording.pid = record.pid;
+  }
+  last_sample_time_ = std::max(last_sample_time_, record.time);
+  return sample->counters.empty() ? assembler_->add(record) : add_group_sample(record);
+}
+
+// As for perf, it is a sample of each counter that has moved since the last one.
+void PerfDataImporter::add_group_sample(const Record& leader) {
+  Record record = leader;
+  auto& sample = std::get<SampleRecord>(record.body);
+  const bool is_per_thread = header_.events.front().attributes.inherit != 0;
+  for (size_t i = 0; i < sample.counters.size(); i += 2) {
+    const auto [id, value] = std::pair(sample.counters[i], sample.counters[i + 1]);
+    const std::optional<uint8_t> event = decoder_.event_of(id);
+    if (!event) continue;
+    sample.event = *event;
+    sample.period = value - std::exchange(counter_values_[{id, is_per_thread ? record.tid : 0}], value);
+    if (sample.period != 0) assembler_->add(record);
+  }
+}
+
+void PerfDataImporter::identify(MappingRecord& mapping) {
+  mapping.made_before = modified_;
+  if (!mapping.build_id.empty()) return;
+  if (const auto listed = header_.build_ids.find(mapping.path); listed != header_.build_ids.end()) {
+    mapping.build_id = listed->second;
+  } else if (mapping.path == vdso_name && is_same_kernel_ && mapping.start.value > UINT32_MAX) {
+    if (const std::unique_ptr<ElfFile> own = open_own_vdso()) {
+      mapping.build_id = header_.build_ids[mapping.path] = own->build_id();
+    }
+  }
+}
+
+void PerfDataImporter::finish() {
+  if (!assembler_) start();
+  release_until(UINT64_MAX);
+  assembler_->finish();
+  profile_.name_processes();
+  // perf repeats the rings' losses in a last record of the other kind.
+  profile_.totals.lost_samples = std::max(lost_in_rings_, lost_samples_);
+  if (profile_.samples.empty()) return;
+
+  profile_.totals.duration = last_sample_time_ - first_sample_time_;
+  profile_.default_value = std::ranges::min(profile_.samples, {}, &Sample::event).event;
+  const auto count_from_first = [&](uint64_t& time) { time -= std::min(time, first_sample_time_); };
+  for (Sample& sample : profile_.samples) count_from_first(sample.time);
+  for (JitFunction& function : profile_.jit_functions) {
+    count_from_first(function.loaded_after);
+    count_from_first(function.loaded_before);
+  }
+}
+
+}  // namespace profgrind

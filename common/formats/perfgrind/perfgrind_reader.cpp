@@ -1,0 +1,63 @@
+#include "formats/perfgrind/perfgrind_reader.h"
+
+#include "base/byte_reader.h"
+#include "capture/profile_assembler.h"
+#include "perf/record_decoder.h"
+
+namespace profgrind {
+namespace {
+
+// Passes on the records, or only the mappings. Gives the damage at which it stopped, if any.
+template <class Consume>
+std::string for_each_record(std::string_view bytes, bool only_mappings, uint64_t modified, Consume consume) {
+  perf_event_attr attributes{};
+  attributes.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_CALLCHAIN;
+  RecordDecoder decoder;
+  decoder.add_layout(attributes, 0);
+  size_t position = 0;
+  try {
+    for (ByteReader in(bytes); !in.empty(); position = bytes.size() - in.size()) {
+      const auto header = ByteReader(in).native<perf_event_header>();
+      if (header.size < sizeof header ||
+          (header.type != PERF_RECORD_MMAP && header.type != PERF_RECORD_SAMPLE)) {
+        throw Error("no record starts there");
+      }
+      const std::string_view body = in.bytes(header.size);
+      Record record;
+      if ((only_mappings && header.type != PERF_RECORD_MMAP) || !decoder.decode(body, record)) continue;
+      // Samples do not say which process they are from, so all share one address space.
+      record.pid = record.tid = 0;
+      if (auto* mapping = std::get_if<MappingRecord>(&record.body)) mapping->made_before = modified;
+      consume(std::move(record));
+    }
+  } catch (const Error& error) {
+    return describe_damage(position, error);
+  }
+  return "";
+}
+
+}  // namespace
+
+ProfileContents read_perfgrind(std::string_view bytes, uint64_t modified, const ReadSettings& settings) {
+  ProfileContents contents;
+  Profile& profile = contents.profile;
+  profile.recording.format = "perfgrind";
+  profile.recording.has_times = false;
+  profile.recording.includes_kernel = true;
+  profile.set_events({});
+  ProfileAssembler assembler(profile, 0, Origin::elsewhere, settings.open_binary, false);
+
+  // The rings were saved in turn, so a sample can precede its mapping. Each gets the last mapping of its
+  // address before it, or else the first one after it.
+  std::vector<Record> mappings;
+  for_each_record(bytes, true, modified, [&](Record record) { mappings.push_back(std::move(record)); });
+  for (size_t i = mappings.size(); i-- > 0;) assembler.add(mappings[i]);
+  profile.totals.mmap_events = 0;
+  const std::string damage =
+      for_each_record(bytes, false, modified, [&](const Record& record) { assembler.add(record); });
+  assembler.finish();
+  if (!damage.empty()) keep_up_to_damage(contents, damage);
+  return contents;
+}
+
+}  // namespace profgrind

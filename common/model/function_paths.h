@@ -1,0 +1,26 @@
+// The stacks of a symbolized profile as a tree of functions. Stacks that differ only in lines are one path.
+#pragma once
+
+#include "model/profile.h"
+
+namespace profgrind {
+
+enum class FunctionPathId : uint32_t {};
+
+struct FunctionPaths {
+  struct Path {
+    FunctionPathId parent;  // lower than this path's id
+    FunctionId function;
+  };
+  static constexpr FunctionPathId root{0};  // is empty
+
+  explicit FunctionPaths(const Profile& profile);
+
+  // Of the samples that end in each path.
+  Table<FunctionPathId, int64_t> sums(const Profile& profile, size_t value) const;
+
+  Table<FunctionPathId, Path> paths;
+  Table<StackId, FunctionPathId> of_stack;
+};
+
+}  // namespace profgrind

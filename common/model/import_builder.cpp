@@ -1,0 +1,96 @@
+#include "model/import_builder.h"
+
+#include "base/text.h"
+#include "model/limits.h"
+
+namespace profgrind {
+
+ImportBuilder::ImportBuilder(Profile& profile, uint64_t made_before)
+    : profile_(profile), made_before_(made_before), stacks_(profile.stacks) {
+  Module invented;
+  invented.kind = ModuleKind::invented;
+  unknown_ = profile.symbols.add({profile.modules.add(invented), {1}, {1}, "[unknown]"});
+  by_labels_[{}].thread = thread_of({});
+  profile.recording.has_times = false;
+}
+
+GivenMappingId ImportBuilder::add_mapping(GivenMapping mapping, uint64_t inode) {
+  const auto [found, is_new] = by_file_.try_emplace({mapping.file, mapping.build_id}, unknown_);
+  if (is_new && !(mapping.file.empty() && mapping.build_id.empty())) {
+    Module module;
+    module.path = checked_name(mapping.file);
+    module.identity.build_id = from_hex(mapping.build_id).value_or("");
+    if (module.identity.build_id.empty()) {
+      module.identity.footprint = {mapping.offset + mapping.limit - mapping.start, inode, made_before_};
+    }
+    found->second = profile_.symbols.add({profile_.modules.add(std::move(module)), {}, {}, ""});
+  }
+  symbols_.add(found->second);
+  return profile_.given.mappings.add(std::move(mapping));
+}
+
+LocationId ImportBuilder::add_location(GivenLocation given, bool is_call) {
+  Location location{unknown_, {given.address}, is_call};
+  if (given.mapping != no_id<GivenMappingId>) {
+    const GivenMapping& mapping = profile_.given.mappings[given.mapping];
+    location.symbol = symbols_[given.mapping];
+    location.offset = {given.address - mapping.start + mapping.offset};
+  }
+  location.given = profile_.given.locations.add(std::move(given));
+  return profile_.locations.add(std::move(location));
+}
+
+ImportBuilder::Labels ImportBuilder::add_labels(const std::vector<Label>& labels) {
+  const auto [found, is_new] = by_labels_.try_emplace(labels);
+  if (is_new) {
+    found->second = {profile_.given.label_sets.add(labels), thread_of(labels),
+                     std::ranges::count(labels, base_label, &Label::key) != 0};
+  }
+  return found->second;
+}
+
+void ImportBuilder::add_sample(StackId stack, std::span<const int64_t> values, Labels labels) {
+  if (stack == no_id<StackId>) {
+    if (empty_stack_ == no_id<LocationId>) empty_stack_ = add_location({.is_empty_stack = true});
+    stack = push(stack, empty_stack_);
+  }
+  check_limit(profile_.samples.size() + 1, most_rows, "samples");
+  check_limit(profile_.stacks.size(), most_frames, "frames");
+  profile_.samples.push_back({.stack = stack,
+                              .thread = labels.thread,
+                              .end = end_of(stack),
+                              .is_base = labels.is_base,
+                              .labels = labels.set});
+  profile_.values.insert(profile_.values.end(), values.begin(), values.end());
+}
+
+ThreadId ImportBuilder::thread_of(const std::vector<Label>& labels) {
+  Thread thread;
+  for (const Label& label : labels) {
+    const auto number = static_cast<uint32_t>(parse_integer(label.text).value_or(label.number));
+    if (label.key == "pid") thread.pid = number;
+    if (label.key == "tid") thread.tid = number;
+    if (label.key == "thread" || label.key == "thread_comm") thread.name = label.text;
+    if (label.key == "process" || label.key == "comm") thread.process_name = label.text;
+  }
+  const auto [found, is_new] = threads_.try_emplace(thread);
+  if (is_new) found->second = profile_.threads.add(thread);
+  return found->second;
+}
+
+StackEnd ImportBuilder::end_of(StackId stack) {
+  while (ends_.size() <= index_of(stack)) {
+    const StackNode& node = profile_.stacks[StackId{ends_.size()}];
+    if (node.parent != no_id<StackId>) {
+      ends_.add(StackEnd{ends_[node.parent]});
+      continue;
+    }
+    const GivenLocation* root = profile_.given_names(profile_.locations[node.location]);
+    const bool is_truncated =
+        root != nullptr && profile_.given.functions[root->lines.back().function].name == "[truncated]";
+    ends_.add(is_truncated ? StackEnd::unstated : StackEnd::entry_point);
+  }
+  return ends_[stack];
+}
+
+}  // namespace profgrind

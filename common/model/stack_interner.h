@@ -1,0 +1,35 @@
+// Adds stacks to a tree so that each distinct one is stored once.
+#pragma once
+
+#include <utility>
+
+#include "base/flat_map.h"
+#include "model/profile.h"
+
+namespace profgrind {
+
+// A `Node` is its parent's id and the member `label`.
+template <class Id, class Node, auto label>
+class TreeInterner {
+ public:
+  using Label = std::remove_cvref_t<decltype(Node().*label)>;
+
+  // May overlook the nodes that it has not added itself.
+  explicit TreeInterner(Table<Id, Node>& nodes) : nodes_(nodes) {}
+
+  Id push(Id parent, Label child) {
+    // Most nodes have one child, made right after them, which is far cheaper to find than by hashing.
+    const Id next{index_of(parent) + 1};
+    if (index_of(next) == nodes_.size()) return nodes_.add({parent, child});
+    if (nodes_[next].parent == parent && nodes_[next].*label == child) return next;
+    return find_or_make(later_children_, {parent, child}, [&] { return nodes_.add({parent, child}); });
+  }
+
+ private:
+  Table<Id, Node>& nodes_;
+  FlatMap<std::pair<Id, Label>, Id> later_children_;
+};
+
+using StackInterner = TreeInterner<StackId, StackNode, &StackNode::location>;
+
+}  // namespace profgrind

@@ -1,0 +1,54 @@
+#include "pgcollect/perf_source/ring_plan.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "pgcollect/perf_source/event_choice.h"
+
+namespace profgrind {
+namespace {
+
+constexpr size_t kibibyte = 1024;
+constexpr size_t granted_ring = 512 * kibibyte;  // what every user may lock for each CPU, by default
+constexpr size_t largest_ring = 32 * kibibyte * kibibyte;
+constexpr size_t largest_total = 256 * kibibyte * kibibyte;
+const size_t smallest_ring = std::max(16 * kibibyte, static_cast<size_t>(getpagesize()));
+
+// Enough for the innermost frames, which the kernel's chain skips if they keep no frame pointer.
+constexpr uint32_t frame_pointer_window = 512;
+
+}  // namespace
+
+RingPlan RingPlan::ideal(const CollectOptions& options, size_t cpu_count) {
+  const uint32_t window = options.stack_size.value_or(
+      options.unwind == CollectOptions::Unwind::fp ? frame_pointer_window : largest_stack_window);
+  // The ring pays for the whole window, used or not. It should outlast 60 ms in which the reader cannot run.
+  // Context switches and page faults come at any rate.
+  const size_t record_size = std::min(window + kibibyte, 64 * kibibyte);
+  const size_t wanted = std::ranges::any_of(choose_events(options), &SampledEvent::has_fixed_period)
+                            ? largest_ring
+                            : std::bit_ceil(record_size * options.frequency *
+                                            std::max<size_t>(options.events.size(), 1) * 60 / 1000);
+  const size_t affordable = std::min(largest_ring, std::bit_floor(largest_total / cpu_count));
+  return {std::max(std::min(wanted, affordable), granted_ring), 256 * kibibyte, window,
+          options.stack_size.has_value()};
+}
+
+std::optional<RingPlan> RingPlan::smaller() const {
+  RingPlan plan = *this;
+  if (sample_ring <= granted_ring && tracking_ring > smallest_ring) {
+    plan.tracking_ring /= 2;
+    return plan;
+  }
+  plan.sample_ring /= 2;
+  if (sample_ring <= granted_ring) plan.tracking_ring = std::max(smallest_ring, plan.sample_ring / 2);
+  if (!window_is_fixed) {
+    plan.stack_window = std::min(stack_window, static_cast<uint32_t>(plan.sample_ring / 8));
+  }
+  if (plan.sample_ring < std::max(smallest_ring, 2 * size_t{plan.stack_window})) return std::nullopt;
+  return plan;
+}
+
+}  // namespace profgrind

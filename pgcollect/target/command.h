@@ -1,0 +1,50 @@
+// The profiled command: forked first, and held before exec until its events are in place.
+#pragma once
+
+#include <unistd.h>
+
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "pgcollect/target/child.h"
+
+namespace profgrind {
+
+class CannotRun : public Error {
+ public:
+  CannotRun(const std::string& program, int error_number)
+      : Error("{}: {}", program, error_number == ENOENT ? "command not found" : system_message(error_number)),
+        status(error_number == ENOENT ? 127 : 126) {}
+
+  int status;
+};
+
+class Command {
+ public:
+  Command(std::vector<std::string> words, Signals& signals);
+  Command(const Command&) = delete;
+  Command& operator=(const Command&) = delete;
+  // A command that was started runs on to its end: a failed recording must not cost its work.
+  ~Command();
+
+  uint32_t pid() const { return static_cast<uint32_t>(child_.pid()); }
+  // Throws CannotRun.
+  void start();
+  void pass_on(Signals::Received signal);
+  bool has_ended() { return child_.has_ended(); }
+  // Passes signals on until the command ends, and gives its status as a shell would.
+  int wait();
+
+ private:
+  [[noreturn]] void run_child(int channel);
+
+  std::vector<std::string> words_;
+  Signals& signals_;
+  FileDescriptor channel_;
+  pid_t group_ = getpgrp();
+  Child child_;
+};
+
+}  // namespace profgrind

@@ -1,0 +1,45 @@
+// A call graph without cycles, in which the calls into each function add up to its exact inclusive cost.
+// docs/callgrind.md explains the encoding.
+#pragma once
+
+#include <vector>
+
+#include "pgconvert/analysis/frame_tree.h"
+
+namespace profgrind {
+
+enum class VertexId : uint32_t {};
+enum class ChargeId : uint32_t {};
+
+struct CallGraph {
+  // A function, or a stand-in for it. The first vertices are the functions, with the same numbers.
+  struct Vertex {
+    enum class Role : uint8_t {
+      function,
+      root,       // calls the outermost frame of every stack
+      recursion,  // is called where the function appears in a stack for the second time
+      callee,     // takes the calls to the function that would close a cycle
+      caller,     // makes one such call, in the function's place
+    };
+
+    FunctionId function;
+    Role role = Role::function;
+    uint32_t number = 0;  // among the function's caller stand-ins, from 1
+  };
+
+  // A self cost, or the cost of a call.
+  struct Row {
+    VertexId vertex;
+    FrameId place;    // no_id in the root
+    VertexId callee;  // no_id for a self cost
+    ChargeId charge;
+  };
+
+  CallGraph(const Profile& profile, const FrameTree& tree, bool has_calls);
+
+  Table<VertexId, Vertex> vertices;
+  std::vector<Row> rows;  // by vertex, then by place
+  CostTable<ChargeId> costs;
+};
+
+}  // namespace profgrind

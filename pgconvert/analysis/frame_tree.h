@@ -1,0 +1,95 @@
+// A symbolized profile's stacks as the reports see them: a tree of frames, inlined ones included, with costs.
+#pragma once
+
+#include "model/profile.h"
+#include "pgconvert/analysis/cost_table.h"
+
+namespace profgrind {
+
+enum class NodeId : uint32_t {};
+
+// Of one value.
+struct Cost {
+  int64_t self = 0;
+  int64_t inclusive = 0;
+};
+
+// Counts a sample once towards something that its stack may hold several times.
+class OncePerStack {
+ public:
+  // Nodes must come in their order. False below one for which it was true.
+  bool is_first(NodeId node, NodeId subtree_end) {
+    if (node < counted_until_) return false;
+    counted_until_ = subtree_end;
+    return true;
+  }
+
+ private:
+  NodeId counted_until_{};
+};
+
+// Each node's subtree follows it directly, so that nothing needs recursion, and memory is read in order.
+class FrameTree {
+ public:
+  struct Node {
+    NodeId parent;  // no_id at a root
+    NodeId end;     // of its subtree
+    uint32_t frame_index : 31;
+    bool is_inlined : 1;
+
+    FrameId frame() const { return FrameId{frame_index}; }
+  };
+
+  // Leaves out the stacks that have no samples.
+  explicit FrameTree(const Profile& profile);
+
+  FunctionId function_of(NodeId node) const { return functions_[nodes[node].frame()]; }
+  int64_t inclusive(NodeId node, size_t value) const {
+    return sums_[rows_[nodes[node].end]][value] - sums_[rows_[node]][value];
+  }
+  template <class Id>
+  void add_inclusive(NodeId node, CostTable<Id>& table, Id id) const {
+    table.add_difference(id, sums_[rows_[nodes[node].end]], sums_[rows_[node]]);
+  }
+  Cost cost_of(FunctionId function, size_t value) const {
+    return {function_self_[function][value], function_inclusive_[function][value]};
+  }
+
+  // The costs of groups of frames, such as lines. `group_of` has no_id for a frame in none.
+  template <class GroupId>
+  Table<GroupId, Cost> costs_by(const Table<FrameId, GroupId>& group_of, size_t group_count,
+                                size_t value) const {
+    Table<GroupId, Cost> costs(group_count);
+    Table<GroupId, OncePerStack> once(group_count);
+    for (const FrameId frame : group_of.ids()) {
+      if (group_of[frame] != no_id<GroupId>) costs[group_of[frame]].self += frame_self[frame][value];
+    }
+    for (const NodeId id : nodes.ids()) {
+      const GroupId group = group_of[nodes[id].frame()];
+      if (group != no_id<GroupId> && once[group].is_first(id, nodes[id].end)) {
+        costs[group].inclusive += inclusive(id, value);
+      }
+    }
+    return costs;
+  }
+
+  Table<NodeId, Node> nodes;
+  Table<StackId, NodeId> node_of;
+  CostTable<FrameId> frame_self;
+  std::vector<int64_t> total;
+
+ private:
+  void add_nodes(const Profile& profile);
+  void add_costs(const Profile& profile);
+
+  enum class RowId : uint32_t {};
+
+  // The sum of the self costs of all nodes before each one. Most nodes have none, and share a row.
+  Table<NodeId, RowId> rows_;
+  CostTable<RowId> sums_;
+  Table<FrameId, FunctionId> functions_;
+  CostTable<FunctionId> function_self_;
+  CostTable<FunctionId> function_inclusive_;
+};
+
+}  // namespace profgrind

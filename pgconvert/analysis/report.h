@@ -1,0 +1,79 @@
+// The output formats. Each gives the same bytes for the same input.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/pattern.h"
+#include "cli/console.h"
+#include "model/sample_counts.h"
+#include "pgconvert/analysis/frame_tree.h"
+#include "pgconvert/analysis/function_names.h"
+
+namespace profgrind {
+
+class ElfFile;
+
+struct ReportSettings {
+  bool is_flat = false;
+  size_t value = 0;  // index of the value type that is shown, or shown first
+  bool all_values = false;
+  bool instructions = false;
+  size_t top = 0;  // rows of the table or nodes of the graph; 0 for all
+  bool sorts_by_inclusive = false;
+  bool by_file = false;
+  bool shortens_names = true;
+  std::optional<Pattern> listed;  // the functions whose source or instructions are shown
+  double least_node_share = 0;
+  double least_edge_share = 0;
+  bool embeds_source = true;
+  std::vector<std::string> source_directories;  // where the files that an imported profile names may be read
+  std::function<std::shared_ptr<const ElfFile>(const Module&)> open_binary;
+  std::function<std::string(std::string_view)> demangle;
+};
+
+// What was known before the filters changed the profile.
+struct Background {
+  std::string title;
+  std::optional<std::string> base_title;  // if it is a comparison
+  int64_t base_total = 0;                 // of the value that is shown
+  std::vector<int64_t> reference;         // for each value, what shares are relative to
+  SampleCounts counts;
+  // As they were typed. Shares are relative to the selection, but not to the filters.
+  std::string selection;
+  std::string filters;
+};
+
+struct Report {
+  Report(const Profile& symbolized, ReportSettings chosen, Background known, const Console& messages)
+      : profile(symbolized),
+        settings(std::move(chosen)),
+        background(std::move(known)),
+        console(messages),
+        names(name_functions(profile,
+                             [&](FunctionId id) { return std::abs(tree().cost_of(id, 0).inclusive); })) {}
+
+  // Made on first use.
+  const FrameTree& tree() const { return built_tree ? *built_tree : built_tree.emplace(profile); }
+
+  const Profile& profile;
+  ReportSettings settings;
+  Background background;
+  Console console;
+  mutable std::optional<FrameTree> built_tree;
+  FunctionNames names;
+};
+
+// The profile must have no negative values.
+std::string as_callgrind(const Report& report);
+std::string as_pprof(const Report& report);
+std::string as_folded(const Report& report);
+std::string as_table(const Report& report);
+std::string as_source_listing(const Report& report);
+std::string as_disassembly(const Report& report);
+std::string as_dot(const Report& report);
+std::string as_page(const Report& report);
+
+}  // namespace profgrind

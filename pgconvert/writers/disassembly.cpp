@@ -1,0 +1,143 @@
+// Writes the instructions of chosen functions, with the cost of each. An inlined function is shown in its
+// hosts.
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/flat_map.h"
+#include "base/text.h"
+#include "binary/function_finder.h"
+#include "pgconvert/analysis/instruction_text.h"
+#include "pgconvert/analysis/ranking.h"
+#include "pgconvert/writers/value_text.h"
+
+namespace profgrind {
+namespace {
+
+enum class SpotId : uint32_t {};
+
+struct Binary {
+  explicit Binary(std::shared_ptr<const ElfFile> opened)
+      : file(std::move(opened)), functions(*file), text(file->instruction_set()) {}
+
+  std::shared_ptr<const ElfFile> file;
+  FunctionFinder functions;
+  InstructionText text;
+};
+
+class Disassembler {
+ public:
+  explicit Disassembler(const Report& report) : report_(report), profile_(report.profile), text_(report) {
+    Table<FrameId, SpotId> spot_of(profile_.frames.size(), no_id<SpotId>);
+    for (const LocationId id : profile_.locations.ids()) {
+      const Frames& frames = profile_.locations[id].frames;
+      const ElfAddress address = profile_.frames[frames.front()].instruction;
+      if (address.value == 0) continue;
+      const ModuleId module = profile_.functions[profile_.frames[frames.back()].function].module;
+      const SpotId spot = find_or_make(spots_, {module, address.value}, [&] { return locations_.add(id); });
+      for (const FrameId frame : frames) {
+        spot_of[frame] = spot;
+        addresses_[profile_.frames[frame].function].emplace(module, address);
+      }
+    }
+    for (const FrameId id : spot_of.ids()) {
+      if (spot_of[id] == no_id<SpotId>) {
+        unplaced_[profile_.frames[id].function] += report.tree().frame_self[id][report.settings.value];
+      }
+    }
+    costs_ = report.tree().costs_by(spot_of, locations_.size(), report.settings.value);
+  }
+
+  std::string run() {
+    out_ = join(describe_profile(report_), "\n") + "\n";
+    for (const FunctionId id : listed_functions(report_)) {
+      const bool has_none = addresses_[id].empty();
+      if (has_none || unplaced_[id] != 0) {
+        const Cost cost =
+            has_none ? report_.tree().cost_of(id, report_.settings.value) : Cost{unplaced_[id], 0};
+        out_ += fmt::format("\n{}{} (no instructions: its binary is missing{})\n", text_.cells(cost),
+                            report_.names[id], profile_.is_sum ? ", or the builds differ" : "");
+      }
+      for (const auto& [module, address] : addresses_[id]) write_around(module, address);
+    }
+    return std::move(out_);
+  }
+
+ private:
+  const Location* location_at(ModuleId module, ElfAddress address) const {
+    const auto spot = spots_.find({module, address.value});
+    return spot == spots_.end() ? nullptr : &profile_.locations[locations_[spot->second]];
+  }
+
+  // The whole function, or piece of one, that holds the address.
+  void write_around(ModuleId module, ElfAddress address) {
+    if (!binaries_.contains(module)) {
+      std::shared_ptr<const ElfFile> file = report_.settings.open_binary(profile_.modules[module]);
+      if (!file) throw Error("{}: cannot read its code", profile_.modules[module].path);
+      binaries_.try_emplace(module, std::move(file));
+    }
+    Binary& binary = binaries_.at(module);
+    const ElfAddress start = binary.functions.find(address).start;
+    if (!written_.emplace(module, start).second) return;
+    const FunctionId host = profile_.frames[location_at(module, address)->frames.back()].function;
+    out_ += fmt::format("\n{}{} in {}\n", text_.headings(), report_.names[host],
+                        printable(base_name(profile_.modules[module].path)));
+    for (ElfAddress at = start; at <= address || binary.functions.find(at).start == start;) {
+      const std::string code = binary.file->read_code(at, max_instruction_size);
+      if (code.empty()) break;
+      size_t size = std::max<size_t>(instruction_size(code, binary.file->instruction_set()), 1);
+      // A sample shows where an instruction starts, should data have put the decoder out of step.
+      for (size_t inner = size; inner-- > 1;) {
+        if (location_at(module, at + inner) != nullptr) size = inner;
+      }
+      write_instruction(module, binary, at, code.substr(0, size));
+      at = at + size;
+    }
+  }
+
+  void write_instruction(ModuleId module, Binary& binary, ElfAddress address, std::string_view code) {
+    std::string text = binary.text.of(code, address.value);
+    if (text.empty()) text = "(bytes " + to_hex(code) + ")";
+    const std::optional<Instruction> decoded =
+        decode_instruction(code, address.value, binary.file->instruction_set());
+    if (decoded && decoded->target) {
+      const CodeSymbol target = binary.functions.find({*decoded->target});
+      if (target.start.value == *decoded->target && !target.name.empty()) {
+        text += fmt::format(" <{}>", printable(report_.settings.demangle(target.name)));
+      }
+    }
+    Cost cost;
+    if (const Location* location = location_at(module, address)) {
+      cost = costs_[spots_.at({module, address.value})];
+      const Frame& frame = profile_.frames[location->frames.front()];
+      if (frame.line != 0 && frame.file != no_id<SourceFileId>) {
+        text = fmt::format("{:<40}  ; {}:{}", text,
+                           printable(base_name(profile_.source_files[frame.file].path)), frame.line);
+      }
+    }
+    out_ += fmt::format("{}{:>8x}  {}\n", text_.cells(cost), address.value, text);
+  }
+
+  const Report& report_;
+  const Profile& profile_;
+  ValueText text_;
+  FlatMap<std::pair<ModuleId, uint64_t>, SpotId> spots_;
+  Table<SpotId, LocationId> locations_;
+  Table<SpotId, Cost> costs_;
+  std::map<FunctionId, std::set<std::pair<ModuleId, ElfAddress>>> addresses_;
+  std::map<FunctionId, int64_t> unplaced_;  // self costs without an address
+  std::map<ModuleId, Binary> binaries_;
+  std::set<std::pair<ModuleId, ElfAddress>> written_;
+  std::string out_;
+};
+
+}  // namespace
+
+std::string as_disassembly(const Report& report) {
+  return Disassembler(report).run();
+}
+
+}  // namespace profgrind

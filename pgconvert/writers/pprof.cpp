@@ -1,0 +1,309 @@
+// Writes pprof's profile.proto, gzipped.
+#include <deque>
+#include <numeric>
+#include <protozero/pbf_builder.hpp>
+
+#include "base/clock.h"
+#include "base/gzip.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "formats/pprof/pprof_fields.h"
+#include "model/limits.h"
+#include "model/stack_interner.h"
+#include "pgconvert/analysis/report.h"
+#include "pgconvert/writers/pprof_mappings.h"
+
+namespace profgrind {
+namespace {
+
+using namespace pprof;
+using Top = protozero::pbf_builder<ProfileField>;
+
+// A field that is 0 is left out.
+template <class Field>
+void add_numbers(protozero::pbf_builder<Field>& out,
+                 std::initializer_list<std::pair<Field, uint64_t>> numbers) {
+  for (const auto& [field, number] : numbers) {
+    if (number != 0) out.add_uint64(field, number);
+  }
+}
+
+uint64_t bits(int64_t number) {
+  return static_cast<uint64_t>(number);
+}
+
+class PprofWriter {
+ public:
+  explicit PprofWriter(const Report& report)
+      : report_(report),
+        profile_(report.profile),
+        mappings_(profile_),
+        location_ids_(profile_.locations.size()),
+        given_function_ids_(profile_.given.functions.size()) {
+    text("");
+  }
+
+  std::string write() {
+    check_size();
+    write_header();
+    write_samples();
+    for (const GivenMappingId id : mappings_.mappings().ids()) write_mapping(id, mappings_.mappings()[id]);
+    for (const std::string& string : strings_) top_.add_string(ProfileField::string_table, string);
+    return gzip(bytes_);
+  }
+
+ private:
+  // Each sample spells out its stack.
+  void check_size() const {
+    Table<StackId, uint32_t> depths;
+    for (const StackNode& node : profile_.stacks) {
+      depths.add(node.parent == no_id<StackId> ? 1 : depths[node.parent] + 1);
+    }
+    size_t count = 0;
+    for (const Sample& sample : profile_.samples) count += std::exchange(depths[sample.stack], 1);
+    check_limit(count, 4 * most_frames, "frames in pprof's samples");
+  }
+
+  // Protocol buffers allow only UTF-8.
+  uint64_t text(std::string_view string) {
+    if (const auto found = string_ids_.find(string); found != string_ids_.end()) return found->second;
+    const uint64_t next = strings_.size();
+    return string_ids_.try_emplace(strings_.emplace_back(valid_utf8(string)), next).first->second;
+  }
+
+  // Built apart from the file, since a message can call for others while it is written.
+  template <class Field, class Fill>
+  void add_message(ProfileField kind, std::string& buffer, Fill fill) {
+    buffer.clear();
+    protozero::pbf_builder<Field> out(buffer);
+    fill(out);
+    top_.add_message(kind, buffer);
+  }
+
+  void write_value_type(ProfileField kind, const ValueType& type) {
+    add_message<ValueTypeField>(kind, message_, [&](auto& out) {
+      add_numbers(out, {{ValueTypeField::type, text(type.name)}, {ValueTypeField::unit, text(type.unit)}});
+    });
+  }
+
+  void write_header() {
+    const Recording& recording = profile_.recording;
+    GivenNotes notes = profile_.given.notes;
+    columns_.resize(profile_.value_types.size());
+    std::iota(columns_.begin(), columns_.end(), 0);
+    if (!recording.events.empty()) {
+      // In the order of other CPU profiles, which pprof needs to merge or compare them.
+      std::stable_partition(columns_.begin(), columns_.end(),
+                            [&](size_t i) { return profile_.value_types[i].name == "samples"; });
+      notes.period_type = recording.events.front().value;
+      if (notes.period_type->name == "cpu" && recording.frequency != 0) {
+        notes.period = static_cast<int64_t>(second / recording.frequency);
+      }
+      notes.comments = {report_.background.title};
+      if (profile_.totals.lost_samples != 0) {
+        notes.comments.push_back(format_count(profile_.totals.lost_samples, "lost sample"));
+      }
+    }
+    for (const size_t column : columns_) {
+      write_value_type(ProfileField::sample_type, profile_.value_types[column]);
+    }
+    if (notes.period_type) write_value_type(ProfileField::period_type, *notes.period_type);
+    for (const std::string& comment : notes.comments) top_.add_uint64(ProfileField::comment, text(comment));
+    const size_t value = report_.settings.value;
+    using enum ProfileField;
+    add_numbers(top_, {{drop_frames, text(notes.drop_frames)},
+                       {keep_frames, text(notes.keep_frames)},
+                       {time_nanos, recording.start_time},
+                       {duration_nanos, profile_.totals.duration},
+                       {period, bits(notes.period)},
+                       {doc_url, text(notes.documentation)},
+                       {default_sample_type, notes.names_default_value || value != columns_.back()
+                                                 ? text(profile_.value_types[value].name)
+                                                 : 0}});
+  }
+
+  // Samples with the same stack and labels are written as one, or not at all if they cancel out. An imported
+  // profile's stay as they are.
+  void write_samples() {
+    if (profile_.recording.format == "pprof" && !profile_.is_sum) {
+      for (size_t i = 0; i < profile_.samples.size(); ++i) {
+        write_sample(profile_.samples[i], profile_.values_of(i));
+      }
+      return;
+    }
+    Table<StackId, StackNode> distinct;
+    StackInterner interner(distinct);
+    Table<StackId, StackId> same_as;
+    for (const StackNode& node : profile_.stacks) {
+      same_as.add(
+          interner.push(node.parent == no_id<StackId> ? node.parent : same_as[node.parent], node.location));
+    }
+
+    enum class RowId : uint32_t {};
+    FlatMap<std::tuple<StackId, ThreadId, LabelSetId>, RowId> ids;
+    Table<RowId, const Sample*> rows;
+    CostTable<RowId> sums(columns_.size(), 0);
+    for (size_t i = 0; i < profile_.samples.size(); ++i) {
+      const Sample& sample = profile_.samples[i];
+      const RowId row = find_or_make(ids, {same_as[sample.stack], sample.thread, sample.labels}, [&] {
+        sums.resize(rows.size() + 1);
+        return rows.add(&sample);
+      });
+      sums.add(row, profile_.values_of(i));
+    }
+    for (const RowId row : rows.ids()) {
+      if (std::ranges::any_of(sums[row], [](int64_t value) { return value != 0; })) {
+        write_sample(*rows[row], sums[row]);
+      }
+    }
+  }
+
+  void write_sample(const Sample& sample, std::span<const int64_t> values) {
+    numbers_.clear();
+    for (StackId stack = sample.stack; stack != no_id<StackId>; stack = profile_.stacks[stack].parent) {
+      if (const uint64_t id = location_id(profile_.stacks[stack].location); id != 0) numbers_.push_back(id);
+    }
+    const std::string& labels =
+        find_or_make(labels_, {sample.thread, sample.labels}, [&] { return encode_labels(sample); });
+    add_message<SampleField>(ProfileField::sample, message_, [&](auto& out) {
+      out.add_packed_uint64(SampleField::location_id, numbers_.begin(), numbers_.end());
+      numbers_.clear();
+      for (const size_t column : columns_) numbers_.push_back(bits(values[column]));
+      out.add_packed_uint64(SampleField::value, numbers_.begin(), numbers_.end());
+      message_ += labels;
+    });
+  }
+
+  std::string encode_labels(const Sample& sample) {
+    std::vector<Label> labels;
+    if (sample.labels != no_id<LabelSetId>) {
+      labels = profile_.given.label_sets[sample.labels];
+    } else {
+      const Thread& thread = profile_.threads[sample.thread];
+      labels = {{"process", thread.process_name},
+                {"thread", thread.name},
+                {"pid", "", thread.pid},
+                {"tid", "", thread.tid}};
+      std::erase_if(labels, [](const Label& label) { return label.text.empty() && label.number == 0; });
+    }
+    std::string bytes;
+    for (const Label& label : labels) {
+      using enum LabelField;
+      std::string message;
+      protozero::pbf_builder<LabelField> out(message);
+      add_numbers(out, {{key, text(label.key)},
+                        {str, text(label.text)},
+                        {num, bits(label.number)},
+                        {num_unit, text(label.unit)}});
+      protozero::pbf_builder<SampleField>(bytes).add_message(SampleField::label, message);
+    }
+    return bytes;
+  }
+
+  // 0 for the one that stands for an empty stack.
+  uint64_t location_id(LocationId id) {
+    if (location_ids_[id] != 0) return location_ids_[id];
+    const Location& location = profile_.locations[id];
+    const GivenLocation* given =
+        location.given == no_id<GivenLocationId> ? nullptr : &profile_.given.locations[location.given];
+    if (given != nullptr && given->is_empty_stack) return 0;
+    add_message<LocationField>(ProfileField::location, location_, [&](auto& out) {
+      const auto [mapping, address] = mappings_.place(id);
+      add_numbers(out, {{LocationField::id, location_ids_[id] = ++location_count_},
+                        {LocationField::mapping_id, index_of(mapping) + 1U},
+                        {LocationField::address, address},
+                        {LocationField::is_folded, given != nullptr && given->is_folded}});
+      const auto add_line = [&](uint64_t function, int64_t line, int64_t column) {
+        protozero::pbf_builder<LineField> inner(out, LocationField::line);
+        add_numbers(inner, {{LineField::function_id, function},
+                            {LineField::line, bits(line)},
+                            {LineField::column, bits(column)}});
+      };
+      if (given != nullptr && location.is_as_given) {
+        for (const GivenLine& line : given->lines) {
+          uint64_t& function = given_function_ids_[line.function];
+          if (function == 0) function = write_function(profile_.given.functions[line.function]);
+          add_line(function, line.line, line.column);
+        }
+        return;
+      }
+      // Without a line, pprof can still symbolize it where the binary is.
+      for (const FrameId frame_id : location.frames) {
+        const Frame& frame = profile_.frames[frame_id];
+        const Function& function = profile_.functions[frame.function];
+        const bool is_unknown = given != nullptr && given->lines.empty() && function.name == "[unknown]";
+        if (!function.is_placeholder && !is_unknown) add_line(function_id(frame), frame.line, 0);
+      }
+    });
+    return location_ids_[id];
+  }
+
+  // In pprof, a line's file is its function's.
+  uint64_t function_id(const Frame& frame) {
+    const Function& function = profile_.functions[frame.function];
+    const SourceFileId file = frame.file != no_id<SourceFileId> ? frame.file : function.file;
+    return find_or_make(function_ids_, {frame.function, file}, [&] {
+      const std::string& name = report_.names[frame.function];
+      // Where the two names are equal, pprof takes the brackets out, and would so merge functions.
+      const bool would_shorten =
+          name == function.linkage_name && name.find_first_of("(<") != std::string::npos;
+      return write_function({name, would_shorten ? "" : function.linkage_name,
+                             file == no_id<SourceFileId> ? "" : profile_.source_files[file].path,
+                             file == function.file ? function.line : 0});
+    });
+  }
+
+  uint64_t write_function(const GivenFunction& function) {
+    using enum FunctionField;
+    add_message<FunctionField>(ProfileField::function, message_, [&](auto& out) {
+      add_numbers(out, {{id, ++function_count_},
+                        {name, text(function.name)},
+                        {system_name, text(function.system_name)},
+                        {filename, text(function.file)},
+                        {start_line, bits(function.start_line)}});
+    });
+    return function_count_;
+  }
+
+  void write_mapping(GivenMappingId number, const GivenMapping& mapping) {
+    using enum MappingField;
+    add_message<MappingField>(ProfileField::mapping, message_, [&](auto& out) {
+      add_numbers(out, {{id, index_of(number) + 1},
+                        {memory_start, mapping.start},
+                        {memory_limit, mapping.limit},
+                        {file_offset, mapping.offset},
+                        {filename, text(mapping.file)},
+                        {build_id, text(mapping.build_id)},
+                        {has_functions, mapping.has.functions},
+                        {has_filenames, mapping.has.file_names},
+                        {has_line_numbers, mapping.has.line_numbers},
+                        {has_inline_frames, mapping.has.inlined_frames}});
+    });
+  }
+
+  const Report& report_;
+  const Profile& profile_;
+  PprofMappings mappings_;
+  std::string bytes_;
+  Top top_{bytes_};
+  std::string message_;
+  std::string location_;
+  std::vector<uint64_t> numbers_;
+  std::vector<size_t> columns_;
+  std::deque<std::string> strings_;
+  FlatMap<std::string_view, uint64_t> string_ids_;
+  Table<LocationId, uint64_t> location_ids_;
+  uint64_t location_count_ = 0;
+  Table<GivenFunctionId, uint64_t> given_function_ids_;
+  FlatMap<std::pair<FunctionId, SourceFileId>, uint64_t> function_ids_;
+  uint64_t function_count_ = 0;
+  FlatMap<std::pair<ThreadId, LabelSetId>, std::string> labels_;
+};
+
+}  // namespace
+
+std::string as_pprof(const Report& report) {
+  return PprofWriter(report).write();
+}
+
+}  // namespace profgrind

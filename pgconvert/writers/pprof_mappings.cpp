@@ -1,0 +1,99 @@
+#include "pgconvert/writers/pprof_mappings.h"
+
+#include "base/text.h"
+
+namespace profgrind {
+namespace {
+
+constexpr uint64_t page_size = 4096;
+
+// Where most stacks start.
+ModuleId main_module(const Profile& profile) {
+  Table<ModuleId, size_t> counts(profile.modules.size());
+  Table<StackId, ModuleId> first_files;
+  for (const StackNode& node : profile.stacks) {
+    const ModuleId above = node.parent == no_id<StackId> ? no_id<ModuleId> : first_files[node.parent];
+    const ModuleId own = profile.module_of(node.location);
+    const bool is_library = profile.modules[own].kind != ModuleKind::file ||
+                            profile.modules[own].path.find(".so") != std::string::npos;
+    first_files.add(above != no_id<ModuleId> || is_library ? above : own);
+  }
+  for (const Sample& sample : profile.samples) {
+    if (first_files[sample.stack] != no_id<ModuleId>) ++counts[first_files[sample.stack]];
+  }
+  return ModuleId{static_cast<uint32_t>(std::ranges::max_element(counts) - counts.begin())};
+}
+
+}  // namespace
+
+PprofMappings::PprofMappings(const Profile& profile)
+    : profile_(profile),
+      mappings_(profile.given.mappings),
+      by_module_(profile.modules.size(), no_id<GivenMappingId>) {
+  add_recorded_modules();
+  // These flags keep pprof from looking for the binary and replacing the names.
+  for (const LocationId id : profile.locations.ids()) {
+    const Location& location = profile.locations[id];
+    const GivenMappingId mapping = place(id).first;
+    const Frame& frame = profile.frames[location.frames.front()];
+    if (mapping == no_id<GivenMappingId> || location.is_as_given ||
+        profile.functions[frame.function].is_placeholder) {
+      continue;
+    }
+    GivenMapping::Detail& has = mappings_[mapping].has;
+    has = {true, has.file_names || frame.file != no_id<SourceFileId>, has.line_numbers || frame.line != 0,
+           has.inlined_frames || location.frames.size() > 1};
+  }
+}
+
+void PprofMappings::add_recorded_modules() {
+  Table<ModuleId, std::pair<uint64_t, uint64_t>> spans(profile_.modules.size(), {UINT64_MAX, 0});
+  for (const LocationId id : profile_.locations.ids()) {
+    const Location& location = profile_.locations[id];
+    if (location.given != no_id<GivenLocationId>) continue;
+    auto& [first, end] = spans[profile_.module_of(id)];
+    first = std::min(first, location.offset.value);
+    end = std::max(end, location.offset.value + 1);
+  }
+  std::vector<ModuleId> modules;
+  for (const ModuleId id : spans.ids()) {
+    if (spans[id].second != 0 && profile_.modules[id].kind != ModuleKind::invented) modules.push_back(id);
+  }
+  if (modules.empty()) return;
+  std::stable_partition(modules.begin(), modules.end(),
+                        [main = main_module(profile_)](ModuleId id) { return id == main; });
+
+  uint64_t free_address = 0x5500'0000'0000;
+  for (const ModuleId id : modules) {
+    const Module& module = profile_.modules[id];
+    auto [first, end] = spans[id];
+    for (const Segment& segment : module.segments) {
+      first = std::min(first, segment.offset.value);
+      end = std::max(end, segment.offset.value + segment.size);
+    }
+    first -= first % page_size;
+    const uint64_t size = (end - first + page_size - 1) / page_size * page_size;
+    // Generated code, and a program that is not position-independent, have their true addresses.
+    const uint64_t bias = module.segments.empty()
+                              ? 0
+                              : module.segments.front().address.value - module.segments.front().offset.value;
+    const bool is_fixed = module.kind == ModuleKind::anonymous || bias >= 0x400000;
+    const uint64_t start =
+        is_fixed ? first + bias : std::exchange(free_address, free_address + size + page_size);
+    by_module_[id] =
+        mappings_.add({start, start + size, first, module.path, to_hex(module.identity.build_id), {}});
+  }
+}
+
+std::pair<GivenMappingId, uint64_t> PprofMappings::place(LocationId id) const {
+  const Location& location = profile_.locations[id];
+  if (location.given != no_id<GivenLocationId>) {
+    return {profile_.given.locations[location.given].mapping,
+            profile_.given.locations[location.given].address};
+  }
+  const GivenMappingId mapping = by_module_[profile_.module_of(id)];
+  if (mapping == no_id<GivenMappingId>) return {mapping, 0};
+  return {mapping, mappings_[mapping].start + location.offset.value - mappings_[mapping].offset};
+}
+
+}  // namespace profgrind

@@ -1,0 +1,96 @@
+#include "pgconvert/writers/value_text.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+
+namespace profgrind {
+namespace {
+
+uint64_t magnitude(int64_t value) {
+  return static_cast<uint64_t>(std::abs(value));
+}
+
+// `steps` has each unit with its size in the one before.
+std::string in_best_unit(double amount, std::initializer_list<std::pair<const char*, double>> steps) {
+  const char* unit = nullptr;
+  for (const auto& [name, size] : steps) {
+    if (unit != nullptr && amount < size) break;
+    amount /= size;
+    unit = name;
+  }
+  return fmt::format("{:.{}f} {}", amount, unit == steps.begin()->first ? 0 : 2, unit);
+}
+
+std::string format_amount(uint64_t count, std::string_view unit) {
+  const auto amount = static_cast<double>(count);
+  if (count == 0) return "0";
+  if (unit == "bytes") {
+    return in_best_unit(amount, {{"B", 1}, {"KiB", 1024}, {"MiB", 1024}, {"GiB", 1024}, {"TiB", 1024}});
+  }
+  for (const auto& [name, size] :
+       {std::pair{"nanoseconds", 1.0}, {"microseconds", 1e3}, {"milliseconds", 1e6}, {"seconds", 1e9}}) {
+    if (unit == name) {
+      return in_best_unit(amount * size, {{"ns", 1}, {"us", 1000}, {"ms", 1000}, {"s", 1000}});
+    }
+  }
+  return format_count(count);
+}
+
+}  // namespace
+
+ValueText::ValueText(const Report& report)
+    : type_(report.profile.value_types[report.settings.value]),
+      reference_(magnitude(report.background.reference[report.settings.value])),
+      is_signed_(report.background.base_title.has_value()),
+      is_flat_(report.settings.is_flat),
+      width_(std::max<size_t>({amount(report.background.reference[report.settings.value]).size() + 1,
+                               amount(report.tree().total[report.settings.value]).size() + 1, 11})) {}
+
+std::string ValueText::amount(int64_t value) const {
+  return sign(value) + format_amount(magnitude(value), type_.unit);
+}
+
+std::string ValueText::share(int64_t value) const {
+  return sign(value) + format_share(magnitude(value), reference_);
+}
+
+std::string ValueText::cell(std::string_view left, std::string_view right) const {
+  return fmt::format("{:>{}} {:>8}  ", left, width_, right);
+}
+
+std::string ValueText::cells(Cost cost) const {
+  const auto or_blank = [&](int64_t value) { return value == 0 ? cell("", "") : cell(value); };
+  return or_blank(cost.self) + (is_flat_ ? "" : or_blank(cost.inclusive));
+}
+
+std::string ValueText::headings() const {
+  return cell("self", "%") + (is_flat_ ? "" : cell("inclusive", "%"));
+}
+
+std::vector<std::string> describe_profile(const Report& report) {
+  const Profile& profile = report.profile;
+  const Background& background = report.background;
+  const ValueType& type = profile.value_types[report.settings.value];
+  const int64_t reference = background.reference[report.settings.value];
+  const int64_t total = report.tree().total[report.settings.value];
+  const ValueText text(report);
+  const std::string change = fmt::format("{} ({})", text.amount(total), text.share(total));
+  std::vector<std::string> lines{background.title};
+  if (background.base_title) {
+    lines.push_back(fmt::format("compared with {}, where {} was {}{}", *background.base_title, type.name,
+                                format_amount(magnitude(background.base_total), type.unit),
+                                background.filters.empty() ? ": " + change : ""));
+  } else {
+    const std::string events = profile.recording.event_names();
+    const std::string samples =
+        format_count(background.counts.recorded(), "sample") + (events.empty() ? "" : " of " + events) + "; ";
+    lines.push_back(fmt::format("{}total {}: {}", profile.find_value("samples") ? samples : "", type.name,
+                                text.amount(background.filters.empty() ? total : reference)));
+  }
+  if (!background.filters.empty()) lines.push_back(fmt::format("with {}: {}", background.filters, change));
+  for (std::string& line : lines) line = printable(line);
+  return lines;
+}
+
+}  // namespace profgrind

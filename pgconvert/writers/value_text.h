@@ -1,0 +1,38 @@
+// Values as people read them, for the terminal and the graph.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "pgconvert/analysis/report.h"
+
+namespace profgrind {
+
+// The chosen value of a report. In a comparison, numbers have signs.
+class ValueText {
+ public:
+  explicit ValueText(const Report& report);
+
+  std::string amount(int64_t value) const;  // 1.25 s, 3.50 MiB, 1,234
+  std::string share(int64_t value) const;
+  // Two columns, as wide as any value needs.
+  std::string cell(int64_t value) const { return cell(amount(value), share(value)); }
+  std::string cell(std::string_view left, std::string_view right) const;
+  // Self and inclusive, blank where they are 0.
+  std::string cells(Cost cost) const;
+  std::string headings() const;
+
+ private:
+  std::string sign(int64_t value) const { return value < 0 ? "-" : value > 0 && is_signed_ ? "+" : ""; }
+
+  const ValueType& type_;
+  uint64_t reference_;
+  bool is_signed_;
+  bool is_flat_;
+  size_t width_;
+};
+
+// What was profiled, and its total.
+std::vector<std::string> describe_profile(const Report& report);
+
+}  // namespace profgrind

@@ -1,99 +1,17 @@
 #include "pgconvert/options.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <filesystem>
 
 #include "base/error.h"
-#include "base/file.h"
 #include "base/text.h"
-#include "formats/detection.h"
+#include "pgconvert/output_choice.h"
 
 namespace profgrind {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::optional<OutputFormat> format_by_ending(std::string_view path) {
-  for (const auto& [ending, format] : {std::pair{".folded", &as_folded},
-                                       {".collapsed", as_folded},
-                                       {".txt", as_table},
-                                       {".pb.gz", as_pprof},
-                                       {".pb", as_pprof},
-                                       {".pprof", as_pprof},
-                                       {".pprof.gz", as_pprof},
-                                       {".dot", as_dot},
-                                       {".gv", as_dot},
-                                       {".html", as_page},
-                                       {".htm", as_page},
-                                       {".grind", as_callgrind},
-                                       {".callgrind", as_callgrind}}) {
-    if (path.ends_with(ending)) return format;
-  }
-  return std::nullopt;
-}
-
-OutputFormat parse_format(const Arguments& arguments, const std::string& output) {
-  std::optional<OutputFormat> format = arguments.choice<OutputFormat>("format", {{"callgrind", as_callgrind},
-                                                                                 {"pprof", as_pprof},
-                                                                                 {"folded", as_folded},
-                                                                                 {"text", as_table},
-                                                                                 {"dot", as_dot},
-                                                                                 {"html", as_page}});
-  if (!format) format = format_by_ending(output);
-  // An option of one format also chooses it.
-  for (const auto& [option, own, name] : {std::tuple{"all-values", &as_folded, "folded"},
-                                          {"cum", as_table, "text"},
-                                          {"list", as_table, "text"},
-                                          {"disasm", as_table, "text"},
-                                          {"min-node", as_dot, "dot"},
-                                          {"min-edge", as_dot, "dot"},
-                                          {"no-source", as_page, "html"}}) {
-    if (arguments.has(option) && format.emplace(format.value_or(own)) != own) {
-      throw UsageError("--{} is only for -f {}", option, name);
-    }
-  }
-  if (std::ranges::count(std::array{arguments.has("list"), arguments.has("disasm"), arguments.has("files")},
-                         true) > 1) {
-    throw UsageError("--list, --disasm and --files exclude each other");
-  }
-  if (arguments.has("top") && format && format != as_table && format != as_dot) {
-    throw UsageError("--top is only for -f text and -f dot");
-  }
-  if (arguments.has("list")) return as_source_listing;
-  if (arguments.has("disasm")) return as_disassembly;
-  if (format == as_pprof && output == "-" && isatty(STDOUT_FILENO) != 0) {
-    throw UsageError("pprof is a binary format; name an OUTPUT, such as out.pb.gz");
-  }
-  return format.value_or(arguments.has("top") || arguments.has("files") ? as_table : as_callgrind);
-}
-
-void check_files(const ConvertOptions& options) {
-  const std::string& output = options.output;
-  if (std::ranges::count(options.inputs, "-") + std::ranges::count(options.bases, "-") > 1) {
-    throw UsageError("standard input can be read only once");
-  }
-  if (output == "-") return;
-  if (is_recording(detect_format(open_regular_file(output).read_at(0, detection_size)))) {
-    throw UsageError("{} is a recording, and would be overwritten", output);
-  }
-  if (is_program(output)) {
-    throw UsageError("{} is a program, and would be overwritten; programs are found through the recording",
-                     output);
-  }
-  if (output.ends_with(".pgdata")) {
-    throw UsageError("only pgcollect writes .pgdata; to merge {}, use --add", output);
-  }
-  for (const std::vector<std::string>* paths : {&options.inputs, &options.bases}) {
-    for (const std::string& path : *paths) {
-      std::error_code ignored;
-      if (fs::equivalent(path, output, ignored)) {
-        throw UsageError("{} is an input, and would be overwritten", output);
-      }
-    }
-  }
-}
 
 SearchPaths parse_search_paths(const Arguments& arguments) {
   for (const std::string option : {"binary", "debug-dir", "sysroot", "source-dir"}) {
@@ -139,16 +57,11 @@ SymbolizeSettings parse_symbolize_settings(const Arguments& arguments) {
   return settings;
 }
 
-// Several are alternatives, and an empty one is none.
-std::optional<Pattern> parse_pattern(const Arguments& arguments, const std::string& option) {
-  std::vector<std::string> texts = arguments.all(option);
-  std::erase(texts, "");
-  if (texts.empty()) return std::nullopt;
-  try {
-    return Pattern(join(texts, "|"));
-  } catch (const Error& error) {
-    throw UsageError("--{}: {}", option, error.what());
-  }
+// An empty pattern is ignored, so that a script can pass a variable that may be unset.
+NameQuery parse_query(const Arguments& arguments, const std::string& option) {
+  NameQuery query{option, arguments.all(option)};
+  std::erase(query.patterns, "");
+  return query;
 }
 
 Selection parse_selection(const Arguments& arguments) {
@@ -177,8 +90,8 @@ std::string as_typed(const Arguments& arguments, std::initializer_list<std::stri
 
 void parse_transforms(const Arguments& arguments, ConvertOptions& options) {
   options.selection = parse_selection(arguments);
-  options.filters = {parse_pattern(arguments, "focus"), parse_pattern(arguments, "ignore"),
-                     parse_pattern(arguments, "hide")};
+  options.filters = {parse_query(arguments, "focus"), parse_query(arguments, "ignore"),
+                     parse_query(arguments, "hide")};
   options.split =
       arguments.choice<ThreadAspect>("by", {{"process", process_aspect}, {"thread", thread_aspect}});
   options.normalizes = arguments.has("normalize");
@@ -211,11 +124,11 @@ ReportSettings parse_report_settings(const Arguments& arguments, const ConvertOp
                          .value_or(options.symbolize.detail == Detail::object);
   settings.all_values = arguments.has("all-values");
   settings.instructions = options.symbolize.instructions;
-  settings.top = arguments.number("top", 0, UINT32_MAX).value_or(options.format == as_dot ? 50 : 30);
+  settings.top = arguments.number("top", 0, UINT32_MAX).value_or(options.format->default_top);
   settings.sorts_by_inclusive = arguments.has("cum");
   settings.by_file = arguments.has("files");
   settings.shortens_names = !arguments.has("names");
-  settings.listed = parse_pattern(arguments, arguments.has("list") ? "list" : "disasm");
+  settings.listed = parse_query(arguments, arguments.has("list") ? "list" : "disasm");
   settings.least_node_share = parse_share(arguments, "min-node");
   settings.least_edge_share = parse_share(arguments, "min-edge");
   settings.embeds_source = !arguments.has("no-source");
@@ -239,9 +152,12 @@ ConvertOptions parse_convert_options(const Arguments& arguments) {
   options.inputs.insert(options.inputs.begin(), operands[0]);
   options.bases = arguments.all("base");
   if (operands.size() == 2) options.output = operands[1];
-  check_files(options);
+  std::vector<std::string> paths = options.inputs;
+  paths.insert(paths.end(), options.bases.begin(), options.bases.end());
+  if (std::ranges::count(paths, "-") > 1) throw UsageError("standard input can be read only once");
+  options.format = &choose_format(arguments, options.output);
+  check_replaceable(options.output, *options.format, paths);
 
-  options.format = parse_format(arguments, options.output);
   options.value = arguments.last("value");
   options.symbolize = parse_symbolize_settings(arguments);
   parse_transforms(arguments, options);

@@ -5,21 +5,19 @@
 #include <string>
 
 #include "cli/command_line.h"
-#include "pgconvert/analysis/report.h"
 #include "pgconvert/symbolize/settings.h"
 #include "pgconvert/transform/filter.h"
 #include "pgconvert/transform/selection.h"
 #include "pgconvert/transform/shape.h"
+#include "pgconvert/writers/output_format.h"
 
 namespace profgrind {
-
-using OutputFormat = std::string (*)(const Report&);
 
 struct ConvertOptions {
   std::vector<std::string> inputs;
   std::vector<std::string> bases;
   std::string output = "-";
-  OutputFormat format = as_callgrind;
+  const OutputFormat* format = nullptr;
   std::optional<std::string> value;
   Selection selection;
   std::string typed_selection;

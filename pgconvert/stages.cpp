@@ -50,7 +50,7 @@ Profile load_one(const std::string& path, const ConvertOptions& options, FileSea
 }
 
 Merger::Keeps what_to_keep(const ConvertOptions& options) {
-  if (!options.split && options.format != as_pprof && options.format != as_page) return Merger::Keeps::stacks;
+  if (!options.split && !options.format->needs.threads) return Merger::Keeps::stacks;
   return options.bases.empty() ? Merger::Keeps::threads : Merger::Keeps::thread_names;
 }
 
@@ -123,7 +123,7 @@ Background transform(Profile& profile, const ConvertOptions& options, const Cons
   // pprof's readers do it themselves, provided that the stacks are still as they were.
   const bool keeps_stacks =
       options.typed_filters.empty() && !options.report.is_flat && !options.report.by_file && !options.split;
-  if (options.format != as_pprof || !keeps_stacks) apply_drop_frames(profile, console);
+  if (!options.format->needs.drop_frames_left || !keeps_stacks) apply_drop_frames(profile, console);
   if (!compare(profile, options)) background.base_title.reset();
   background.base_total = total_of_base(profile, profile.default_value);
   background.reference = reference_totals(profile);
@@ -140,7 +140,7 @@ Background transform(Profile& profile, const ConvertOptions& options, const Cons
     drop_negative(profile, profile.default_value);
     if (profile.samples.empty()) console.warn("--drop-negative leaves no samples: nothing has grown");
   }
-  if (options.format == as_callgrind) split_by_sign(profile);
+  if (options.format->needs.unsigned_values) split_by_sign(profile);
   return background;
 }
 
@@ -153,7 +153,7 @@ void write_report(Profile& profile, Background background, const ConvertOptions&
   settings.demangle = [](std::string_view name) { return demangle(name, NameStyle::short_form); };
   console.progress().begin("writing the report");
   const Report report(profile, std::move(settings), std::move(background), console);
-  const std::string bytes = options.format(report);
+  const std::string bytes = options.format->write(report);
   console.progress().finish();
   write_file(options.output, bytes);
 }

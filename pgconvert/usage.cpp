@@ -1,9 +1,11 @@
 // What pgconvert's help, manual page and completions say.
+#include "base/text.h"
 #include "pgconvert/options.h"
 
 namespace profgrind {
 
 Program pgconvert_program() {
+  static const std::string formats = join(output_format_names(), "|");
   return {
       .name = "pgconvert",
       .usage =
@@ -13,7 +15,7 @@ Program pgconvert_program() {
           "'-' is standard input or output. OUTPUT defaults to standard output.\n",
       .options =
           {
-              {"format,f", "callgrind|pprof|folded|text|dot|html",
+              {"format,f", formats.c_str(),
                "default: by OUTPUT's ending (.pb.gz, .folded, .txt, .dot, .html), else callgrind"},
               {"mode,m", "flat|callgraph", "default: callgraph, but flat at -d object"},
               {"detail,d", "object|symbol|source",

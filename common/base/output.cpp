@@ -46,11 +46,18 @@ FileDescriptor open_existing_output(const std::string& path) {
   return file;
 }
 
+std::optional<int> descriptor_named(const std::string& path) {
+  if (path == "-" || path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  const std::optional<uint64_t> number = parse_number(base_name(path));
+  if (!number || (directory_of(path) != "/dev/fd/" && directory_of(path) != "/proc/self/fd/"))
+    return std::nullopt;
+  return static_cast<int>(*number);
+}
+
 void write_file(const std::string& path, std::string_view bytes) {
-  if (path == "-" || path == "/dev/stdout") return write_all(STDOUT_FILENO, bytes, "standard output");
-  if (const std::optional<uint64_t> number = parse_number(base_name(path));
-      number && (directory_of(path) == "/dev/fd/" || directory_of(path) == "/proc/self/fd/")) {
-    return write_all(static_cast<int>(*number), bytes, path);
+  if (const std::optional<int> descriptor = descriptor_named(path)) {
+    return write_all(*descriptor, bytes, *descriptor == STDOUT_FILENO ? "standard output" : path);
   }
 
   const FileDescriptor old = open_existing_output(path);

@@ -10,6 +10,9 @@ namespace profgrind {
 
 void write_all(int descriptor, std::string_view bytes, const std::string& name);
 
+// The open descriptor that "-", /dev/stdout or /dev/fd/N stands for.
+std::optional<int> descriptor_named(const std::string& path);
+
 // The path "-" is standard output. A regular file is replaced only when the new one is whole, unless its
 // directory cannot be written.
 void write_file(const std::string& path, std::string_view bytes);

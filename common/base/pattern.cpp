@@ -10,10 +10,6 @@ Pattern::Pattern(const std::string& text) : compiled_(std::make_shared<RE2>(text
   if (!compiled_->ok()) throw Error("'{}' is no regular expression: {}", text, compiled_->error());
 }
 
-const std::string& Pattern::text() const {
-  return compiled_->pattern();
-}
-
 bool Pattern::is_found_in(std::string_view name) const {
   return RE2::PartialMatch({name.data(), name.size()}, *compiled_);
 }

@@ -16,7 +16,6 @@ class Pattern {
   // Throws Error if the text is no regular expression.
   explicit Pattern(const std::string& text);
 
-  const std::string& text() const;
   bool is_found_in(std::string_view name) const;
   bool matches_whole(std::string_view name) const;
 

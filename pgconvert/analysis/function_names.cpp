@@ -24,8 +24,8 @@ std::string_view last_components(std::string_view path, int count) {
 
 class Namer {
  public:
-  Namer(const Profile& profile, const std::function<int64_t(FunctionId)>& cost_of)
-      : profile_(profile), cost_of_(cost_of), names_(profile.functions.size()) {}
+  Namer(const Profile& profile, const std::function<const FrameTree&()>& get_tree)
+      : profile_(profile), get_tree_(get_tree), names_(profile.functions.size()) {}
 
   FunctionNames run() {
     const Table<FrameId, uint8_t> is_hit = profile_.sampled_frames();
@@ -64,8 +64,9 @@ class Namer {
   void tell_apart(const Group& group) {
     std::map<ModuleId, Group> by_module;
     for (const FunctionId id : group) by_module[profile_.functions[id].module].push_back(id);
+    const auto cost_of = [&](FunctionId id) { return std::abs(get_tree_().cost_of(id, 0).inclusive); };
     const FunctionId costliest =
-        by_module.size() == 1 ? group.front() : *std::ranges::max_element(group, {}, cost_of_);
+        by_module.size() == 1 ? group.front() : *std::ranges::max_element(group, {}, cost_of);
     for (const auto& [module, members] : by_module) {
       if (members.size() > 1) tell_apart_within_module(members);
       if (module == profile_.functions[costliest].module) continue;
@@ -109,14 +110,14 @@ class Namer {
   }
 
   const Profile& profile_;
-  const std::function<int64_t(FunctionId)>& cost_of_;
+  const std::function<const FrameTree&()>& get_tree_;
   FunctionNames names_;
 };
 
 }  // namespace
 
-FunctionNames name_functions(const Profile& profile, const std::function<int64_t(FunctionId)>& cost_of) {
-  return Namer(profile, cost_of).run();
+FunctionNames name_functions(const Profile& profile, const std::function<const FrameTree&()>& get_tree) {
+  return Namer(profile, get_tree).run();
 }
 
 }  // namespace profgrind

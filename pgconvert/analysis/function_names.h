@@ -5,15 +5,15 @@
 #include <functional>
 #include <string>
 
-#include "model/profile.h"
+#include "pgconvert/analysis/frame_tree.h"
 
 namespace profgrind {
 
 using FunctionNames = Table<FunctionId, std::string>;
 
-// Names are printable. Functions in no sample's stack get none. Namesakes within an object each get a remark
-// in brackets, such as their source file; across objects, those outside the costliest one get their object's
-// name.
-FunctionNames name_functions(const Profile& profile, const std::function<int64_t(FunctionId)>& cost_of);
+// Names are printable. A function that is in no row's stack gets none. Functions with the same name in one
+// object each get a suffix in brackets, such as their source file. Across objects, all but the costliest get
+// their object's name. `get_tree` is called only if such costs are needed.
+FunctionNames name_functions(const Profile& profile, const std::function<const FrameTree&()>& get_tree);
 
 }  // namespace profgrind

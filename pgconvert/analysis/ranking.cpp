@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "base/error.h"
-#include "model/function_match.h"
+#include "model/short_name.h"
 
 namespace profgrind {
 namespace {
@@ -46,13 +46,14 @@ std::vector<FunctionId> functions_by_cost(const Report& report, size_t ranked_co
 }
 
 std::vector<FunctionId> listed_functions(const Report& report) {
-  const Pattern pattern = report.settings.listed.value_or(Pattern(""));
+  const NameQuery& query = report.settings.listed;
   std::vector<FunctionId> functions = functions_by_cost(report);
-  std::erase_if(functions, [&](FunctionId id) {
-    return !matches_name(pattern, report.profile.functions[id]) && !pattern.is_found_in(report.names[id]);
-  });
+  const NameMatches matches = match_names(report.profile, query, MatchScope::functions, report.names);
+  for (const std::string& note : matches.notes) report.console.note(note);
+  std::erase_if(functions,
+                [&](FunctionId id) { return !query.patterns.empty() && matches.functions[id] == 0; });
   if (functions.empty()) {
-    throw Error("no function with a cost matches '{}'; '-f text --top 0' lists them", pattern.text());
+    throw Error("no function with a cost matches {}; '-f text --top 0' lists them", query.text());
   }
   return functions;
 }

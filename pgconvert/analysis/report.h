@@ -1,4 +1,4 @@
-// The output formats. Each gives the same bytes for the same input.
+// What a writer is given: the profile, the settings, and the analysis that all formats share.
 #pragma once
 
 #include <functional>
@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "base/pattern.h"
 #include "cli/console.h"
+#include "model/name_match.h"
 #include "model/sample_counts.h"
 #include "pgconvert/analysis/frame_tree.h"
 #include "pgconvert/analysis/function_names.h"
@@ -25,7 +25,7 @@ struct ReportSettings {
   bool sorts_by_inclusive = false;
   bool by_file = false;
   bool shortens_names = true;
-  std::optional<Pattern> listed;  // the functions whose source or instructions are shown
+  NameQuery listed;  // the functions whose source or instructions are shown
   double least_node_share = 0;
   double least_edge_share = 0;
   bool embeds_source = true;
@@ -52,8 +52,7 @@ struct Report {
         settings(std::move(chosen)),
         background(std::move(known)),
         console(messages),
-        names(name_functions(profile,
-                             [&](FunctionId id) { return std::abs(tree().cost_of(id, 0).inclusive); })) {}
+        names(name_functions(profile, [&]() -> const FrameTree& { return tree(); })) {}
 
   // Made on first use.
   const FrameTree& tree() const { return built_tree ? *built_tree : built_tree.emplace(profile); }
@@ -65,15 +64,5 @@ struct Report {
   mutable std::optional<FrameTree> built_tree;
   FunctionNames names;
 };
-
-// The profile must have no negative values.
-std::string as_callgrind(const Report& report);
-std::string as_pprof(const Report& report);
-std::string as_folded(const Report& report);
-std::string as_table(const Report& report);
-std::string as_source_listing(const Report& report);
-std::string as_disassembly(const Report& report);
-std::string as_dot(const Report& report);
-std::string as_page(const Report& report);
 
 }  // namespace profgrind

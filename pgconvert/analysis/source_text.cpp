@@ -17,17 +17,6 @@ constexpr size_t longest_line = 400;
 constexpr uint32_t longest_gap = 30;
 constexpr uint32_t context = 3;
 
-bool has_source_name(const fs::path& path) {
-  constexpr std::string_view endings =
-      " .c .h .cc .hh .cpp .hpp .cxx .hxx .c++ .h++ .C .H .cppm .ixx .tcc .ipp .tpp .inl .inc .def .i .ii "
-      ".cu .cuh .m .mm .rs .go .zig "
-      ".d .swift .nim .pyx .pxd .py .js .ts .java .kt .hs .ml .adb .ads .pas .f .f90 .F .F90 .s .S .asm .y "
-      ".yy .l .ll .rl .re ";
-  // The C++ library's headers have no ending.
-  return path.has_extension() ? endings.find(" " + path.extension().native() + " ") != std::string_view::npos
-                              : path.native().find("/include/c++/") != std::string::npos;
-}
-
 // Links and `..` are resolved first, so that neither leads out of the directories.
 fs::path find_within(const std::string& path, const std::vector<std::string>& directories) {
   std::error_code ignored;
@@ -76,7 +65,11 @@ SourceText::File SourceText::read(const SourceFile& source, const Module& module
                 ? "not found; see --source-dir and --source-map"
                 : "an imported profile's sources are read only from a --source-dir"};
   }
-  if (!has_source_name(path)) return {{}, "not read, as it has no source file's name"};
+  // The C++ library's headers have no ending.
+  const bool is_standard_header =
+      !path.has_extension() && path.native().find("/include/c++/") != std::string::npos;
+  if (!has_source_ending(path) && !is_standard_header)
+    return {{}, "not read, as it has no source file's name"};
   const FileDescriptor file = open_regular_file(path);
   const struct stat status = file.status();
   const std::string text =
@@ -132,6 +125,15 @@ HitLines find_hit_lines(const Report& report) {
     }
   }
   return lines;
+}
+
+bool has_source_ending(const std::filesystem::path& path) {
+  constexpr std::string_view endings =
+      " .c .h .cc .hh .cpp .hpp .cxx .hxx .c++ .h++ .C .H .cppm .ixx .tcc .ipp .tpp .inl .inc .def .i .ii "
+      ".cu .cuh .m .mm .rs .go .zig "
+      ".d .swift .nim .pyx .pxd .py .js .ts .java .kt .hs .ml .adb .ads .pas .f .f90 .F .F90 .s .S .asm .y "
+      ".yy .l .ll .rl .re ";
+  return endings.find(" " + path.extension().native() + " ") != std::string_view::npos;
 }
 
 }  // namespace profgrind

@@ -3,6 +3,7 @@
 // named.
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <set>
 #include <string>
@@ -38,5 +39,8 @@ class SourceText {
 // For each function, its files and the lines in them that are in some sample's stack.
 using HitLines = std::map<FunctionId, std::map<SourceFileId, std::set<uint32_t>>>;
 HitLines find_hit_lines(const Report& report);
+
+// Whether the name ends like that of a source file in a known language.
+bool has_source_ending(const std::filesystem::path& path);
 
 }  // namespace profgrind

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include "base/error.h"
-#include "model/function_match.h"
+#include "base/pattern.h"
+#include "model/short_name.h"
+#include "pgconvert/analysis/function_names.h"
 #include "pgconvert/transform/restack.h"
 
 namespace profgrind {
@@ -11,17 +13,11 @@ namespace {
 
 using FrameFlags = Table<FrameId, uint8_t>;
 
-FrameFlags match_frames(const Profile& profile, const Pattern& pattern, std::string_view option,
+FrameFlags match_frames(const Profile& profile, const NameQuery& query, const FunctionNames& unique_names,
                         const Console& console) {
-  Table<ModuleId, uint8_t> modules;
-  for (const Module& module : profile.modules) {
-    modules.add(!module.path.empty() && pattern.is_found_in(module.path));
-  }
-  Table<SourceFileId, uint8_t> files;
-  for (const SourceFile& file : profile.source_files) files.add(pattern.is_found_in(file.path));
-  Table<FunctionId, uint8_t> functions;
-  for (const Function& function : profile.functions) functions.add(matches_name(pattern, function));
-
+  const auto [functions, files, modules, notes] =
+      match_names(profile, query, MatchScope::functions_files_and_objects, unique_names);
+  for (const std::string& note : notes) console.note(note);
   FrameFlags flags;
   const std::string* path = nullptr;
   for (const Frame& frame : profile.frames) {
@@ -32,10 +28,10 @@ FrameFlags match_frames(const Profile& profile, const Pattern& pattern, std::str
     if (functions[frame.function] == 0 && modules[module] != 0) path = &profile.modules[module].path;
   }
   if (std::ranges::count(flags, 1) == 0) {
-    console.warn(fmt::format("--{} '{}' matches no function, source file or object", option, pattern.text()));
+    console.warn(query.text() + " matches no function, source file or object");
   } else if (path != nullptr && std::ranges::count(functions, 1) != 0) {
-    console.note(fmt::format("--{} '{}' also matches all code in {}; start it with ^ to mean only functions",
-                             option, pattern.text(), *path));
+    console.note(fmt::format("{} also matches all code in {}; start it with ^ to mean only functions",
+                             query.text(), *path));
   }
   return flags;
 }
@@ -79,16 +75,21 @@ Table<FunctionId, uint8_t> dropped_functions(const Profile& profile) {
 }  // namespace
 
 void filter_by_name(Profile& profile, const NameFilters& filters, const Console& console) {
-  const auto apply = [&](const std::optional<Pattern>& pattern, std::string_view option, auto change) {
-    if (!pattern || profile.samples.empty()) return;
-    change(match_frames(profile, *pattern, option, console));
-    if (profile.samples.empty()) {
-      console.warn(fmt::format("--{} '{}' leaves no samples", option, pattern->text()));
-    }
+  // Working out names such as `main [cc1plus]` takes time, so it is done only if a pattern may be one.
+  FunctionNames unique_names;
+  for (const NameQuery* query : {&filters.focus, &filters.ignore, &filters.hide}) {
+    if (unique_names.size() != 0 || query->text().find(" [") == std::string::npos) continue;
+    const FrameTree tree(profile);
+    unique_names = name_functions(profile, [&]() -> const FrameTree& { return tree; });
+  }
+  const auto apply = [&](const NameQuery& query, auto change) {
+    if (query.patterns.empty() || profile.samples.empty()) return;
+    change(match_frames(profile, query, unique_names, console));
+    if (profile.samples.empty()) console.warn(query.text() + " leaves no samples");
   };
-  apply(filters.focus, "focus", [&](const FrameFlags& flags) { keep_stacks(profile, flags, true); });
-  apply(filters.ignore, "ignore", [&](const FrameFlags& flags) { keep_stacks(profile, flags, false); });
-  apply(filters.hide, "hide", [&](const FrameFlags& flags) { hide_frames(profile, flags); });
+  apply(filters.focus, [&](const FrameFlags& flags) { keep_stacks(profile, flags, true); });
+  apply(filters.ignore, [&](const FrameFlags& flags) { keep_stacks(profile, flags, false); });
+  apply(filters.hide, [&](const FrameFlags& flags) { hide_frames(profile, flags); });
 }
 
 void apply_drop_frames(Profile& profile, const Console& console) {

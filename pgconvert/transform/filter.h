@@ -1,19 +1,17 @@
 // Filters by name, with the meanings that they have in pprof.
 #pragma once
 
-#include <optional>
-
-#include "base/pattern.h"
 #include "cli/console.h"
+#include "model/name_match.h"
 #include "model/profile.h"
 
 namespace profgrind {
 
 // Each is tried on a frame's function, source file and object.
 struct NameFilters {
-  std::optional<Pattern> focus;   // keeps the samples with such a frame
-  std::optional<Pattern> ignore;  // drops them
-  std::optional<Pattern> hide;    // takes such frames out of the stacks
+  NameQuery focus;   // keeps the samples with such a frame
+  NameQuery ignore;  // drops them
+  NameQuery hide;    // takes such frames out of the stacks
 };
 
 void filter_by_name(Profile& profile, const NameFilters& filters, const Console& console);

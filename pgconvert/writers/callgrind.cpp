@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "cli/command_line.h"
 #include "pgconvert/analysis/call_graph.h"
-#include "pgconvert/analysis/report.h"
+#include "pgconvert/writers/output_format.h"
 
 namespace profgrind {
 namespace {
@@ -18,6 +18,7 @@ namespace {
 using Role = CallGraph::Vertex::Role;
 
 constexpr size_t most_callgrind_events = 200;
+constexpr std::string_view signature = "# callgrind format\nversion: 1\ncreator: profgrind ";
 
 void append_number(std::string& out, uint64_t number, int base = 10) {
   std::array<char, 20> digits;
@@ -106,7 +107,7 @@ class CallgrindWriter {
  private:
   void write_header() {
     const Recording& recording = profile_.recording;
-    out_ += fmt::format("# callgrind format\nversion: 1\ncreator: profgrind {}\n", version);
+    out_ += fmt::format("{}{}\n", signature, version);
     if (recording.pid != 0) out_ += fmt::format("pid: {}\n", recording.pid);
     const Background& background = report_.background;
     out_ += fmt::format("cmd: {}\n", printable(background.title));
@@ -238,8 +239,12 @@ class CallgrindWriter {
 
 }  // namespace
 
-std::string as_callgrind(const Report& report) {
+std::string write_callgrind(const Report& report) {
   return CallgrindWriter(report).write();
+}
+
+bool is_callgrind_output(const ExistingFile& file) {
+  return file.head.starts_with(signature);
 }
 
 }  // namespace profgrind

@@ -12,6 +12,7 @@
 #include "binary/function_finder.h"
 #include "pgconvert/analysis/instruction_text.h"
 #include "pgconvert/analysis/ranking.h"
+#include "pgconvert/writers/output_format.h"
 #include "pgconvert/writers/value_text.h"
 
 namespace profgrind {
@@ -136,7 +137,7 @@ class Disassembler {
 
 }  // namespace
 
-std::string as_disassembly(const Report& report) {
+std::string write_disassembly(const Report& report) {
   return Disassembler(report).run();
 }
 

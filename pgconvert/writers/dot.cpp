@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "pgconvert/analysis/ranking.h"
+#include "pgconvert/writers/output_format.h"
 #include "pgconvert/writers/value_text.h"
 
 namespace profgrind {
@@ -15,6 +16,8 @@ namespace {
 
 constexpr size_t longest_name = 60;
 constexpr size_t longest_line = 120;
+constexpr std::string_view signature =
+    "digraph profile {\n  graph [fontname=\"sans-serif\", labelloc=t, labeljust=l, ";
 
 struct Call {
   int64_t cost = 0;
@@ -105,7 +108,7 @@ std::string colour(double share, bool is_fill) {
 
 }  // namespace
 
-std::string as_dot(const Report& report) {
+std::string write_dot(const Report& report) {
   const size_t value = report.settings.value;
   const double reference =
       std::max(static_cast<double>(report.background.filters.empty() ? report.background.reference[value]
@@ -119,9 +122,7 @@ std::string as_dot(const Report& report) {
     return fmt::format("{} ({})", text.amount(cost), text.share(cost));
   };
 
-  std::string out =
-      "digraph profile {\n  graph [fontname=\"sans-serif\", labelloc=t, labeljust=l, ranksep=0.35, "
-      "nodesep=0.25, label=\"";
+  std::string out = fmt::format("{}ranksep=0.35, nodesep=0.25, label=\"", signature);
   for (const std::string& line : describe_profile(report)) {
     out += fmt::format("{}{}\\l", escaped(std::string_view(line).substr(0, longest_line)),
                        line.size() > longest_line ? "..." : "");
@@ -171,6 +172,10 @@ std::string as_dot(const Report& report) {
                        1 + 100 * size, colour(share, false), is_indirect ? ", style=dashed" : "");
   }
   return out + "}\n";
+}
+
+bool is_dot_output(const ExistingFile& file) {
+  return file.head.starts_with(signature);
 }
 
 }  // namespace profgrind

@@ -2,9 +2,10 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "model/function_paths.h"
-#include "pgconvert/analysis/report.h"
+#include "pgconvert/writers/output_format.h"
 
 namespace profgrind {
 namespace {
@@ -56,7 +57,7 @@ class Children {
 
 }  // namespace
 
-std::string as_folded(const Report& report) {
+std::string write_folded(const Report& report) {
   const Profile& profile = report.profile;
   // The format has no escape for its separator, which Rust's array types contain.
   FunctionNames names = report.names;
@@ -102,6 +103,32 @@ std::string as_folded(const Report& report) {
     path = next;
   }
   return out;
+}
+
+// The format has no signature. It is recognised by its numbers, and by the order in which stacks are written.
+bool is_folded_output(const ExistingFile& file) {
+  std::string_view rest = file.is_whole ? file.head : file.head.substr(0, file.head.rfind('\n') + 1);
+  if (rest.empty())
+    return file.is_expected && std::ranges::count(file.head, ';') > 100;  // one very deep stack
+  // A list such as "milk 2" looks the same as stacks of one frame.
+  if (!rest.ends_with('\n') || (!file.is_expected && rest.find(';') == std::string_view::npos)) return false;
+  size_t value_count = 1;
+  if (const std::string_view first = rest.substr(0, rest.find('\n'));
+      Pattern(R"([^ /;]+/[^ /;]*( [^ /;]+/[^ /;]*)*)").matches_whole(first)) {
+    value_count = static_cast<size_t>(std::ranges::count(take_until(rest, '\n'), '/'));
+  }
+  for (std::string previous; !rest.empty();) {
+    std::string stack(take_until(rest, '\n'));
+    for (size_t i = 0; i < value_count; ++i) {
+      const size_t space = stack.rfind(' ');
+      if (space == std::string::npos || !parse_integer(stack.substr(space + 1))) return false;
+      stack.resize(space);
+    }
+    std::ranges::replace(stack, ';', '\0');
+    if (stack < previous) return false;
+    previous = std::move(stack);
+  }
+  return true;
 }
 
 }  // namespace profgrind

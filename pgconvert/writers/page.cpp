@@ -5,6 +5,7 @@
 #include <boost/archive/iterators/transform_width.hpp>
 
 #include "base/gzip.h"
+#include "pgconvert/writers/output_format.h"
 #include "pgconvert/writers/page_data.h"
 
 namespace profgrind {
@@ -30,7 +31,7 @@ EMBED(page_script,
       "profile.js, format.js, state.js, costs.js, flame_tree.js, flame_graph.js, function_table.js, "
       "details.js, main.js");
 
-std::string as_page(const Report& report) {
+std::string write_page(const Report& report) {
   // Within a script element, only `<` can end the text.
   std::string description;
   for (const char character : describe_for_page(report)) {
@@ -43,6 +44,11 @@ std::string as_page(const Report& report) {
   return fmt::format(fmt::runtime(page_markup), fmt::arg("style", page_style),
                      fmt::arg("script", page_script), fmt::arg("description", description),
                      fmt::arg("stacks", to_base64(gzip(encode_for_page(report)))));
+}
+
+bool is_page_output(const ExistingFile& file) {
+  return file.head.starts_with("<!DOCTYPE html>\n") &&
+         file.head.find("\n<title>profgrind</title>\n") != std::string_view::npos;
 }
 
 }  // namespace profgrind

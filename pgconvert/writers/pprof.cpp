@@ -2,6 +2,7 @@
 #include <deque>
 #include <numeric>
 #include <protozero/pbf_builder.hpp>
+#include <protozero/pbf_message.hpp>
 
 #include "base/clock.h"
 #include "base/gzip.h"
@@ -10,7 +11,7 @@
 #include "formats/pprof/pprof_fields.h"
 #include "model/limits.h"
 #include "model/stack_interner.h"
-#include "pgconvert/analysis/report.h"
+#include "pgconvert/writers/output_format.h"
 #include "pgconvert/writers/pprof_mappings.h"
 
 namespace profgrind {
@@ -302,8 +303,35 @@ class PprofWriter {
 
 }  // namespace
 
-std::string as_pprof(const Report& report) {
+std::string write_pprof(const Report& report) {
   return PprofWriter(report).write();
+}
+
+// The format has no signature, but the order of fields tells. PprofWriter starts with the value types, and
+// writes a location before the first sample that uses it. pprof's own library writes the samples first, and
+// Go's runtime starts with the period or the time.
+bool is_pprof_output(const ExistingFile& file) try {
+  using enum ProfileField;
+  protozero::pbf_message<ProfileField> in(file.head.data(), file.head.size());
+  if (!in.next() || in.tag() != sample_type) return false;
+  for (in.skip(); in.next();) {
+    if (in.tag() == location || in.tag() == function) return true;
+    if (in.tag() == string_table) {
+      // Without any location, the strings still come last.
+      for (in.skip(); in.next(); in.skip()) {
+        if (in.tag() != string_table) return false;
+      }
+      return true;
+    }
+    if (in.tag() != sample) {
+      in.skip();
+    } else if (protozero::pbf_message<SampleField>(in.get_view()).next(SampleField::location_id)) {
+      return false;
+    }
+  }
+  return false;
+} catch (const protozero::exception&) {
+  return false;
 }
 
 }  // namespace profgrind

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "pgconvert/analysis/ranking.h"
 #include "pgconvert/analysis/source_text.h"
+#include "pgconvert/writers/output_format.h"
 #include "pgconvert/writers/value_text.h"
 
 namespace profgrind {
@@ -37,7 +38,7 @@ class LineCosts {
 
 }  // namespace
 
-std::string as_source_listing(const Report& report) {
+std::string write_source_listing(const Report& report) {
   const ValueText text(report);
   const LineCosts costs(report);
   HitLines hits = find_hit_lines(report);

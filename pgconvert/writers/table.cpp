@@ -2,8 +2,11 @@
 #include <fmt/core.h>
 
 #include "base/file.h"
+#include "base/pattern.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "pgconvert/analysis/ranking.h"
+#include "pgconvert/writers/output_format.h"
 #include "pgconvert/writers/value_text.h"
 
 namespace profgrind {
@@ -13,7 +16,7 @@ constexpr size_t longest_name = 100;
 
 }  // namespace
 
-std::string as_table(const Report& report) {
+std::string write_table(const Report& report) {
   const Profile& profile = report.profile;
   const ReportSettings& settings = report.settings;
   std::string out = join(describe_profile(report), "\n") + "\n\n";
@@ -49,6 +52,15 @@ std::string as_table(const Report& report) {
   }
   if (hidden != 0) out += fmt::format("({} more; --top 0 shows all)\n", format_count(hidden));
   return out;
+}
+
+// Tables and listings start with a title and then a total.
+bool is_text_output(const ExistingFile& file) {
+  std::string_view rest = file.head;
+  take_until(rest, '\n');
+  return Pattern(
+             R"(([\d,]+ samples?( of .+)?; )?total .*: -?\d[\d,.]*( \w+)?|compared with .+, where .* was \d.*)")
+      .matches_whole(valid_utf8(take_until(rest, '\n')));
 }
 
 }  // namespace profgrind

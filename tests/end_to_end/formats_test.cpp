@@ -19,6 +19,19 @@ const std::string two_values =
     "main;std::vector<int>::at(unsigned long) const;step 2 3 0\n"
     "caf\xc3\xa9 4 40\n";
 
+TEST_F(Formats, CommentsInFoldedStacksAreNoFunctions) {
+  write("in", "# recorded 2027\n#runs 3\n# a;b 5\ncpu/nanoseconds\nmain 1\n#\n#private;next 2\n");
+  EXPECT_EQ(check("pgconvert in --all-values"), "cpu/nanoseconds\n#private;next 2\nmain 1\n");
+}
+
+TEST_F(Formats, AHeapProfileThatIsCutShortSaysSo) {
+  const std::string start = "heap profile: 3: 300 [3: 300] @ heapprofile\n1: 100 [1: 100] @ 0x10\n";
+  write("cut", start);
+  write("whole", start + "2: 200 [2: 200] @ 0x20\n");
+  EXPECT_THAT(run("pgconvert cut").err, HasSubstr("100 of the 300 bytes"));
+  EXPECT_EQ(run("pgconvert whole").err, "");
+}
+
 TEST_F(Formats, FoldedToPprofToFoldedIsTheIdentity) {
   write("in.folded", two_values);
   check("pgconvert in.folded out.pb.gz && gzip -t out.pb.gz");

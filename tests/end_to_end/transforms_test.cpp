@@ -59,6 +59,23 @@ TEST_F(Transforms, AFilterThatLeavesNothingSaysSo) {
   expect_failure("pgconvert in --time 2:1", 2, "rising seconds");
 }
 
+TEST_F(Transforms, RepeatedPatternsKeepTheirFlagsToThemselves) {
+  write("in", "foo 1\nbar 2\nBAR 4\n");
+  EXPECT_EQ(folded("in --focus '(?i)FOO' --focus '^BAR'").values, (Values{{"BAR", 4}, {"foo", 1}}));
+}
+
+TEST_F(Transforms, APatternThatIsAShownNameMeansThatName) {
+  write("in", "main;[kernel] 1\nmain;run(int, char**) 2\nmain;V<int>::operator[](int) 4\nmain_loop 8\n");
+  for (const auto& [pattern, total] :
+       Values{{"[kernel]", 1}, {"run(int, char**)", 2}, {"V::operator[]", 4}, {"main", 7}, {"main.*", 15}}) {
+    EXPECT_EQ(folded("in --focus '" + pattern + "'").total(), total) << pattern;
+    EXPECT_EQ(folded("in --ignore '" + pattern + "'").total(), 15 - total) << pattern;
+  }
+  EXPECT_EQ(folded("in --hide '[kernel]'").values.at("main"), 1);
+  EXPECT_THAT(check("pgconvert in --list '[kernel]'"), AllOf(HasSubstr("[kernel]"), Not(HasSubstr("main"))));
+  EXPECT_THAT(run("pgconvert in --focus main").err, HasSubstr("does not match main_loop; 'main.*' does"));
+}
+
 TEST_F(Transforms, ValuesAreMatchedByNameOrTheMismatchIsNamed) {
   write("a", "samples/count cpu/nanoseconds\nf 1 10\n");
   write("b", "cpu/nanoseconds samples/count\nf 20 2\n");

@@ -158,7 +158,7 @@ TEST(Pgdata, NonsenseBehindAGoodChecksumIsRefusedOrConverts) {
       continue;
     }
     const Report report = report_of(profile, 1, Detail::object);
-    ASSERT_EQ(Stacks(as_folded(report)).total(), profile.samples.size()) << round;
+    ASSERT_EQ(Stacks(write_folded(report)).total(), profile.samples.size()) << round;
     ++converted;
   }
   EXPECT_GT(converted, 300);

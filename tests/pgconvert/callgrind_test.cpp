@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "model/stack_interner.h"
 #include "pgconvert/analysis/acyclic.h"
-#include "pgconvert/analysis/report.h"
+#include "pgconvert/writers/output_format.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/replay.h"
 
@@ -38,7 +38,7 @@ Profile profile_of(const Stacks& stacks) {
 
 CallgrindFile encode(const Stacks& stacks) {
   Profile profile = profile_of(stacks);
-  return CallgrindFile(as_callgrind(report_of(profile)));
+  return CallgrindFile(write_callgrind(report_of(profile)));
 }
 
 TEST(Callgrind, RecursionAndTruncatedStacksHaveTheirTrueCosts) {
@@ -68,7 +68,7 @@ TEST(Callgrind, RandomRecursiveStacksAreEncodedExactly) {
     }
     ASSERT_THAT(encode(stacks).differences_from(stacks), IsEmpty()) << "seed " << seed;
     Profile profile = profile_of(stacks);
-    ASSERT_EQ(Stacks(as_folded(report_of(profile))).values, stacks.values) << "seed " << seed;
+    ASSERT_EQ(Stacks(write_folded(report_of(profile))).values, stacks.values) << "seed " << seed;
   }
 }
 

@@ -35,6 +35,14 @@ std::vector<ValueType> parse_header(std::string_view line) {
   return types;
 }
 
+// A stack can start with `#` too, as JavaScript's private methods do: "#parse;next 12".
+bool is_comment(std::string_view line) {
+  if (!line.starts_with('#')) return false;
+  std::string_view rest = line;
+  const bool ends_in_number = parse_integer(take_last_word(rest)).has_value();
+  return !ends_in_number || take_word(rest).find(';') == std::string_view::npos;
+}
+
 class FoldedReader {
  public:
   explicit FoldedReader(Profile& profile)
@@ -43,6 +51,7 @@ class FoldedReader {
   bool every_name_ends_in_a_number() const { return profile_.samples.size() > 1 && !has_plain_name_; }
 
   void read_line(std::string_view line) {
+    if (is_comment(line)) return;
     if (profile_.value_types.empty()) {
       profile_.value_types = parse_header(line);
       if (!profile_.value_types.empty()) return;

@@ -53,6 +53,16 @@ class TextReader {
 
   void finish(uint64_t modified) { stacks_.build(profile_, modified); }
 
+  // A heap profile's header has the totals of its rows, which shows when the file was cut short.
+  std::optional<std::string> describe_missing_rows() const {
+    for (size_t i = 0; i < stated_bytes_.size(); ++i) {
+      if (read_bytes_[i] >= stated_bytes_[i]) continue;
+      return fmt::format("cut short: its rows add up to {:.0f} of the {:.0f} bytes that its header states",
+                         read_bytes_[i], stated_bytes_[i]);
+    }
+    return std::nullopt;
+  }
+
  private:
   void start_heap(std::string_view line) {
     take_until(line, ':');
@@ -68,6 +78,7 @@ class TextReader {
       throw Unsupported("heap profiles of the kind '{}' are not supported", tag);
     }
     is_heap_ = true;
+    stated_bytes_ = {static_cast<double>(bytes), static_cast<double>(all_bytes)};
     has_cumulative_ = (all_objects != objects && all_objects != 0) || (all_bytes != bytes && all_bytes != 0);
     profile_.value_types = {{"objects", "count"}, {"space", "bytes"}};
     if (has_cumulative_) {
@@ -82,6 +93,8 @@ class TextReader {
 
   void read_heap_row(std::string_view line) {
     const auto [objects, bytes, all_objects, all_bytes] = take_numbers<4>(line);
+    read_bytes_[0] += static_cast<double>(bytes);
+    read_bytes_[1] += static_cast<double>(all_bytes);
     std::vector<int64_t> values;
     int64_t block_size = 0;
     const auto add_pair = [&](int64_t count, int64_t size) {
@@ -141,6 +154,9 @@ class TextReader {
 
   Profile& profile_;
   AddressStacks stacks_;
+  // Both hold the bytes in use and the bytes ever allocated.
+  std::array<double, 2> stated_bytes_{};
+  std::array<double, 2> read_bytes_{};
   bool is_heap_ = false;
   bool has_cumulative_ = false;
   bool in_map_ = false;
@@ -155,6 +171,8 @@ ProfileContents read_gperftools_text(Input& input) {
   TextReader reader(contents.profile);
   for_each_line(input, [&](std::string_view line) { reader.read_line(line); });
   reader.finish(input.modified());
+  if (const std::optional<std::string> missing = reader.describe_missing_rows())
+    contents.warnings.push_back(*missing);
   contents.profile.default_value = contents.profile.value_types.size() - 1;
   return contents;
 }

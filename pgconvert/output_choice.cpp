@@ -1,0 +1,124 @@
+#include "pgconvert/output_choice.h"
+
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "base/error.h"
+#include "base/input.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "formats/detection.h"
+#include "pgconvert/analysis/source_text.h"
+
+namespace profgrind {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string lower_case(std::string text) {
+  for (char& character : text)
+    character = static_cast<char>(std::tolower(static_cast<unsigned char>(character)));
+  return text;
+}
+
+bool has_foreign_ending(const fs::path& path) {
+  constexpr std::string_view endings =
+      " .png .jpg .jpeg .gif .webp .svg .pdf .ps .eps .csv .tsv .xls .xlsx .json .xml .yaml .yml .toml .md "
+      ".rst "
+      ".doc .docx .sh .rb .pl .sql .db .sqlite .o .a .so .exe .data .gz .bz2 .xz .zst .zip .tar .tgz ";
+  return has_source_ending(path) ||
+         endings.find(" " + lower_case(path.extension()) + " ") != std::string_view::npos;
+}
+
+// Empty if the ending says nothing.
+std::string format_by_ending(const std::string& output) {
+  const std::string lowered = lower_case(output);
+  for (const OutputFormat& format : output_formats()) {
+    for (const std::string& ending : format.endings) {
+      if (lowered.ends_with(ending)) return format.name;
+    }
+  }
+  if (!has_foreign_ending(output)) return "";
+  throw UsageError("{}: pgconvert writes no {} files; choose another name, or give -f with one of {}", output,
+                   fs::path(output).extension().native(), list_in_words(output_format_names()));
+}
+
+bool is_earlier_output(const std::string& path, const OutputFormat& new_format) {
+  constexpr size_t head_size = 256 << 10;
+  Input input(path);
+  const std::string_view head = input.peek(head_size);
+  if (is_recording(detect_format(head.substr(0, detection_size)))) {
+    throw UsageError("{} is a recording, and would be overwritten", path);
+  }
+  const bool is_gzipped = input.random_access() == nullptr;
+  return std::ranges::any_of(output_formats(), [&](const OutputFormat& format) {
+    return is_gzipped == format.needs.gzip &&
+           format.is_earlier_output({head, head.size() < head_size, format.name == new_format.name});
+  });
+}
+
+}  // namespace
+
+const OutputFormat& choose_format(const Arguments& arguments, const std::string& output) {
+  if (output.ends_with(".pgdata"))
+    throw UsageError("only pgcollect writes .pgdata; to merge {}, use --add", output);
+  std::string name = arguments.has("format") ? arguments.all("format").back() : format_by_ending(output);
+  if (arguments.has("format") && std::ranges::count(output_formats(), name, &OutputFormat::name) == 0) {
+    throw UsageError("--format takes one of {}, not '{}'", list_in_words(output_format_names()), name);
+  }
+  std::vector<std::string> views;
+  for (const OutputFormat& format : output_formats()) {
+    for (const std::string& option : format.options) {
+      if (!arguments.has(option)) continue;
+      if (!name.empty() && name != format.name)
+        throw UsageError("--{} is only for -f {}", option, format.name);
+      name = format.name;
+    }
+    if (arguments.has(format.view_option)) views.push_back("--" + format.view_option);
+  }
+  if (!views.empty() && arguments.has("files")) views.emplace_back("--files");
+  if (views.size() > 1) throw UsageError("{} exclude each other", list_in_words(views));
+  if (name.empty())
+    name = arguments.has("top") || arguments.has("files") ? "text" : output_formats().front().name;
+
+  const OutputFormat& format = *std::ranges::find_if(output_formats(), [&](const OutputFormat& row) {
+    return row.name == name && (views.empty() || arguments.has(row.view_option));
+  });
+  if (const std::vector<std::string> names = output_format_names(true);
+      arguments.has("top") && std::ranges::count(names, name) == 0) {
+    throw UsageError("--top is only for -f {}", join(names, " and -f "));
+  }
+  if (format.needs.gzip && output == "-" && isatty(STDOUT_FILENO) != 0) {
+    throw UsageError("{} is a binary format; name an OUTPUT, such as out{}", name, format.endings.front());
+  }
+  return format;
+}
+
+void check_replaceable(const std::string& output, const OutputFormat& format,
+                       const std::vector<std::string>& inputs) {
+  std::error_code ignored;
+  if (output == "-") return;
+  for (const std::string& input : inputs) {
+    if (fs::equivalent(input, output, ignored))
+      throw UsageError("{} is an input, and would be overwritten", output);
+  }
+  // A descriptor that the shell has opened is written to, not replaced.
+  if (descriptor_named(output) || !fs::is_regular_file(output, ignored) || fs::is_empty(output, ignored))
+    return;
+  if (is_program(output)) {
+    throw UsageError("{} is a program, and would be overwritten; programs are found through the recording",
+                     output);
+  }
+  std::string reason = "is not an earlier output of pgconvert";
+  try {
+    if (is_earlier_output(output, format)) return;
+  } catch (const UsageError&) {
+    throw;
+  } catch (const Error& error) {
+    reason = fmt::format("cannot be checked ({})", error.what());
+  }
+  throw UsageError("{} {}, and would be overwritten; remove it, or choose another name", output, reason);
+}
+
+}  // namespace profgrind

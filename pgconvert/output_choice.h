@@ -1,0 +1,20 @@
+// Chooses the output's format, and makes sure that writing the output destroys nothing.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/command_line.h"
+#include "pgconvert/writers/output_format.h"
+
+namespace profgrind {
+
+// Goes by -f, then by the output's ending, then by the options. Throws UsageError if they disagree, or if the
+// ending names a format that pgconvert does not write.
+const OutputFormat& choose_format(const Arguments& arguments, const std::string& output);
+
+// Throws UsageError if `output` is one of the inputs, or a file that is neither empty nor an earlier output.
+void check_replaceable(const std::string& output, const OutputFormat& format,
+                       const std::vector<std::string>& inputs);
+
+}  // namespace profgrind

@@ -1,0 +1,114 @@
+// The table of output formats. To add one, write its file, and declare its functions and add its row here.
+// Every writer gives the same bytes for the same input.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pgconvert/analysis/report.h"
+
+namespace profgrind {
+
+// A file that the output would replace.
+struct ExistingFile {
+  std::string_view head;     // its start, after undoing gzip
+  bool is_whole = false;     // the head is all of it
+  bool is_expected = false;  // the new output has the format that is being tested for
+};
+
+struct OutputFormat {
+  // What the writer asks of the stages before it.
+  struct Needs {
+    bool threads = false;           // merging must keep the rows of different threads apart
+    bool unsigned_values = false;   // a comparison must be split into "before" and "after"
+    bool drop_frames_left = false;  // the format stores pprof's `drop_frames`, for its readers to apply
+    bool gzip = false;              // the output is compressed, so it is not for a terminal
+  };
+
+  std::string name;                       // as typed after -f
+  std::vector<std::string> endings = {};  // of the file names that choose it
+  std::vector<std::string> options = {};  // that only this format has, and that therefore choose it
+  std::string view_option = {};           // chooses this row in place of the first one with the same name
+  size_t default_top = 0;                 // 0 if --top does not apply
+  Needs needs = {};
+  bool (*is_earlier_output)(const ExistingFile&);  // also true for what older releases wrote
+  std::string (*write)(const Report&);
+};
+
+std::string write_callgrind(const Report& report);
+std::string write_pprof(const Report& report);
+std::string write_folded(const Report& report);
+std::string write_table(const Report& report);
+std::string write_source_listing(const Report& report);
+std::string write_disassembly(const Report& report);
+std::string write_dot(const Report& report);
+std::string write_page(const Report& report);
+
+bool is_callgrind_output(const ExistingFile& file);
+bool is_pprof_output(const ExistingFile& file);
+bool is_folded_output(const ExistingFile& file);
+bool is_text_output(const ExistingFile& file);
+bool is_dot_output(const ExistingFile& file);
+bool is_page_output(const ExistingFile& file);
+
+// The first row is the default.
+inline const std::vector<OutputFormat>& output_formats() {
+  static const std::vector<OutputFormat> formats{
+      {.name = "callgrind",
+       .endings = {".grind", ".callgrind"},
+       .needs = {.unsigned_values = true},
+       .is_earlier_output = is_callgrind_output,
+       .write = write_callgrind},
+      {.name = "pprof",
+       .endings = {".pb.gz", ".pb", ".pprof", ".pprof.gz"},
+       .needs = {.threads = true, .drop_frames_left = true, .gzip = true},
+       .is_earlier_output = is_pprof_output,
+       .write = write_pprof},
+      {.name = "folded",
+       .endings = {".folded", ".collapsed"},
+       .options = {"all-values"},
+       .is_earlier_output = is_folded_output,
+       .write = write_folded},
+      {.name = "text",
+       .endings = {".txt"},
+       .options = {"cum"},
+       .default_top = 30,
+       .is_earlier_output = is_text_output,
+       .write = write_table},
+      {.name = "text",
+       .options = {"list"},
+       .view_option = "list",
+       .is_earlier_output = is_text_output,
+       .write = write_source_listing},
+      {.name = "text",
+       .options = {"disasm"},
+       .view_option = "disasm",
+       .is_earlier_output = is_text_output,
+       .write = write_disassembly},
+      {.name = "dot",
+       .endings = {".dot", ".gv"},
+       .options = {"min-node", "min-edge"},
+       .default_top = 50,
+       .is_earlier_output = is_dot_output,
+       .write = write_dot},
+      {.name = "html",
+       .endings = {".html", ".htm"},
+       .options = {"no-source"},
+       .needs = {.threads = true},
+       .is_earlier_output = is_page_output,
+       .write = write_page},
+  };
+  return formats;
+}
+
+// The names that -f takes, each once. If `with_top`, only those to which --top applies.
+inline std::vector<std::string> output_format_names(bool with_top = false) {
+  std::vector<std::string> names;
+  for (const OutputFormat& format : output_formats()) {
+    if (format.view_option.empty() && (!with_top || format.default_top != 0)) names.push_back(format.name);
+  }
+  return names;
+}
+
+}  // namespace profgrind

@@ -1,0 +1,57 @@
+// Converting destroys no file, and its outputs hold nothing that the user has left out.
+#include "tests/support/fixtures.h"
+
+namespace profgrind::testing {
+namespace {
+
+const std::vector<std::string> formats{"callgrind", "pprof", "folded", "text", "dot", "html"};
+
+class SafeOutput : public CommandTest {
+ protected:
+  SafeOutput() { write("in", "main;work 3\nmain 1\n"); }
+};
+
+TEST_F(SafeOutput, AFileThatPgconvertDidNotWriteStays) {
+  using namespace std::string_literals;
+  // As pprof's library orders them: a value type, a sample, its location, the strings.
+  write("other.pb", "\x0a\x02\x08\x00\x12\x04\x08\x01\x10\x01\x22\x02\x08\x01\x32\x00"s);
+  const std::string foreign_pprof = check("gzip <other.pb");
+  for (const std::string& contents :
+       {"int main() {}\n"s, "milk 2\nbread 1\n"s, "notes\ntotal cost: unknown\n"s, "digraph profile {\n}\n"s,
+        "<!DOCTYPE html>\n<title>mine</title>\n"s, "# callgrind format\nversion: 1\ncreator: callgrind-3\n"s,
+        foreign_pprof, check("gzip <in")}) {
+    write("victim", contents);
+    for (const std::string& format : formats) {
+      expect_failure("pgconvert in victim -f " + format, 2, "not an earlier output");
+    }
+    EXPECT_EQ(read("victim"), contents);
+  }
+}
+
+TEST_F(SafeOutput, AnEarlierOutputOfAnyKindIsReplaced) {
+  for (const std::string options : {"-f callgrind", "-f pprof", "-f pprof --ignore main", "-f folded",
+                                    "-f folded -m flat", "--all-values", "-f text", "-f text --base in",
+                                    "--list work", "--disasm work", "-f dot", "-f html"}) {
+    check(": >out && pgconvert in out " + options + " && pgconvert in out -f folded");
+    EXPECT_EQ(read("out"), "main 1\nmain;work 3\n") << options;
+  }
+}
+
+TEST_F(SafeOutput, DevicesPipesAndOpenDescriptorsAreWrittenTo) {
+  EXPECT_EQ(check("mkfifo pipe; cat pipe & pgconvert in pipe -f folded; pgconvert in /dev/null; wait"),
+            "main 1\nmain;work 3\n");
+  EXPECT_EQ(check("echo log >log; pgconvert in /dev/stdout -f folded >>log; cat log"),
+            "log\nmain 1\nmain;work 3\n");
+}
+
+TEST_F(SafeOutput, AnEndingOfAnotherFormatNeedsAFormatOption) {
+  for (const std::string name : {"out.png", "out.CSV", "out.cpp", "out.grind.gz"}) {
+    expect_failure("pgconvert in " + name, 2, "give -f");
+    check("test ! -e " + name + " && pgconvert in -f text " + name);
+  }
+  expect_failure("pgconvert in --list main new.c", 2, "give -f");
+  check("pgconvert in callgrind.out.123");
+}
+
+}  // namespace
+}  // namespace profgrind::testing

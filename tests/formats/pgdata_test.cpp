@@ -7,6 +7,7 @@
 #include "formats/pgdata/pgdata_writer.h"
 #include "model/stack_interner.h"
 #include "pgconvert/analysis/report.h"
+#include "pgconvert/writers/output_format.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/replay.h"
 

@@ -37,7 +37,7 @@ objects = $(patsubst %.cpp,$(BUILD)/obj/%.o,$(1))
 parts = $(call objects,$(filter-out %/main.cpp %_test.cpp,$(call sources,$(1))))
 
 .PHONY: all manuals install uninstall deb static clean deps demo check check-address check-threads fuzz bench \
-  lint format FORCE
+  build-address build-threads lint format FORCE
 
 all: $(PROGRAMS)
 
@@ -103,20 +103,25 @@ $(BUILD)/test/fuzzer: $(BUILD)/obj/tests/fuzz/main.o $(PARTS)
 	$(call link,-fsanitize=fuzzer)
 
 check: all manuals $(BUILD)/test/tests
-	scripts/run-tests $(BUILD)/test/tests --gtest_brief=1 $(if $(ONLY),--gtest_filter='$(ONLY)')
+	scripts/run-tests $(BUILD)/test/tests '$(ONLY)'
 
 # Each of these is a build of its own, by clang.
 sanitized = $(MAKE) BUILD=$(BUILD)/$(1) CXX=clang++ SHARED=1 FLAGS='-O1 -gline-tables-only -fno-sanitize-recover=all $(2)'
 ADDRESS := -fsanitize=address,undefined -D_GLIBCXX_ASSERTIONS
-THREADED := Attaching.[TN]*:Choosing.Each*:Recording.Follows*:RecordedTransforms.*:Damage.Slow*:*Debuginfod*
 
-check-address: | $(FIRST)
-	+$(call sanitized,address,$(ADDRESS)) check
+build-address: | $(FIRST)
+	+$(call sanitized,address,$(ADDRESS)) all manuals $(BUILD)/address/test/tests
 
-check-threads: $(BUILD)/test/tests
+check-address: build-address
+	scripts/run-tests $(BUILD)/address/test/tests '$(ONLY)'
+
+build-threads: | $(FIRST)
 	+$(call sanitized,threads,-fsanitize=thread) all
+
+# Runs the tests that are declared with THREADED_TEST.
+check-threads: $(BUILD)/test/tests build-threads
 	PROGRAM_DIRECTORY=$(BUILD)/threads/bin TSAN_OPTIONS=halt_on_error=1 \
-	  scripts/run-tests $< --gtest_brief=1 --gtest_filter='$(or $(ONLY),$(THREADED))'
+	  scripts/run-tests $< '$(or $(ONLY),*_Threaded)'
 
 fuzz: all
 	+$(call sanitized,fuzz,$(ADDRESS) -fsanitize=fuzzer-no-link) $(BUILD)/fuzz/test/fuzzer
@@ -139,10 +144,11 @@ deps:
 FORMATTED = $(shell find common $(TOOLS) packaging demo tests -name '*.cpp' -o -name '*.c' -o -name '*.h')
 TIDIED = $(patsubst %,$(BUILD)/tidy/%.ok,$(filter-out %.h,$(FORMATTED)))
 
+# Delayed parsing skips the templates that a file does not use, which are most of the standard library.
 $(BUILD)/tidy/%.ok: % .clang-tidy $$(filter %.h,$$(FORMATTED)) | $(FIRST)
 	@mkdir -p $(@D)
 	@echo "  tidy $<"
-	@clang-tidy --quiet $< -- $(if $(filter %.cpp,$<),-std=c++20) -Icommon -I. -Wall -Wextra 2>$@ || { cat $@; exit 1; }
+	@clang-tidy --quiet $< -- $(if $(filter %.cpp,$<),-std=c++20 -fdelayed-template-parsing) -Icommon -I. -Wall -Wextra 2>$@ || { cat $@; exit 1; }
 
 lint: $(TIDIED)
 	@clang-format --dry-run --Werror $(FORMATTED)

@@ -1,4 +1,4 @@
-// Consuming, bounds-checked reads from a run of bytes. Reading past the end throws Error.
+// Reads values from the front of a byte string. Reading past the end throws Error.
 #pragma once
 
 #include <cstdint>
@@ -27,7 +27,7 @@ class ByteReader {
   }
   void skip(uint64_t count) { bytes(count); }
 
-  // A number or plain struct, laid out as on this machine.
+  // Reads a number or a plain struct in this machine's byte order and layout.
   template <class Plain>
   Plain native() {
     static_assert(std::is_trivially_copyable_v<Plain>);
@@ -57,7 +57,7 @@ class ByteReader {
     throw Error("a number is too long");
   }
 
-  // Signed LEB128. Two's complement, so that adding it to an unsigned number subtracts.
+  // Signed LEB128. The result is in two's complement, so it can be added to an unsigned number.
   uint64_t signed_varint() {
     const size_t before = size();
     const uint64_t value = varint();

@@ -1,4 +1,4 @@
-// The clock that stamps perf records and jitdump files.
+// Time in nanoseconds. The default clock is the one that stamps perf records and jitdump files.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// The exceptions of the project. Their text is the one line that a user reads.
+// The project's exceptions. Their text is shown to the user as a one-line message.
 #pragma once
 
 #include <fmt/core.h>
@@ -17,7 +17,7 @@ class Error : public std::runtime_error {
       : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
 };
 
-// A wrong command line: exit status 2.
+// Reports a wrong command line. The program exits with status 2.
 class UsageError : public Error {
  public:
   using Error::Error;

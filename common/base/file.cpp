@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "base/clock.h"
 #include "base/error.h"
 
 namespace profgrind {
@@ -59,6 +60,11 @@ FileDescriptor open_nameless_file() {
   const char* directory = std::getenv("TMPDIR");
   return FileDescriptor(
       open(directory != nullptr ? directory : "/var/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, 0600));
+}
+
+bool was_modified_in_place(const struct stat& before, const struct stat& after) {
+  return before.st_dev == after.st_dev && before.st_ino == after.st_ino &&
+         (before.st_size != after.st_size || nanoseconds(before.st_mtim) != nanoseconds(after.st_mtim));
 }
 
 std::optional<std::string> try_read_file(const std::string& path) {

@@ -25,28 +25,33 @@ class FileDescriptor {
   explicit operator bool() const { return number_ >= 0; }
   int get() const { return number_; }
 
-  // All zeros if there is no file.
+  // Returns all zeros if no file is open.
   struct stat status() const;
-  // Fewer bytes than `count` where the file ends or cannot be read.
+  // Returns fewer than `count` bytes at the end of the file, or after a read error.
   std::string read_at(uint64_t offset, size_t count) const;
 
  private:
   int number_ = -1;
 };
 
-// Opens for reading, or returns no descriptor. A FIFO or device at that path is never opened.
+// Opens a file for reading. Returns an empty descriptor on failure, and for a FIFO or device, which could
+// block.
 FileDescriptor open_regular_file(const std::string& path, bool follows_link = true);
 
-// For reading and writing, in $TMPDIR or /var/tmp, which is seldom kept in memory. No descriptor on failure.
+// Creates a temporary file without a name, in $TMPDIR or else in /var/tmp, which is usually on disk. Returns
+// an empty descriptor on failure.
 FileDescriptor open_nameless_file();
 
-// Of a regular file.
+// Whether both describe the same file, and it was truncated or overwritten in between.
+bool was_modified_in_place(const struct stat& before, const struct stat& after);
+
+// Reads a whole regular file. Returns nothing on failure.
 std::optional<std::string> try_read_file(const std::string& path);
 
-// Up to the hard limit, which it returns.
+// Raises the limit on open files to the hard limit, and returns that limit.
 size_t raise_descriptor_limit();
 
-// An ELF file or a script: nothing that a slip in the arguments should overwrite.
+// Whether the path is an ELF file or a script, which a mistyped command must not overwrite.
 bool is_program(const std::string& path);
 
 std::string_view base_name(std::string_view path);

@@ -10,7 +10,7 @@
 
 namespace profgrind {
 
-// std::hash of a number is the number, and addresses would pile up in a power-of-two table.
+// std::hash returns a number unchanged, so aligned addresses would collide in a power-of-two table.
 struct MixingHash {
   template <class... Parts>
   static size_t mix(const Parts&... parts) {
@@ -36,8 +36,8 @@ struct MixingHash {
 template <class Key, class Value>
 using FlatMap = tsl::robin_map<Key, Value, MixingHash>;
 
-// The value of `key`, made on first use. `make` may itself add to the map. The reference lasts until the
-// next insertion.
+// Returns the value of `key`, calling `make` to create it on first use. `make` may itself add to the map. The
+// reference is valid until the next insertion.
 template <class Key, class Value, class Make>
 Value& find_or_make(FlatMap<Key, Value>& map, const typename FlatMap<Key, Value>::key_type& key, Make make) {
   auto found = map.find(key);

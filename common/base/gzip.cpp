@@ -10,7 +10,7 @@
 namespace profgrind {
 
 std::string gzip(std::string_view bytes) {
-  constexpr int level = 2;  // on a large profile, 6 takes half as long again and saves 1%
+  constexpr int level = 2;  // higher levels are slower, and barely shrink a profile
   const Owner<libdeflate_compressor, libdeflate_free_compressor> compressor(
       libdeflate_alloc_compressor(level));
   if (!compressor) throw std::bad_alloc();

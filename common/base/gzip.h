@@ -1,4 +1,4 @@
-// The gzip format, all at once.
+// Compresses and decompresses gzip data that is entirely in memory.
 #pragma once
 
 #include <span>
@@ -9,9 +9,9 @@ namespace profgrind {
 
 std::string gzip(std::string_view bytes);
 
-// What the last member says of its own size, modulo 4 GiB.
+// The uncompressed size from the gzip trailer: that of the last member, modulo 4 GiB.
 size_t stated_gunzipped_size(std::string_view packed);
-// False unless the bytes are one whole member, of exactly that size.
+// Returns true if `packed` is a single complete gzip member that fills `plain` exactly.
 bool gunzip(std::string_view packed, std::span<char> plain);
 
 }  // namespace profgrind

@@ -1,11 +1,11 @@
-// Tunes malloc for programs whose time would go into page faults.
+// Tunes glibc's malloc to avoid page faults, which would otherwise dominate a conversion's time.
 #pragma once
 
 namespace profgrind {
 
-// Freed memory stays in one heap and is used again, where malloc would give it back and fault it in anew.
+// Makes malloc reuse freed memory instead of returning it to the kernel and faulting it in again.
 void keep_freed_memory();
-// From here on, the heap's next 256 MiB come in huge pages, where the kernel offers them.
+// Asks for transparent huge pages for the next 256 MiB of the heap. Call keep_freed_memory first.
 void use_huge_pages();
 
 }  // namespace profgrind

@@ -1,4 +1,4 @@
-// Finds the rows of a table by their contents, without a second copy of those.
+// A hash index that finds the rows of a table by their contents, without copying the contents.
 #pragma once
 
 #include "base/flat_map.h"
@@ -9,13 +9,13 @@ namespace profgrind {
 template <class Id>
 class IdSet {
  public:
-  // The id of the row with this hash for which `is_it` holds, or else the one that `add` gives.
-  template <class IsIt, class Add>
-  Id find_or_add(uint64_t hash, IsIt is_it, Add add) {
+  // Returns the id of the row that has this hash and satisfies `matches`. If there is none, calls `add`.
+  template <class Matches, class Add>
+  Id find_or_add(uint64_t hash, Matches matches, Add add) {
     for (;; ++hash) {
       const auto found = ids_.find(hash);
       if (found == ids_.end()) return ids_[hash] = add();
-      if (is_it(found->second)) return found->second;
+      if (matches(found->second)) return found->second;
     }
   }
 

@@ -18,9 +18,9 @@ namespace {
 constexpr size_t first_block_size = 16 << 10;
 constexpr size_t block_size = 256 << 10;
 constexpr size_t longest_line = 64 << 20;
-// What is unpacked into memory may pass this size only at a believable ratio.
-constexpr size_t free_size = 256 << 20;
-constexpr uint64_t best_compression = 100;
+// Guards against decompression bombs: beyond this size, the compression ratio is limited.
+constexpr size_t unchecked_size = 256 << 20;
+constexpr uint64_t max_compression_ratio = 100;
 
 }  // namespace
 
@@ -49,8 +49,8 @@ void Input::fill(size_t count) {
   }
   end_ += gzfread(buffer_.get() + end_, 1, capacity_ - end_, stream_.get());
   has_ended_ = end_ < capacity_;
-  if (progress_ != nullptr) {
-    progress_->advance(size_ != 0 ? static_cast<uint64_t>(gzoffset(stream_.get())) : position_, size_);
+  if (report_progress_) {
+    report_progress_(size_ != 0 ? static_cast<uint64_t>(gzoffset(stream_.get())) : position_, size_);
   }
   int status = Z_OK;
   gzerror(stream_.get(), &status);
@@ -71,7 +71,7 @@ bool Input::skip(uint64_t count) {
 
 std::optional<std::string_view> Input::read_line() {
   for (std::string_view text = peek(1); !text.empty(); text = peek(2 * text.size())) {
-    // Bounded, so that a file with only CRs is not searched to the buffer's end for each line.
+    // Searching in blocks keeps a file without any LF from being scanned to the buffer's end for each line.
     size_t end = std::string_view::npos;
     for (size_t at = 0; at < text.size() && end == std::string_view::npos; at += 1024) {
       const std::string_view part = text.substr(at, 1024);
@@ -94,23 +94,25 @@ std::optional<std::string_view> Input::read_line() {
 
 std::string_view Input::read_rest(size_t limit) {
   if (!has_ended_ && position_ == 0 && size_ != 0 && size_ <= limit && gzdirect(stream_.get()) == 0) {
-    gunzip_at_once(std::min(limit, free_size));
+    try_gunzip_whole_file(std::min(limit, unchecked_size));
   }
   for (size_t wanted = size_ + 1; !has_ended_; wanted = 2 * capacity_) {
     if (std::max<uint64_t>(end_ - start_, size_) > limit) {
       throw Error("it is larger than the limit of {}", format_bytes(limit));
     }
-    if (end_ > free_size && end_ / best_compression > static_cast<uint64_t>(gzoffset(stream_.get()))) {
+    if (end_ > unchecked_size &&
+        end_ / max_compression_ratio > static_cast<uint64_t>(gzoffset(stream_.get()))) {
       throw Error("it unpacks to over {} times its size; if that is right, run gunzip first",
-                  best_compression);
+                  max_compression_ratio);
     }
     fill(std::min(wanted, limit + 1));
   }
   return peek(0);
 }
 
-// Three times as fast as a stream. What it cannot take is left to the stream, which also names any damage.
-void Input::gunzip_at_once(size_t limit) {
+// libdeflate is faster than zlib but cannot stream. If this fails, zlib reads the file and reports any
+// damage.
+void Input::try_gunzip_whole_file(size_t limit) {
   const std::string packed = file_.read_at(0, size_);
   const size_t size = stated_gunzipped_size(packed);
   Owner<char, free> plain(static_cast<char*>(size <= limit ? std::malloc(size + 1) : nullptr));
@@ -132,7 +134,7 @@ Input Input::copy_to_file() {
   }
   lseek(copy.get(), 0, SEEK_SET);
   Input result(std::move(copy));
-  result.progress_ = progress_;
+  result.report_progress_ = report_progress_;
   return result;
 }
 

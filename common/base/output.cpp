@@ -15,7 +15,8 @@ std::string directory_of(const std::string& path) {
   return path.substr(0, path.size() - base_name(path).size());
 }
 
-bool is_planted(const std::string& path) {
+// The same rule as the kernel's fs.protected_regular and fs.protected_symlinks, which may be turned off.
+bool is_other_users_file_in_shared_directory(const std::string& path) {
   struct stat entry {};
   struct stat directory {};
   return lstat(path.c_str(), &entry) == 0 && stat((directory_of(path) + ".").c_str(), &directory) == 0 &&
@@ -38,7 +39,7 @@ void write_all(int descriptor, std::string_view bytes, const std::string& name) 
 }
 
 FileDescriptor open_existing_output(const std::string& path) {
-  if (is_planted(path)) {
+  if (is_other_users_file_in_shared_directory(path)) {
     throw Error("{}: it is another user's, in a shared directory; remove it, or choose another name", path);
   }
   FileDescriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
@@ -65,9 +66,9 @@ void write_file(const std::string& path, std::string_view bytes) {
   std::error_code ignored;
   if (!old && std::filesystem::is_symlink(path, ignored)) throw Error("{}: it is a link to nothing", path);
   const std::string target = old ? std::filesystem::canonical(path).native() : path;
-  // KCachegrind loads every `name*` beside `name`, so the draft must not start with the final name.
-  const std::string draft = fmt::format("{}.profgrind-{}", directory_of(target), getpid());
-  const FileDescriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  // KCachegrind loads every `name*` beside `name`, so the temporary file must not start with the final name.
+  const std::string temporary = fmt::format("{}.profgrind-{}", directory_of(target), getpid());
+  const FileDescriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!file) {
     if (!old || errno != EACCES || ftruncate(old.get(), 0) != 0) fail_to_write(path);
     return write_all(old.get(), bytes, path);
@@ -76,9 +77,9 @@ void write_file(const std::string& path, std::string_view bytes) {
     if (old) fchmod(file.get(), old.status().st_mode & 0777);
     write_all(file.get(), bytes, path);
     // Network file systems report a full disk when a descriptor is closed.
-    if (close(dup(file.get())) != 0 || rename(draft.c_str(), target.c_str()) != 0) fail_to_write(path);
+    if (close(dup(file.get())) != 0 || rename(temporary.c_str(), target.c_str()) != 0) fail_to_write(path);
   } catch (const Error&) {
-    unlink(draft.c_str());
+    unlink(temporary.c_str());
     throw;
   }
 }

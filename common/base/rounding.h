@@ -1,4 +1,4 @@
-// Scales whole numbers so that the roundings cancel out.
+// Rounds a series of numbers and carries each rounding error into the next, so that the sum stays right.
 #pragma once
 
 #include <cmath>

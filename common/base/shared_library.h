@@ -3,5 +3,5 @@
 
 #include <dlfcn.h>
 
-// With the type that the library's header declares.
+// Looks a function up with dlsym, and gives it the type that the library's header declares.
 #define LIBRARY_FUNCTION(library, name) reinterpret_cast<decltype(&(name))>(dlsym(library, #name))

@@ -27,7 +27,7 @@ std::optional<Number> parse_whole(std::string_view text, Base... base) {
 }  // namespace
 
 std::string printable(std::string_view text) {
-  // Without an early exit, so that it takes many bytes at a time.
+  // This loop has no early exit, so that the compiler can vectorize it.
   uint8_t may_need_escapes = 0;
   for (const char byte : text) may_need_escapes |= static_cast<uint8_t>(byte - 0x20) >= 0x5f ? 1 : 0;
   if (may_need_escapes == 0) return std::string(text);

@@ -1,4 +1,4 @@
-// Numbers and untrusted names as text for people, and the little parsing that text input needs.
+// Formats numbers and untrusted names for people, and parses simple text.
 #pragma once
 
 #include <cstdint>
@@ -10,22 +10,22 @@
 
 namespace profgrind {
 
-// Writes control characters as \xNN, so that a name can neither end a line nor steer a terminal.
+// Escapes control characters as \xNN, so that a name cannot break a line or send terminal commands.
 std::string printable(std::string_view text);
 std::string join(std::span<const std::string> words, std::string_view separator);
 std::string list_in_words(std::span<const std::string> words);  // a, b and c
-// A longer list ends in "3 more".
+// Keeps `count` words, and replaces the rest with a phrase such as "3 more".
 std::vector<std::string> first_few(std::vector<std::string> words, size_t count);
 std::string to_hex(std::string_view bytes);
 std::optional<std::string> from_hex(std::string_view hex);
-// The words as one would type them into a shell.
+// Joins the words into a shell command, with quotes where they are needed.
 std::string shell_words(std::span<const std::string> words);
 
 std::string format_count(uint64_t count);                         // 12,345
 std::string format_count(uint64_t count, std::string_view noun);  // 1 sample, 2 samples
 std::string format_bytes(uint64_t bytes);                         // 12.1 KiB
 std::string format_duration(uint64_t nanoseconds);                // 2.0 ms, 3.41 s
-// Never rounds to 0.00% or 100.00%: those mean none and all.
+// Formats a percentage. Only none and all are shown as 0.00% and 100.00%.
 std::string format_share(uint64_t part, uint64_t whole);
 
 std::string_view without_byte_order_mark(std::string_view text);
@@ -37,9 +37,9 @@ std::string_view take_word(std::string_view& text);
 // The whole text must be the number. Base 16 allows a leading 0x.
 std::optional<uint64_t> parse_number(std::string_view text, int base = 10);
 std::optional<int64_t> parse_integer(std::string_view text);
-// Not negative.
+// Rejects negative numbers.
 std::optional<double> parse_decimal(std::string_view text);
-// Such as 2.5 or 2.5s. Gives nanoseconds.
+// Parses a time such as 2.5 or 2.5s, and returns nanoseconds.
 std::optional<uint64_t> parse_seconds(std::string_view text);
 
 }  // namespace profgrind

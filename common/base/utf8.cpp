@@ -1,14 +1,17 @@
 #include "base/utf8.h"
 
-#include <algorithm>
-#include <nlohmann/json.hpp>
+#include <utf8cpp/utf8/unchecked.h>
+
+#include <iterator>
 
 namespace profgrind {
 
 std::string valid_utf8(std::string_view bytes) {
-  if (std::ranges::all_of(bytes, [](unsigned char byte) { return byte < 0x80; })) return std::string(bytes);
-  return nlohmann::json::parse(
-      nlohmann::json(bytes).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  std::string text;
+  text.reserve(bytes.size());
+  // The checked variant would throw if the text ends in the middle of a character.
+  utf8::unchecked::replace_invalid(bytes.begin(), bytes.end(), std::back_inserter(text));
+  return text;
 }
 
 }  // namespace profgrind

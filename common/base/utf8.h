@@ -6,7 +6,7 @@
 
 namespace profgrind {
 
-// Bytes that are no UTF-8 become U+FFFD.
+// Replaces each invalid sequence with U+FFFD.
 std::string valid_utf8(std::string_view bytes);
 
 }  // namespace profgrind

@@ -137,7 +137,7 @@ Instruction decode(uint32_t bits, uint64_t address) {
     describe_arithmetic(word, address, result);
   } else if (word.is(0x5f20fc00, 0x1e200000) || word.is(0xbfe0ec00, 0x0e002c00)) {  // fmov, fcvt, umov
     result.written = word.data_register_bit(0);
-  } else if (word.is(0xffa0f800, 0x04205000)) {  // addvl, addpl: by the length of a vector
+  } else if (word.is(0xffa0f800, 0x04205000)) {  // addvl, addpl
     result.written = 1U << word.register_at(0);
   }
   return result;

@@ -1,5 +1,5 @@
-// Decodes the A64 instructions that steer control or keep track of a stack frame. Of the others, it tells
-// which general registers they may change.
+// Decodes the A64 instructions that affect control flow or the stack frame. For other instructions, it only
+// reports which general registers they may change.
 #pragma once
 
 #include "binary/instruction.h"

@@ -12,7 +12,8 @@
 namespace profgrind {
 namespace {
 
-// The loader maps a code segment to the end of its page, or at first the whole span of the file.
+// Checks the end of the recorded mapping, for each common page size. The loader maps a code segment up to the
+// end of its last page, but its first mapping of a file spans all segments.
 bool fits_mapping(const ElfFile& file, uint64_t mapped_end) {
   return std::ranges::any_of(std::array{4096UL, 16'384UL, 65'536UL}, [&](uint64_t page) {
     return std::ranges::any_of(file.program_headers(), [&](const GElf_Phdr& segment) {

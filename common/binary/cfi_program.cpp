@@ -9,11 +9,11 @@
 namespace profgrind {
 namespace {
 
-constexpr uint64_t most_registers = 1024;
-constexpr size_t most_saved_states = 1024;
+constexpr uint64_t max_registers = 1024;
+constexpr size_t max_saved_states = 1024;
 
-// For each opcode below DW_CFA_advance_loc: `r` is a register, `n` another number, `b` a block, `a` an
-// address, and a digit so many bytes.
+// The operands of each opcode below DW_CFA_advance_loc: `r` is a register, `n` another number, `b` a block,
+// `a` an address, and a digit is a constant of that many bytes.
 constexpr std::array<const char*, 0x40> operands = [] {
   std::array<const char*, 0x40> table{};
   table.fill("");
@@ -36,7 +36,7 @@ constexpr std::array<const char*, 0x40> operands = [] {
 
 }  // namespace
 
-bool is_modest_program(std::string_view instructions, size_t address_size) try {
+bool is_within_cfi_limits(std::string_view instructions, size_t address_size) try {
   size_t saved_states = 0;
   for (ByteReader in(instructions); !in.empty();) {
     const uint8_t opcode = in.byte();
@@ -44,7 +44,7 @@ bool is_modest_program(std::string_view instructions, size_t address_size) try {
       if ((opcode & 0xc0) == DW_CFA_offset) in.varint();
       continue;
     }
-    if (opcode == DW_CFA_remember_state && ++saved_states > most_saved_states) return false;
+    if (opcode == DW_CFA_remember_state && ++saved_states > max_saved_states) return false;
     if (opcode == DW_CFA_restore_state && saved_states != 0) --saved_states;
     for (const char* operand = operands[opcode]; *operand != '\0'; ++operand) {
       if (*operand <= '8' || *operand == 'a') {
@@ -52,7 +52,7 @@ bool is_modest_program(std::string_view instructions, size_t address_size) try {
         continue;
       }
       const uint64_t number = in.varint();
-      if (*operand == 'r' && number >= most_registers) return false;
+      if (*operand == 'r' && number >= max_registers) return false;
       if (*operand == 'b') in.skip(number);
     }
   }

@@ -1,12 +1,12 @@
-// Guards libdw against damaged call frame instructions. It makes room for every register up to the one that
-// an instruction names, and copies all that for each saved state, so five bytes can cost it gigabytes.
+// Guards libdw against damaged call frame instructions. libdw allocates a slot for every register up to the
+// highest one that is named, and copies them for each saved state, so five bytes can cost gigabytes.
 #pragma once
 
 #include <string_view>
 
 namespace profgrind {
 
-// `address_size` is that of the operand of DW_CFA_set_loc.
-bool is_modest_program(std::string_view instructions, size_t address_size);
+// Whether libdw can safely run the instructions. `address_size` is the size of DW_CFA_set_loc's operand.
+bool is_within_cfi_limits(std::string_view instructions, size_t address_size);
 
 }  // namespace profgrind

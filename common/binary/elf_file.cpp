@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "base/checksum.h"
-#include "base/clock.h"
+#include "binary/unwind_entries.h"
 
 namespace profgrind {
 namespace {
@@ -34,8 +34,8 @@ std::unique_ptr<ElfFile> ElfFile::open(FileDescriptor file, std::string path, Ac
   std::unique_ptr<ElfFile> result(new ElfFile);
   result->path_ = std::move(path);
   result->file_ = std::move(file);
-  result->is_mapped_ = access == Access::mapped;
-  result->modified_ = nanoseconds(result->file_.status().st_mtim);
+  result->initial_status_ = result->file_.status();
+  if (access == Access::mapped) result->mapping_guard_.emplace(result->path_, &result->file_);
   result->elf_.reset(
       elf_begin(result->file_.get(), access == Access::mapped ? ELF_C_READ_MMAP : ELF_C_READ, nullptr));
   return result->read_headers() ? std::move(result) : nullptr;
@@ -127,15 +127,20 @@ std::pair<FileOffset, size_t> ElfFile::locate(ElfAddress address, size_t count) 
 
 void ElfFile::release_pages() const {
   size_t size = 0;
-  char* start = is_mapped_ ? elf_rawfile(handle(), &size) : nullptr;
-  // Had libelf failed to map the file, this would be from malloc, and so not at the start of a page.
+  char* start = mapping_guard_ ? elf_rawfile(handle(), &size) : nullptr;
+  // If libelf could not map the file, it has read it into malloc's memory, which is not page-aligned.
   if (start != nullptr && reinterpret_cast<uintptr_t>(start) % static_cast<uintptr_t>(getpagesize()) == 0) {
     madvise(start, size, MADV_DONTNEED);
   }
 }
 
 bool ElfFile::has_changed() const {
-  return file_ && nanoseconds(file_.status().st_mtim) != modified_;
+  return file_ && was_modified_in_place(initial_status_, file_.status());
+}
+
+const UnwindEntries& ElfFile::eh_frame_entries() const {
+  if (!eh_frame_entries_) eh_frame_entries_ = scan_eh_frame(*this);
+  return *eh_frame_entries_;
 }
 
 std::string ElfFile::build_id() const {

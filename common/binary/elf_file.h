@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/change_guard.h"
 #include "base/file.h"
 #include "base/owner.h"
 #include "binary/instruction.h"
@@ -23,17 +24,24 @@ struct ElfSection {
   Elf_Scn* handle;
 
   ElfRange range() const { return {{header.sh_addr}, {header.sh_addr + header.sh_size}}; }
-  // Null, or empty, if the section has no bytes in this file.
+  // Returns null or empty data if the section has no contents in this file.
   Elf_Data* data() const { return elf_getdata(handle, nullptr); }
   std::string_view bytes() const;
 };
 
+// The result of one pass over .eh_frame or .debug_frame. See unwind_entries.h.
+struct UnwindEntries {
+  std::vector<ElfRange> functions;  // in the order of the section
+  std::vector<ElfRange> damaged;    // code whose entries libdw must not run; sorted, and without overlaps
+};
+
 class ElfFile {
  public:
-  // A mapped file costs no memory for the parts that are not read, but truncating it kills the reader.
+  // A mapped file uses memory only for the parts that are read, but the process exits with an error if the
+  // file changes meanwhile (see ChangeGuard). With `copied`, the caller checks has_changed() instead.
   enum class Access { mapped, copied };
 
-  // These give null for anything that is not ELF.
+  // These return null if the input is not an ELF file.
   static std::unique_ptr<ElfFile> open(const std::string& path, Access access = Access::mapped);
   static std::unique_ptr<ElfFile> open(FileDescriptor file, std::string path, Access access);
   // `load_bias` is for an image that was read back from a process.
@@ -52,25 +60,28 @@ class ElfFile {
   // Whether the file has been overwritten in place since it was opened.
   bool has_changed() const;
 
-  // Lets go of the memory that reading a mapped file has taken. All pointers into it stay valid.
+  // Drops the resident pages of a mapped file. Pointers into the file stay valid.
   void release_pages() const;
 
   const std::vector<GElf_Phdr>& program_headers() const { return program_headers_; }
   const std::vector<Segment>& code_segments() const { return code_segments_; }
   const std::vector<ElfSection>& sections() const { return sections_; }
-  // Only a section with bytes in this file: a debug file keeps the headers of the code sections.
+  // Ignores sections without contents, such as the code sections of a separate debug file.
   const ElfSection* section(std::string_view name) const;
   const ElfSection* section_by_index(size_t index) const {
     return index - 1 < sections_.size() ? &sections_[index - 1] : nullptr;
   }
-  // A debug file keeps the headers of the code, but not its bytes.
+  // False for a separate debug file, which has the headers of the code sections but not their contents.
   bool has_code() const;
   const ElfSection* code_section_at(ElfAddress address) const;
 
-  // Fewer bytes than `count` where the file, or the code segment, ends.
+  // These return fewer than `count` bytes at the end of the file or segment.
   std::string read(FileOffset offset, size_t count) const;
   std::string read_code(ElfAddress address, size_t count) const;
   Elf_Data* loaded_data(ElfAddress address, size_t count, Elf_Type type) const;
+
+  // Scans .eh_frame on first use.
+  const UnwindEntries& eh_frame_entries() const;
 
   std::string build_id() const;
   std::optional<DebugLink> debug_link() const;
@@ -86,8 +97,8 @@ class ElfFile {
 
   std::string path_;
   FileDescriptor file_;
-  bool is_mapped_ = false;
-  uint64_t modified_ = 0;
+  struct stat initial_status_ {};
+  std::optional<ChangeGuard> mapping_guard_;  // set if the file is mapped
   std::string image_;
   uint64_t load_bias_ = 0;
   Owner<Elf, elf_end> elf_;
@@ -95,6 +106,7 @@ class ElfFile {
   std::vector<GElf_Phdr> program_headers_;
   std::vector<Segment> code_segments_;
   std::vector<ElfSection> sections_;
+  mutable std::optional<UnwindEntries> eh_frame_entries_;
 };
 
 }  // namespace profgrind

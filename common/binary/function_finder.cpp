@@ -27,7 +27,7 @@ CodeSymbol FunctionFinder::find_unnamed(ElfAddress address, const std::optional<
   const auto next = std::ranges::upper_bound(*unwind_entries_, address, {}, &ElfRange::start);
   const ElfRange entry = next == unwind_entries_->begin() ? ElfRange() : *std::prev(next);
 
-  // A symbol without a size does not reach into an unwind entry that starts after it.
+  // A symbol without a size ends where the next unwind entry starts.
   if (nearest && nearest->start >= entry.start) {
     const std::optional<CodeSymbol> at_entry = symbols_.find(entry.start);
     const bool is_inner_label = entry.contains(address) && at_entry && at_entry->start == entry.start;

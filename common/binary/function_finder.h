@@ -1,4 +1,4 @@
-// Finds the function around an address, from everything that a binary says without its debug information.
+// Finds the function that contains an address, using symbols, PLT stubs and unwind entries but no DWARF.
 #pragma once
 
 #include <optional>
@@ -14,8 +14,8 @@ class FunctionFinder {
   // The file must outlive the finder.
   explicit FunctionFinder(const ElfFile& file) : file_(file), symbols_(file) {}
 
-  // Code without a symbol has no name. It starts with its unwind entry, or else where the last thing that is
-  // known ends, so its start is the same in every run.
+  // Code without a symbol gets an empty name. It starts at its unwind entry, or else at the end of the
+  // previous symbol or entry, so its start does not depend on which addresses were sampled.
   CodeSymbol find(ElfAddress address);
 
  private:

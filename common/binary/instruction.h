@@ -44,11 +44,11 @@ struct Instruction {
   std::optional<uint64_t> slot;    // the address of a memory operand that depends on no general register
 };
 
-// Nothing for bytes that are no instruction, and for the set `other`.
+// Returns nothing for an invalid instruction, and for InstructionSet::other.
 std::optional<Instruction> decode_instruction(std::string_view code, uint64_t address, InstructionSet set);
-// Faster, where only the size matters. 0 for bytes that are no instruction.
+// A faster way to get only the size. Returns 0 for an invalid instruction.
 size_t instruction_size(std::string_view code, InstructionSet set);
-// The size of the shortest call that ends where `code` ends, or 0.
+// Returns the size of the shortest call instruction at the end of `code`, or 0 if there is none.
 size_t size_of_final_call(std::string_view code, InstructionSet set);
 
 }  // namespace profgrind

@@ -72,7 +72,7 @@ class StubNamer {
     const Relocation& relocation = found->second;
     if (relocation.symbol != 0) return name_of_symbol(relocation);
 
-    // An indirect function: the relocation has only its resolver's address, which i386 keeps in the slot.
+    // For an ifunc, the relocation has only the resolver's address. On i386 that is stored in the GOT slot.
     ElfAddress resolver{relocation.addend};
     if (resolver.value == 0) file_.read_code({slot}, 4).copy(reinterpret_cast<char*>(&resolver.value), 4);
     const std::optional<CodeSymbol> symbol = symbols_.find(resolver);
@@ -100,7 +100,7 @@ class StubNamer {
 
 void append_stubs(const ElfFile& file, const ElfSection& section, StubNamer& namer,
                   std::vector<CodeSymbol>& stubs) {
-  // What comes before the first stub binds all of them lazily.
+  // The code before the first stub is the PLT header, which calls the lazy-binding resolver.
   stubs.push_back({section.range().start, section.range().start, "[resolver]@plt"});
   std::optional<ElfAddress> block_start;
   const std::string_view code = section.bytes();
@@ -133,7 +133,7 @@ std::vector<CodeSymbol> read_plt_stubs(const ElfFile& file, SymbolTable& symbols
   }
   std::ranges::stable_sort(stubs, {}, &CodeSymbol::start);
 
-  // A function's lazy half and its jump, even in different sections, are one stub.
+  // A function's lazy-binding entry and its jump count as one stub, even if they are in different sections.
   FlatMap<std::string_view, ElfAddress> owners;
   for (CodeSymbol& stub : stubs) stub.owner = owners.try_emplace(stub.name, stub.start).first->second;
   return stubs;

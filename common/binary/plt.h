@@ -1,5 +1,5 @@
-// Names for PLT stubs. Linkers lay them out in many ways, so the stubs are read, not counted: each one
-// either uses a GOT slot or pushes the number of a relocation, and the relocation names the function.
+// Names PLT stubs. Linkers lay them out in many ways, so each stub is decoded: it either uses a GOT slot or
+// pushes the index of a relocation, and that relocation names the function.
 #pragma once
 
 #include <vector>
@@ -11,7 +11,7 @@ namespace profgrind {
 
 bool is_plt_section(const ElfSection& section);
 
-// Sorted, and named `function@plt`. A stub reaches to the next one, or to the end of its section.
+// Returns the stubs by address, named `function@plt`. Each ends at the next one, or with its section.
 std::vector<CodeSymbol> read_plt_stubs(const ElfFile& file, SymbolTable& symbols);
 
 }  // namespace profgrind

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::array<std::string_view, 8> piece_words{"cold",  "part",       "isra",        "constprop",
                                                       "clone", "localalias", "specialized", "argelim"};
-// Link-time optimization renames local functions with these. Each such name is a function of its own.
+// Link-time optimization adds these suffixes to local functions. They mark separate functions, not pieces.
 constexpr std::array<std::string_view, 3> renaming_words{"lto_priv", "llvm", "__uniq"};
 
 bool is_one_of(std::string_view word, std::span<const std::string_view> words) {
@@ -25,7 +25,7 @@ bool is_digits(std::string_view word) {
 
 SymbolName parse_symbol_name(std::string_view name) {
   SymbolName parsed{name, name};
-  // From the right, since Go and Rust have dots inside names. A number may follow each word.
+  // Parses from the right, since Go and Rust names contain dots. A number may follow each suffix.
   for (std::string_view rest = name;;) {
     const size_t dot = rest.rfind('.');
     if (dot == std::string_view::npos || dot == 0) return parsed;

@@ -25,7 +25,8 @@ std::optional<SymbolSource> from_dynamic_segment(const ElfFile& file) {
   const auto address_of = [&](int64_t tag) {
     return ElfAddress{values[tag] - (values[tag] >= file.load_bias() ? file.load_bias() : 0)};
   };
-  // The table's size is stated nowhere, but another table always follows it.
+  // The dynamic segment does not give the symbol table's size, so it is taken to end where the next table
+  // starts.
   const ElfAddress start = address_of(DT_SYMTAB);
   uint64_t size = UINT64_MAX;
   for (const int64_t tag : {DT_STRTAB, DT_HASH, DT_GNU_HASH, DT_VERSYM, DT_VERDEF, DT_VERNEED}) {

@@ -18,7 +18,7 @@ std::string_view without_version(std::string_view name) {
   return name.substr(0, name.find('@', 1));
 }
 
-// The end of the code that the symbol lies in; nothing if it is no code symbol.
+// Returns the end of the section or segment that holds the symbol, or nothing if the symbol is not in code.
 std::optional<ElfAddress> end_of_code(const GElf_Sym& symbol, const ElfFile& file) {
   const int type = GELF_ST_TYPE(symbol.st_info);
   if (symbol.st_shndx == SHN_UNDEF || (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE)) {
@@ -112,7 +112,7 @@ const SymbolTable::Entry* SymbolTable::entry_at(ElfAddress address) const {
   for (size_t i = count; i-- > 0 && reach_[i] > address;) {
     if (entries_[i].has_size && entries_[i].end() > address) return &entries_[i];
   }
-  // A symbol without a size reaches to the next one, unless it merely marks a place in one that has a size.
+  // A symbol without a size extends to the next symbol, unless it is a label inside a symbol that has a size.
   const Entry& nearest = entries_[count - 1];
   return nearest.end() > address && reach_[count - 1] <= nearest.start ? &nearest : nullptr;
 }
@@ -123,7 +123,7 @@ const SymbolTable::Entry& SymbolTable::best_alias(const Entry& entry, std::strin
     const std::string_view name = without_version(full_name);
     const bool is_old =
         alias.is_old_version || (name != full_name && !full_name.substr(name.size()).starts_with("@@"));
-    // The vdso also exports libc's names for its functions; the prefixed ones tell the two apart.
+    // The vdso exports each function under libc's name too. The prefixed name avoids confusion with libc's.
     const size_t underscores = name.starts_with("__vdso_") ? 0 : name.find_first_not_of('_');
     const SymbolName parsed = parse_symbol_name(name);
     const bool is_local = alias.unit != 0;
@@ -154,8 +154,9 @@ const SymbolTable::Entry& SymbolTable::owner_of(const Entry& piece) {
     }
   }
 
-  // The function is in the piece's own source file, or it is global. A hidden one has become local, and is
-  // then known by being the only one. Where all that is left of it are pieces, the first one stands for it.
+  // Looks for the piece's function in the same source file, and then among global symbols. The linker makes
+  // hidden functions local, so a unique local match counts too. If only pieces remain, the first is the
+  // owner.
   const Entry* first_piece = nullptr;
   const Entry* global = nullptr;
   std::vector<const Entry*> others;

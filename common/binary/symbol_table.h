@@ -24,13 +24,13 @@ class SymbolTable {
   // The file must outlive the table.
   explicit SymbolTable(const ElfFile& file);
 
-  // Identical local functions may have been folded into one. Of their names, `preferred` is taken.
+  // The linker may fold identical local functions into one. `preferred` chooses among their names.
   std::optional<CodeSymbol> find(ElfAddress address, std::string_view preferred = {});
-  // Where the last symbol before an address that has none ends.
+  // For an address outside any symbol, returns the end of the nearest symbol before it.
   ElfAddress end_of_previous(ElfAddress address) const;
 
  private:
-  // Packed, since sorting these is a good part of a small conversion.
+  // Kept small, because sorting the entries takes much of a short conversion's time.
   struct Entry {
     ElfAddress start;
     const char* name;
@@ -53,7 +53,7 @@ class SymbolTable {
   std::vector<Entry> entries_;     // by start
   std::vector<ElfAddress> reach_;  // the highest end among the entries with a size, up to each one
   uint32_t unit_count_ = 0;
-  // A hash table of the entries, by their names without any suffix. They are numbered from 1.
+  // A hash table from names without suffixes to entry indexes. The indexes start at 1.
   std::vector<uint32_t> first_by_stem_;
   std::vector<uint32_t> next_by_stem_;
 };

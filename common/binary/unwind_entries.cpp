@@ -57,7 +57,7 @@ struct FrameSection {
 FrameSection find_eh_frame(const ElfFile& file) {
   if (const ElfSection* section = file.section(".eh_frame")) return {section->data(), section->range().start};
 
-  // Without section headers: .eh_frame_hdr points at it, and it ends with a zero, within its segment.
+  // Without section headers, .eh_frame_hdr gives the start. A zero entry marks the end, within the segment.
   const auto header = std::ranges::find(file.program_headers(), PT_GNU_EH_FRAME, &GElf_Phdr::p_type);
   if (header == file.program_headers().end()) return {};
   const std::string bytes = file.read({header->p_offset}, 12);
@@ -67,14 +67,14 @@ FrameSection find_eh_frame(const ElfFile& file) {
   return {file.loaded_data(start, SIZE_MAX, ELF_T_BYTE), start};
 }
 
-// Visits each entry's range, its instructions and the size of an address in those. A common entry's range is
-// empty.
+// Calls `visit` with each entry's address range, its instructions, and the size of an address in them. The
+// range of a CIE (common information entry) is empty.
 template <class Visit>
 void for_each_entry(const ElfFile& file, const FrameSection& section, Visit visit) {
   if (section.data == nullptr || section.data->d_buf == nullptr) return;
   const auto* identification = reinterpret_cast<const unsigned char*>(elf_getident(file.handle(), nullptr));
   const auto* first_byte = static_cast<const uint8_t*>(section.data->d_buf);
-  FlatMap<Dwarf_Off, std::pair<uint8_t, bool>> styles;  // the encoding, and whether entries have added data
+  FlatMap<Dwarf_Off, std::pair<uint8_t, bool>> styles;  // per CIE: pointer encoding, has augmentation data
   Dwarf_CFI_Entry entry;
   for (Dwarf_Off offset = 0, next = 0;
        dwarf_next_cfi(identification, section.data, section.is_eh_frame, offset, &next, &entry) == 0;
@@ -97,40 +97,44 @@ void for_each_entry(const ElfFile& file, const FrameSection& section, Visit visi
   }
 }
 
-}  // namespace
-
-std::vector<ElfRange> read_unwind_entries(const ElfFile& file) {
-  std::vector<ElfRange> entries;
-  try {
-    for_each_entry(file, find_eh_frame(file), [&](ElfRange range, std::string_view, size_t) {
-      if (range.start != range.end) entries.push_back(range);
-    });
-  } catch (const Error&) {
-    // The entries before the damage are still good.
-  }
-  std::ranges::stable_sort(entries, {}, &ElfRange::start);
-  return entries;
-}
-
-std::vector<ElfRange> find_damaged_entries(const ElfFile& file, const ElfSection* debug_frame) {
-  std::vector<ElfRange> damaged;
+// `debug_frame` is null for .eh_frame.
+UnwindEntries scan(const ElfFile& file, const ElfSection* debug_frame) {
+  UnwindEntries entries;
+  std::vector<ElfRange>& damaged = entries.damaged;
   try {
     for_each_entry(
         file, debug_frame == nullptr ? find_eh_frame(file) : FrameSection{debug_frame->data(), {}, false},
         [&](ElfRange range, std::string_view instructions, size_t address_size) {
-          if (is_modest_program(instructions, address_size)) return;
-          // Any code may use a common entry.
+          if (range.start != range.end) entries.functions.push_back(range);
+          if (is_within_cfi_limits(instructions, address_size)) return;
+          // A damaged CIE can affect any address.
           damaged.push_back(range.start < range.end ? range : ElfRange{{0}, {UINT64_MAX}});
         });
   } catch (const Error&) {
-    // libdw may know an encoding that is unknown here.
+    // The entries so far are still good. The rest may only use an encoding that libdw knows and we do not.
   }
   std::ranges::sort(damaged, {}, &ElfRange::start);
   for (size_t i = 1; i < damaged.size(); ++i) {
     damaged[i].start = std::max(damaged[i].start, damaged[i - 1].end);
     damaged[i].end = std::max(damaged[i].end, damaged[i].start);
   }
-  return damaged;
+  return entries;
+}
+
+}  // namespace
+
+UnwindEntries scan_eh_frame(const ElfFile& file) {
+  return scan(file, nullptr);
+}
+
+UnwindEntries scan_debug_frame(const ElfFile& file, const ElfSection& section) {
+  return scan(file, &section);
+}
+
+std::vector<ElfRange> read_unwind_entries(const ElfFile& file) {
+  std::vector<ElfRange> functions = file.eh_frame_entries().functions;
+  std::ranges::stable_sort(functions, {}, &ElfRange::start);
+  return functions;
 }
 
 }  // namespace profgrind

@@ -1,4 +1,5 @@
-// Walks the entries of .eh_frame, whose ranges are the function boundaries that survive `strip`.
+// Scans the entries of .eh_frame and .debug_frame, for damage and for the function boundaries, which
+// .eh_frame keeps even after `strip`.
 #pragma once
 
 #include <vector>
@@ -7,11 +8,13 @@
 
 namespace profgrind {
 
-// Sorted. libdw gives only the range of one row of an entry, not of the entry.
-std::vector<ElfRange> read_unwind_entries(const ElfFile& file);
+// Prefer ElfFile::eh_frame_entries, which keeps the result.
+UnwindEntries scan_eh_frame(const ElfFile& file);
+// The section must be decompressed already.
+UnwindEntries scan_debug_frame(const ElfFile& file, const ElfSection& section);
 
-// The code for which libdw must not run the instructions of .eh_frame, or of a .debug_frame that is not
-// compressed. Sorted, and without overlaps.
-std::vector<ElfRange> find_damaged_entries(const ElfFile& file, const ElfSection* debug_frame = nullptr);
+// The address ranges of the entries of .eh_frame, sorted. libdw reports only the range of one row of an
+// entry.
+std::vector<ElfRange> read_unwind_entries(const ElfFile& file);
 
 }  // namespace profgrind

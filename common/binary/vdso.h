@@ -10,7 +10,7 @@ namespace profgrind {
 
 inline constexpr std::string_view vdso_name = "[vdso]";
 
-// This process's vdso, which is that of every 64-bit process on the machine. Null if there is none.
+// Opens this process's vdso, which all 64-bit processes on the machine share. Returns null if there is none.
 std::unique_ptr<ElfFile> open_own_vdso();
 
 }  // namespace profgrind

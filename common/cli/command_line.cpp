@@ -62,7 +62,8 @@ po::parsed_options parse(const po::options_description& description, const std::
       .run();
 }
 
-// A file that got the number of a closed stream would receive its messages. These stay unwritable.
+// If a standard stream is closed, the next file to be opened would get its number and receive our messages.
+// This fills such numbers with read-only descriptors.
 void reserve_standard_streams() {
   int descriptor = 0;
   do {
@@ -71,8 +72,8 @@ void reserve_standard_streams() {
   close(descriptor);
 }
 
-// Whatever the parent has set: a reader that has seen enough ends the program without a word, and a file that
-// outgrows `ulimit -f` is an error like a full disk.
+// Overrides inherited dispositions. A closed pipe, as with `| head`, ends the program silently, and exceeding
+// `ulimit -f` becomes an ordinary write error.
 void set_write_signals() {
   std::signal(SIGPIPE, SIG_DFL);
   std::signal(SIGXFSZ, SIG_IGN);
@@ -134,7 +135,7 @@ void Arguments::reject_choice(const std::string& option, const std::vector<std::
 int run_program(const Program& program, int argc, char** argv,
                 int (*body)(const Arguments&, const Console&)) {
   reserve_standard_streams();
-  if (!program.command_operand) set_write_signals();  // a command would inherit them
+  if (!program.command_operand) set_write_signals();  // a profiled command would inherit these
   keep_freed_memory();
   const Console console(program.name);
   try {

@@ -33,7 +33,7 @@ struct Program {
   int failure_status = 1;
 };
 
-// With those that every program has.
+// The program's own options, followed by those that all programs share.
 std::vector<Option> all_options(const Program& program);
 
 class Arguments {
@@ -46,7 +46,7 @@ class Arguments {
   std::vector<std::string> all(const std::string& option) const;
   std::optional<std::string> last(const std::string& option) const;
   std::optional<uint64_t> number(const std::string& option, uint64_t least, uint64_t most) const;
-  // In nanoseconds.
+  // Parses a value in seconds, and returns nanoseconds.
   std::optional<uint64_t> seconds(const std::string& option) const;
 
   template <class Choice>

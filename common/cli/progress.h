@@ -16,11 +16,11 @@ class Progress {
   ~Progress() { finish(); }
 
   void begin(std::string step);
-  // Bytes, where the total is 0.
+  // Shows a percentage, or `done` as a number of bytes if `total` is 0.
   void advance(uint64_t done, uint64_t total);
-  // Writes to standard error, in a line of its own.
+  // Clears the progress line, and writes the text to standard error.
   void print(const std::string& text);
-  // Call it before writing to standard output.
+  // Removes the progress line for good. Call it before writing to standard output.
   void finish();
 
  private:

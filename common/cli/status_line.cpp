@@ -14,56 +14,49 @@
 namespace profgrind {
 namespace {
 
-constexpr std::string_view save_cursor = "\0337";
-constexpr std::string_view restore_cursor = "\0338";
-constexpr std::string_view erase_line = "\r\033[K";
-
-void put(const std::string& text) {
-  std::fputs(text.c_str(), stderr);
-}
-
 bool is_dumb_terminal() {
   const char* name = std::getenv("TERM");
   return name != nullptr && std::string_view(name) == "dumb";
 }
 
-// Not while this is a background job, or while an editor or a pager has the screen.
-bool may_draw() {
-  const pid_t foreground = tcgetpgrp(STDERR_FILENO);
+// Full-screen programs turn canonical mode off.
+bool is_in_canonical_mode() {
   termios mode{};
-  return (foreground <= 0 || foreground == getpgrp()) && tcgetattr(STDERR_FILENO, &mode) == 0 &&
-         (mode.c_lflag & ICANON) != 0;
+  return tcgetattr(STDERR_FILENO, &mode) == 0 && (mode.c_lflag & ICANON) != 0;
 }
 
 }  // namespace
 
-StatusLine::StatusLine(bool is_wanted, bool shares_terminal)
+bool is_background_job() {
+  const pid_t foreground = tcgetpgrp(STDERR_FILENO);
+  return foreground > 0 && foreground != getpgrp();
+}
+
+StatusLine::StatusLine(bool is_wanted, bool shares_terminal, std::function<bool()> is_in_background)
     : is_active_(is_wanted && isatty(STDERR_FILENO) != 0 && !is_dumb_terminal()),
-      shares_terminal_(shares_terminal) {}
+      shares_terminal_(shares_terminal),
+      is_in_background_(std::move(is_in_background)) {}
 
 void StatusLine::show(std::string_view text) {
   if (!is_active_) return;
-  if (!may_draw()) return clear();
+  if (is_in_background_() || !is_in_canonical_mode()) return clear();
   winsize size{};
   ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
   const std::string line = printable(text).substr(0, size.ws_col > 1 ? size.ws_col - 1U : 79);
-  const unsigned row = shares_terminal_ && size.ws_row > 2 ? size.ws_row : 0;
-  if (row != reserved_row_) {
-    clear();
-    // Down and up again, which makes room if the cursor is in the last row.
-    if (row != 0) put(fmt::format("\033D\033M{}\033[1;{}r{}", save_cursor, row - 1, restore_cursor));
-    reserved_row_ = row;
+  const bool uses_bottom_row = shares_terminal_ && size.ws_row > 2;
+  if (uses_bottom_row != bottom_row_.has_value()) clear();
+  if (uses_bottom_row) {
+    if (!bottom_row_) bottom_row_.emplace();
+    bottom_row_->show(size.ws_row, line);
+  } else {
+    std::fputs(fmt::format("{}{}\r", erase_line, line).c_str(), stderr);
+    is_shown_at_cursor_ = true;
   }
-  put(row == 0 ? fmt::format("{}{}\r", erase_line, line)
-               : fmt::format("{}\033[{}H{}{}{}", save_cursor, row, erase_line, line, restore_cursor));
-  is_shown_ = true;
 }
 
 void StatusLine::clear() {
-  if (!std::exchange(is_shown_, false)) return;
-  const unsigned row = std::exchange(reserved_row_, 0);
-  put(row == 0 ? std::string(erase_line)
-               : fmt::format("{}\033[r\033[{}H{}{}", save_cursor, row, erase_line, restore_cursor));
+  bottom_row_.reset();
+  if (std::exchange(is_shown_at_cursor_, false)) std::fputs(erase_line, stderr);
 }
 
 }  // namespace profgrind

@@ -1,4 +1,5 @@
-// The three kinds of code address, as types that do not mix, and the segments that relate two of them.
+// Distinct types for the three kinds of code address: in a process, in a file, and as linked. A file's
+// segments convert between the last two.
 #pragma once
 
 #include <compare>

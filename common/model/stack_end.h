@@ -1,4 +1,4 @@
-// Why a stack ends where it does. The numbers are stored in .pgdata.
+// The reasons why unwinding stops. The numeric values are stored in .pgdata files.
 #pragma once
 
 #include <array>

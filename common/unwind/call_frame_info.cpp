@@ -13,14 +13,14 @@ namespace {
 
 using Operations = std::span<const Dwarf_Op>;
 
-// Where a register was saved. libdw keeps short answers in the caller's storage.
-class SavedAt {
+// Where a register was saved. It cannot be copied, because libdw's result may point into `storage_`.
+class RegisterLocation {
  public:
-  SavedAt(Dwarf_Frame* frame, int number) {
+  RegisterLocation(Dwarf_Frame* frame, int number) {
     if (dwarf_frame_register(frame, number, storage_.data(), &operations_, &count_) != 0) count_ = 0;
   }
-  SavedAt(const SavedAt&) = delete;
-  SavedAt& operator=(const SavedAt&) = delete;
+  RegisterLocation(const RegisterLocation&) = delete;
+  RegisterLocation& operator=(const RegisterLocation&) = delete;
 
   // Also true for "undefined", which libdw wrongly reports for an untouched rbx.
   bool is_unchanged() const { return count_ == 0; }
@@ -62,14 +62,14 @@ std::optional<Rule> simple_rule(Dwarf_Frame* frame, Operations cfa, const Archit
   if (cfa.size() != 1 || cfa[0].atom != DW_OP_bregx || cfa[0].number >= architecture.ip ||
       !std::in_range<int32_t>(offset) ||
       (!architecture.has_link() &&
-       SavedAt(frame, architecture.ip).offset_from_cfa() != -uint64_t{architecture.word_size})) {
+       RegisterLocation(frame, architecture.ip).offset_from_cfa() != -uint64_t{architecture.word_size})) {
     return std::nullopt;
   }
   Rule rule = Rule::simple(static_cast<uint8_t>(cfa[0].number), static_cast<int32_t>(offset));
   for (uint8_t number = 0; number < architecture.ip; ++number) {
-    // On aarch64, a function that calls others finds its frame by none of the registers 2 to 28.
+    // On aarch64, registers 2 to 28 are never needed to find a caller's frame.
     if (architecture.has_link() && number > 1 && number < architecture.fp) continue;
-    const SavedAt saved(frame, number);
+    const RegisterLocation saved(frame, number);
     const bool is_the_cfa = number == architecture.sp && saved.operations().size() == 2 &&
                             saved.operations()[1].atom == DW_OP_stack_value;
     if (saved.is_unchanged() || is_the_cfa) continue;
@@ -81,7 +81,7 @@ std::optional<Rule> simple_rule(Dwarf_Frame* frame, Operations cfa, const Archit
   return rule;
 }
 
-// Null if there is none.
+// Returns null if the address has no entry, or a damaged one.
 Dwarf_Frame* frame_at(Dwarf_CFI* section, const std::vector<ElfRange>& damaged, ElfAddress address) {
   const auto next = std::ranges::upper_bound(damaged, address, {}, &ElfRange::end);
   if (next != damaged.end() && next->contains(address)) return nullptr;
@@ -95,21 +95,20 @@ CallFrameInfo::CallFrameInfo(const ElfFile& file, const Architecture& architectu
     : file_(file),
       architecture_(architecture),
       eh_frame_(dwarf_getcfi_elf(file.handle())),
-      damaged_(find_damaged_entries(file)),
       unread_debug_frame_(
           file.section(file.section(".debug_frame") != nullptr ? ".debug_frame" : ".zdebug_frame")) {}
 
 Rule CallFrameInfo::rule_at(ElfAddress address) {
-  Owner<Dwarf_Frame, free> frame(frame_at(eh_frame_.get(), damaged_, address));
+  Owner<Dwarf_Frame, free> frame(frame_at(eh_frame_.get(), file_.eh_frame_entries().damaged, address));
   if (!frame) frame.reset(frame_at(debug_frame(), damaged_in_debug_frame_, address));
   return frame ? translate(frame.get()) : Rule();
 }
 
-// Opening it reads all debug sections, so that waits until .eh_frame has failed.
+// Opening .debug_frame makes libdw read all debug sections, so it is put off until .eh_frame lacks an entry.
 Dwarf_CFI* CallFrameInfo::debug_frame() {
   if (const ElfSection* section = std::exchange(unread_debug_frame_, nullptr)) {
     dwarf_.reset(dwarf_begin_elf(file_.handle(), DWARF_C_READ, nullptr));
-    damaged_in_debug_frame_ = find_damaged_entries(file_, section);
+    damaged_in_debug_frame_ = scan_debug_frame(file_, *section).damaged;
   }
   return dwarf_getcfi(dwarf_.get());
 }
@@ -118,7 +117,7 @@ Rule CallFrameInfo::translate(Dwarf_Frame* frame) {
   bool is_signal_frame = false;
   const int column = dwarf_frame_info(frame, nullptr, nullptr, &is_signal_frame);
   if (column != (architecture_.has_link() ? architecture_.link : architecture_.ip)) return {};
-  const SavedAt return_address(frame, column);
+  const RegisterLocation return_address(frame, column);
   if (architecture_.has_link() ? return_address.is_undefined() : return_address.is_unchanged()) {
     return {.kind = Rule::Kind::outermost};
   }
@@ -126,14 +125,15 @@ Rule CallFrameInfo::translate(Dwarf_Frame* frame) {
   Dwarf_Op* cfa = nullptr;
   size_t cfa_size = 0;
   if (dwarf_frame_cfa(frame, &cfa, &cfa_size) != 0 || cfa_size == 0) return {};
-  // glibc's lazy binding on aarch64 leaves out of its frame the two words that the PLT has pushed.
+  // On aarch64, the rule of glibc's lazy-binding resolver is wrong: it omits the two words that the PLT
+  // pushed.
   if (architecture_.has_link() && return_address.offset_from_cfa() == architecture_.word_size) return {};
   std::optional<Rule> rule = simple_rule(frame, {cfa, cfa_size}, architecture_);
   if (!rule) {
     GeneralRule& general = general_rules_.emplace_back();
     general.cfa = to_expression({cfa, cfa_size});
     for (uint8_t number = 0; number < architecture_.ip || number == column; ++number) {
-      const SavedAt saved(frame, number);
+      const RegisterLocation saved(frame, number);
       if (!saved.is_unchanged()) general.registers.emplace_back(number, value_expression(saved.operations()));
     }
     rule = {.kind = Rule::Kind::general, .general = &general};

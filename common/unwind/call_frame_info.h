@@ -24,7 +24,6 @@ class CallFrameInfo {
   const ElfFile& file_;
   Architecture architecture_;
   Owner<Dwarf_CFI, dwarf_cfi_end> eh_frame_;
-  std::vector<ElfRange> damaged_;
   const ElfSection* unread_debug_frame_;
   std::vector<ElfRange> damaged_in_debug_frame_;
   Owner<Dwarf, dwarf_end> dwarf_;

@@ -7,7 +7,7 @@
 
 namespace profgrind {
 
-// Up to `count` bytes of code.
+// Returns up to `count` bytes of code at the address.
 using CodeSource = std::function<std::string(uint64_t address, size_t count)>;
 
 }  // namespace profgrind

@@ -44,7 +44,7 @@ std::optional<uint64_t> combine(uint8_t code, uint64_t left, uint64_t right) {
   }
 }
 
-// The value of an operation that takes nothing from the expression's stack.
+// Evaluates an operation that pushes a value without popping any.
 std::optional<uint64_t> operand(const Operation& operation, const Registers& registers, uint64_t cfa) {
   const auto in_register = [&](uint64_t number, uint64_t offset) {
     return number < registers.size() ? std::optional(registers[number] + offset) : std::nullopt;

@@ -18,7 +18,7 @@ struct Operation {
 
 using Expression = std::vector<Operation>;
 
-// Nothing if the expression reads outside the stack copy, or uses an operation that CFI has no need for.
+// Returns nothing if the expression reads outside the stack copy, or uses an unsupported operation.
 std::optional<uint64_t> evaluate(const Expression& expression, const Registers& registers,
                                  const StackCopy& stack, uint64_t cfa);
 

@@ -1,4 +1,4 @@
-// The general registers of a thread, by DWARF number, and the part that each plays in a call.
+// A thread's general registers, indexed by DWARF number, and their roles on each architecture.
 #pragma once
 
 #include <array>

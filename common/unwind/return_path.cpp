@@ -23,8 +23,8 @@ constexpr size_t push_slot_size = 6;
 constexpr uint8_t veneer_register = 16;                         // and 17: linkers' stubs jump through them
 constexpr std::string_view resolver_push = "\xf0\x7b\xbf\xa9";  // stp x16, x30, [sp, #-16]!
 
-// A value in terms of the state where the search began: a register plus an offset, or else the word found
-// there plus an addend.
+// A symbolic value, relative to the registers at the start of the search: either register + offset, or the
+// word in memory at that address plus an addend.
 struct Value {
   uint8_t base = no_register;
   bool is_loaded = false;
@@ -37,7 +37,7 @@ struct Value {
     if (base == no_register) return {};
     return is_loaded ? Value{base, true, offset, addend + amount} : Value{base, false, offset + amount};
   }
-  // An unknown value becomes 0, with which no caller's frame will be found.
+  // An unknown value becomes 0, so unwinding fails if a later frame depends on it.
   Expression expression() const {
     if (base == no_register) return {{DW_OP_lit0}};
     Expression result{{DW_OP_bregx, base, offset}};
@@ -84,8 +84,8 @@ class Search {
       first.previous_used_slot = true;
     }
     paths_.push_back(first);
-    result_.sure = explore();
-    if (result_.sure.kind != Rule::Kind::none) return std::move(result_);
+    result_.certain = explore();
+    if (result_.certain.kind != Rule::Kind::none) return std::move(result_);
 
     for (const Path& path : std::exchange(computed_jumps_, {})) {
       finish(path, 0);
@@ -113,7 +113,7 @@ class Search {
     return rule_;
   }
 
-  // False when the path has ended, or has been put aside.
+  // Returns false if the path has ended or has been queued for later.
   bool step(Path& path) {
     if (visited_.size() == instruction_budget || !visited_.try_emplace(path.address).second) return false;
     const std::optional<Instruction> instruction = decode(path.address);
@@ -147,7 +147,7 @@ class Search {
         paths_.front().previous = Kind::branch;
         break;
       case Kind::call:
-        // The callee may never return, so paths without calls are surer and go first.
+        // The callee may never return, so paths without calls are more reliable and are explored first.
         forget(path, ~architecture_.callee_saved);
         path.passed_call = true;
         ++path.calls;
@@ -162,7 +162,7 @@ class Search {
     return true;
   }
 
-  // After a call that does not return come padding and the next function.
+  // A call that never returns is followed by padding and then by the next function.
   bool has_left_function(const Path& path, const Instruction& instruction) const {
     if (path.previous == Kind::call) {
       const bool saves_register = instruction.kind == Kind::push && architecture_.word_size == 8;
@@ -233,8 +233,8 @@ class Search {
     }
   }
 
-  // A jump through a GOT slot leaves the return to its target. The head of a lazy PLT pushes one slot and
-  // jumps through the next, to a resolver that drops that word and the relocation's number.
+  // A jump through a GOT slot is a tail call. The header of a lazy PLT pushes one slot and jumps through the
+  // next, to a resolver that pops both that word and the relocation index.
   void finish_tail_call(const Path& path) {
     constexpr uint64_t resolver_size = 20;
     const bool is_resolver = architecture_.has_link()
@@ -284,7 +284,7 @@ class Search {
   const CodeSource& code_;
   const Architecture& architecture_;
   std::deque<Path> paths_;
-  std::vector<Path> computed_jumps_;  // each stands after its jump
+  std::vector<Path> computed_jumps_;  // each is positioned just after its jump
   FlatMap<uint64_t, bool> visited_;
   uint64_t window_start_ = 0;
   std::string window_;
@@ -298,7 +298,7 @@ ReturnPaths follow_to_return(uint64_t start, bool after_call, const CodeSource& 
                              const Architecture& architecture) {
   if (const std::optional<Rule> rule = signal_trampoline_rule(start, code, architecture)) {
     ReturnPaths paths;
-    paths.sure = *rule;
+    paths.certain = *rule;
     return paths;
   }
   return Search(code, architecture).run(start, after_call);

@@ -12,12 +12,12 @@
 namespace profgrind {
 
 struct ReturnPaths {
-  Rule sure;  // of kind `none` if no path is sure to lead to a return
-  // Where all paths end in computed jumps: what holds if one is a tail call, and if it stays in the function.
+  Rule certain;  // has kind `none` unless a path certainly leads to a return
+  // Candidates for when all paths end in indirect jumps, each of which may be a tail call or a local jump.
   std::vector<Rule> possible;
-  // The fewest calls on a path that ends in a computed jump, or returns on another stack.
+  // The smallest number of calls on any path that ends in an indirect jump or returns on another stack.
   uint32_t calls_before_escape = UINT32_MAX;
-  std::vector<std::shared_ptr<const GeneralRule>> storage;  // what those rules point to
+  std::vector<std::shared_ptr<const GeneralRule>> storage;  // owns the general rules used above
 };
 
 // `start` is the next instruction to run.

@@ -59,7 +59,7 @@ bool Rule::restores(uint8_t number) const {
 
 bool Rule::keeps_frame_pointer(const Architecture& architecture) const {
   if (kind != Kind::simple) return false;
-  // On aarch64, gcc describes such a frame by the stack pointer.
+  // On aarch64, gcc defines the CFA by the stack pointer even if the function keeps a frame pointer.
   if (architecture.has_link()) {
     return restores(architecture.link) && slot_of(architecture.fp) == slot_of(architecture.link) + 1;
   }
@@ -89,7 +89,8 @@ bool Rule::belongs_to_exception_unwinder(const Architecture& architecture) const
 }
 
 bool Rule::loads_stack_pointer(const Architecture& architecture) const {
-  // On aarch64 they find the frame by their first argument, and say nothing of the stack pointer.
+  // On aarch64, the rules of longjmp and setcontext use the first argument as the CFA and omit the stack
+  // pointer.
   if (architecture.has_link()) return kind == Kind::simple && cfa_register == 0;
   return kind == Kind::general && !is_signal_frame &&
          std::ranges::any_of(general->registers, [&](const auto& entry) {

@@ -1,4 +1,5 @@
-// How to get from one frame's registers to its caller's. The CFA is the caller's stack pointer.
+// A rule computes the caller's registers from those of the current frame. The CFA (canonical frame address)
+// is the caller's stack pointer. Applying a rule needs no file and does not change the rule.
 #pragma once
 
 #include <array>
@@ -20,8 +21,8 @@ struct Rule {
   enum class Kind : uint8_t {
     none,
     outermost,
-    // The CFA is a register plus an offset, and registers are saved some words below it. The return address
-    // is in the link register or, without one, right below the CFA. Nearly all code is like that.
+    // Covers nearly all code. The CFA is a register plus an offset, and registers are saved below it. The
+    // return address is in the link register or, on x86, directly below the CFA.
     simple,
     general,
   };
@@ -47,24 +48,26 @@ struct Rule {
   }
   static Rule frame_pointer(const Architecture& architecture);
 
-  // False if a simple rule cannot express it. `offset` is from the CFA, in two's complement.
+  // Returns false if a simple rule cannot express the slot. `offset` is from the CFA, in two's complement.
   bool add_saved(uint8_t number, uint64_t offset, const Architecture& architecture);
   bool restores(uint8_t number) const;
-  // Whether the frame pointer points at the caller's, with the return address after it.
+  // Whether the frame pointer points at the caller's saved frame pointer, followed by the return address.
   bool keeps_frame_pointer(const Architecture& architecture) const;
-  // The same rule from the frame pointer alone, for one that keeps it.
+  // Rewrites a rule that keeps a frame pointer so that it does not need the stack pointer.
   Rule by_frame_pointer(const Architecture& architecture) const;
-  // In a function that realigns its stack, gcc saves registers relative to the frame pointer, and goes on
-  // saying so after the epilogue has restored it. That would skip the caller.
+  // In a function that realigns its stack, gcc's rule stays relative to the frame pointer even after the
+  // epilogue has restored that register. Applying it there would skip the caller.
   bool may_outlast_frame_pointer(const Architecture& architecture) const;
-  // Only the functions that resume at an exception handler save its two arguments.
+  // Recognizes functions that jump to an exception handler: only they save the handler's two argument
+  // registers.
   bool belongs_to_exception_unwinder(const Architecture& architecture) const;
-  // As the rules of longjmp and setcontext do.
+  // Whether the rule switches to another stack, as those of longjmp and setcontext do.
   bool loads_stack_pointer(const Architecture& architecture) const;
-  // If the CFA comes from a word below the stack pointer: that word's offset, in two's complement.
+  // If the CFA is loaded from below the stack pointer, returns that word's offset, in two's complement.
   std::optional<uint64_t> red_zone_offset(const Architecture& architecture) const;
 
-  // The two halves of applying a simple rule. Nothing if the stack copy lacks the return address.
+  // A simple rule is applied in two steps, so that the caller can be checked before the registers change.
+  // Returns nothing if the return address is outside the stack copy.
   std::optional<Caller> find_caller(const Registers& registers, const StackCopy& stack,
                                     const Architecture& architecture) const {
     const uint64_t cfa = registers[cfa_register] + static_cast<uint64_t>(int64_t{cfa_offset});
@@ -76,15 +79,16 @@ struct Rule {
   void move_to(Caller caller, Registers& registers, const StackCopy& stack,
                const Architecture& architecture) const {
     for (size_t i = 0; i < saved_count; ++i) {
-      // In an epilogue, compilers go on listing registers that have been popped. Their slots lie below the
-      // stack pointer, outside the copy, and the registers are right as they are.
+      // In an epilogue, the rule still lists registers that have been popped. Their slots are below the stack
+      // pointer and so outside the copy, but the registers already hold the right values.
       const uint64_t address = caller.sp - uint64_t{saved[i].words_below_cfa} * architecture.word_size;
       registers[saved[i].number] = stack.word_at(address).value_or(registers[saved[i].number]);
     }
     registers[architecture.sp] = caller.sp;
     registers[architecture.ip] = caller.ip;
   }
-  // Replaces the registers with the caller's. False, and no change, if the stack copy lacks what is needed.
+  // Replaces the registers with the caller's. Returns false and changes nothing if the stack copy is too
+  // short.
   bool apply(Registers& registers, const StackCopy& stack, const Architecture& architecture) const;
 
  private:

@@ -39,19 +39,19 @@ Site RuleCache::derive(FileOffset offset, bool is_return_address) {
   }
   if (site.rule.kind == Rule::Kind::none) {
     site.may_be_entry = is_entry_code(*address);
-    site.rule = return_paths(offset, is_return_address).sure;
+    site.rule = return_paths(offset, is_return_address).certain;
   } else if (site.rule.loads_stack_pointer(architecture_)) {
     site.is_switching_stacks = true;
   } else if (site.rule.belongs_to_exception_unwinder(architecture_)) {
-    // In its last two calls, it overwrites its own saved registers with those of the handler's frame.
+    // During its last two calls, the exception unwinder overwrites its saved registers with the handler's.
     site.is_switching_stacks = return_paths(offset, is_return_address).calls_before_escape <= 1;
   } else if (!is_return_address && architecture_.has_link() && is_near_frame_change(*address)) {
     // Before LLVM 15, unwind information for aarch64 holds only between the prologue and the epilogue.
-    if (const Rule& by_code = return_paths(offset, false).sure; by_code.kind != Rule::Kind::none) {
+    if (const Rule& by_code = return_paths(offset, false).certain; by_code.kind != Rule::Kind::none) {
       site.rule = by_code;
     }
   } else if (!is_return_address && site.rule.may_outlast_frame_pointer(architecture_)) {
-    const Rule& by_code = return_paths(offset, false).sure;
+    const Rule& by_code = return_paths(offset, false).certain;
     if (by_code.kind == Rule::Kind::simple && by_code.saved_count == 0) site.rule = by_code;
   }
   return site;
@@ -78,8 +78,8 @@ bool RuleCache::is_near_frame_change(ElfAddress address) const {
   return false;
 }
 
-// The dynamic linker's _start has no unwind information, nor has musl's. It is the straight run of
-// instructions from the file's entry point.
+// The _start functions of the dynamic linker and of musl have no unwind information. They are recognized as
+// the straight-line code at the file's entry point.
 bool RuleCache::is_entry_code(ElfAddress address) {
   constexpr uint64_t longest_entry = 256;
   if (file_.entry().value == 0 || address - file_.entry() >= longest_entry) return false;
@@ -88,7 +88,8 @@ bool RuleCache::is_entry_code(ElfAddress address) {
     const std::optional<Instruction> instruction = decode_instruction(
         std::string_view(code).substr(at), file_.entry().value + at, architecture_.instruction_set);
     if (!instruction || instruction->kind == Instruction::Kind::ret) return false;
-    // Old linkers give a library an entry point too: whatever comes first in .text. That code returns.
+    // Old linkers set a library's entry point to the first function in .text. Unlike _start, it branches or
+    // returns.
     if (instruction->kind == Instruction::Kind::branch) return false;
     const bool calls_it = instruction->kind == Instruction::Kind::call &&
                           instruction->target > file_.entry().value + at &&

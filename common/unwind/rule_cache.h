@@ -1,5 +1,5 @@
-// What the unwinder needs to know of each address of one binary, derived once. The key is the file offset,
-// so that the answer outlives fork and address randomization.
+// Derives and caches the unwind rule for each address of one binary. The key is the file offset, so all
+// processes that map the binary share the results.
 #pragma once
 
 #include <deque>
@@ -13,15 +13,16 @@ namespace profgrind {
 
 struct Site {
   enum class Arrival : uint8_t {
-    impossible,  // no return can lead here
+    impossible,  // this cannot be a return address
     after_call,
-    exact,  // an interrupted instruction, or a trampoline whose address was put on the stack by hand
+    exact,  // an interrupted instruction, or a trampoline that is entered without a call
   };
 
   Rule rule;
   Arrival arrival = Arrival::impossible;
-  bool may_be_entry = false;             // the stack ends here, unless the instructions lead to a caller
-  bool is_switching_stacks = false;      // the rule leads to where the thread is going, not to its caller
+  bool may_be_entry = false;         // at the program's entry point, unless the code turns out to return
+  bool is_switching_stacks = false;  // the rule gives a jump's destination, not the caller
+  uint32_t index = 0;  // counts up from 0 within a RuleCache, so callers can keep their own data in a vector
   mutable uint32_t number = UINT32_MAX;  // for whoever uses the frames, to spare them a search of their own
 };
 
@@ -32,13 +33,16 @@ class RuleCache {
 
   const Architecture& architecture() const { return architecture_; }
 
-  // `offset` is that of a return address as found on the stack, or else of the next instruction to run.
+  // `offset` is a return address as found on the stack, or else the next instruction to run.
   const Site& site_at(FileOffset offset, bool is_return_address) {
-    return *find_or_make(sites_, offset.value << 1 | (is_return_address ? 1 : 0),
-                         [&] { return &storage_.emplace_back(derive(offset, is_return_address)); });
+    return *find_or_make(sites_, offset.value << 1 | (is_return_address ? 1 : 0), [&] {
+      Site& site = storage_.emplace_back(derive(offset, is_return_address));
+      site.index = static_cast<uint32_t>(storage_.size() - 1);
+      return &site;
+    });
   }
 
-  // By the instructions alone, for where the unwind information leads nowhere.
+  // Derives rules from the machine code, for addresses where the unwind information is missing or wrong.
   const ReturnPaths& return_paths(FileOffset offset, bool is_return_address);
 
  private:

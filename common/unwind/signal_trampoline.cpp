@@ -6,7 +6,7 @@ namespace profgrind {
 namespace {
 
 constexpr std::string_view trampoline("\x68\x11\x80\xd2\x01\x00\x00\xd4", 8);  // mov x8, #139; svc 0
-// Past the siginfo, the head of the ucontext and the fault address lie x0 to x30, sp and pc.
+// The saved x0 to x30, sp and pc follow the siginfo, the start of the ucontext and the fault address.
 constexpr uint64_t saved_registers = 128 + 176 + 8;
 
 GeneralRule restore_all_registers() {

@@ -13,7 +13,8 @@ struct StackCopy {
   uint64_t start = 0;  // the sampled stack pointer
   std::string_view bytes;
   unsigned word_size = 8;
-  // The copy lacks the red zone below the stack pointer. This stands in for one word of it.
+  // The kernel does not copy the red zone below the stack pointer. The unwinder can supply one word of it
+  // here.
   std::optional<std::pair<uint64_t, uint64_t>> recovered = std::nullopt;  // address, value
 
   uint64_t end() const { return start + bytes.size(); }

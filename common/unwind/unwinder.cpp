@@ -7,8 +7,12 @@ namespace {
 
 using Arrival = Site::Arrival;
 
-// More than a 64 KiB window can hold. Only signal frames that form a loop get here.
+// More frames than a 64 KiB stack copy can hold. Only a loop of signal frames reaches this limit.
 constexpr size_t max_frames = 20'000;
+
+// The result of one step towards the root: either the reason why the stack ends here, or `moved_to_caller`.
+using Step = std::optional<StackEnd>;
+constexpr Step moved_to_caller = std::nullopt;
 
 struct Position {
   RuntimeAddress address;
@@ -23,16 +27,16 @@ struct Position {
 };
 
 std::optional<Position> locate(ProcessCode& code, uint64_t value, bool is_return_address) {
-  static constexpr Site some_call{{}, Arrival::after_call};
-  static constexpr Site some_instruction{{}, Arrival::exact};
+  static constexpr Site call_without_rules{{}, Arrival::after_call};
+  static constexpr Site instruction_without_rules{{}, Arrival::exact};
   const RuntimeAddress address{value};
   const uint64_t step_back = is_return_address ? 1 : 0;
   std::optional<ProcessCode::Place> place = code.find(address - step_back);
   if (!place) return std::nullopt;
   place->offset = place->offset + step_back;
   const Site& site = place->rules != nullptr ? place->rules->site_at(place->offset, is_return_address)
-                     : is_return_address     ? some_call
-                                             : some_instruction;
+                     : is_return_address     ? call_without_rules
+                                             : instruction_without_rules;
   if (is_return_address && site.arrival == Arrival::impossible) return std::nullopt;
   return Position{address, is_return_address, *place, &site};
 }
@@ -56,44 +60,45 @@ class Walk {
  private:
   StackEnd walk() {
     if (!enter(registers_[architecture_.ip], false)) return StackEnd::unmapped;
-    while (here_.site->rule.kind != Rule::Kind::outermost) {
+    while (current_.site->rule.kind != Rule::Kind::outermost) {
       if (frames_.size() == max_frames) return StackEnd::bad_return_address;
-      if (const std::optional<StackEnd> end = step()) return *end;
+      if (const Step result = step(); result != moved_to_caller) return *result;
     }
     return StackEnd::entry_point;
   }
 
-  // Moves to the caller's frame, or says why it cannot.
-  std::optional<StackEnd> step() {
-    const Rule& rule = here_.site->rule;
-    if (std::exchange(sp_is_vague_, false)) return step_without_sp(rule);
-    if (here_.site->may_be_entry) {
-      return step_by_instructions() ? std::optional(StackEnd::entry_point) : std::nullopt;
+  // Moves to the caller's frame, choosing the method by what is known about the current address.
+  Step step() {
+    const Rule& rule = current_.site->rule;
+    if (std::exchange(is_sp_unknown_, false)) return step_without_sp(rule);
+    if (current_.site->may_be_entry) {
+      return step_by_instructions() == moved_to_caller ? moved_to_caller : StackEnd::entry_point;
     }
-    if (here_.site->is_switching_stacks) return StackEnd::no_unwind_info;
+    if (current_.site->is_switching_stacks) return StackEnd::no_unwind_info;
     if (rule.kind == Rule::Kind::none) return step_without_rule();
     if (rule.kind == Rule::Kind::general) {
       if (const std::optional<uint64_t> offset = rule.red_zone_offset(architecture_)) {
         return step_by_red_zone(rule, *offset);
       }
     }
-    const std::optional<StackEnd> end = step_by(rule);
-    if (!end) return end;
-    if (*end != StackEnd::bad_return_address) return follow_callchain(rule, *end);
+    const Step result = step_by(rule);
+    if (result == moved_to_caller) return result;
+    if (*result != StackEnd::bad_return_address) return follow_callchain(rule, *result);
     // Hand-written unwind information is sometimes wrong.
-    return step_by_instructions() ? end : std::nullopt;
+    return step_by_instructions() == moved_to_caller ? moved_to_caller : result;
   }
 
   const ReturnPaths& return_paths() {
-    return here_.place.rules != nullptr
-               ? here_.place.rules->return_paths(here_.place.offset, here_.is_return_address)
-               : code_.live_return_paths(here_.address, here_.is_return_address, architecture_);
+    return current_.place.rules != nullptr
+               ? current_.place.rules->return_paths(current_.place.offset, current_.is_return_address)
+               : code_.live_return_paths(current_.address, current_.is_return_address, architecture_);
   }
 
-  // Where the instructions allow several callers, the stack must rule out all but one.
-  std::optional<StackEnd> step_by_instructions() {
-    const ReturnPaths paths = return_paths();  // a copy: looking at callers can move the cached one
-    if (paths.sure.kind != Rule::Kind::none) return step_by(paths.sure);
+  // Uses rules derived from the machine code. If there are several, exactly one must lead to a plausible
+  // caller.
+  Step step_by_instructions() {
+    const ReturnPaths paths = return_paths();  // copied, because locate() can rehash the cache
+    if (paths.certain.kind != Rule::Kind::none) return step_by(paths.certain);
 
     const Rule* chosen = nullptr;
     uint64_t chosen_sp = 0;
@@ -107,13 +112,13 @@ class Walk {
     return chosen != nullptr ? step_by(*chosen) : StackEnd::no_unwind_info;
   }
 
-  std::optional<StackEnd> step_by(const Rule& rule) {
+  Step step_by(const Rule& rule) {
     if (rule.kind == Rule::Kind::simple) {
       const std::optional<Rule::Caller> caller = rule.find_caller(registers_, stack_, architecture_);
       if (!caller) return why_stack_ends();
       if (!enter_caller(*caller, rule)) return StackEnd::bad_return_address;
       rule.move_to(*caller, registers_, stack_, architecture_);
-      return std::nullopt;
+      return moved_to_caller;
     }
     Registers caller = registers_;
     if (!rule.apply(caller, stack_, architecture_)) return why_stack_ends();
@@ -121,7 +126,7 @@ class Walk {
       return StackEnd::bad_return_address;
     }
     registers_ = caller;
-    return std::nullopt;
+    return moved_to_caller;
   }
 
   StackEnd why_stack_ends() const {
@@ -131,100 +136,104 @@ class Walk {
 
   bool enter_caller(Rule::Caller caller, const Rule& rule) {
     // A signal handler may run on another stack, and vfork keeps its return address in a register.
-    const uint64_t least_sp = registers_[architecture_.sp] + (here_.is_return_address ? 1 : 0);
+    const uint64_t least_sp = registers_[architecture_.sp] + (current_.is_return_address ? 1 : 0);
     return (rule.is_signal_frame || caller.sp >= least_sp) && enter(caller.ip, !rule.is_signal_frame);
   }
 
-  // OpenSSL's AVX2 SHA-2 keeps the stack pointer that it was entered with below the present one, where the
-  // kernel copies nothing. The frame holds the original of that word: the first that points at a return
-  // address.
-  std::optional<StackEnd> step_by_red_zone(const Rule& rule, uint64_t offset) {
+  // OpenSSL's AVX2 SHA-2 code saves its original stack pointer in the red zone, which the kernel does not
+  // copy. The frame holds another copy of that value: the first word that points at a return address.
+  Step step_by_red_zone(const Rule& rule, uint64_t offset) {
     constexpr uint64_t largest_frame = 4096;
     const uint64_t sp = registers_[architecture_.sp];
     for (uint64_t slot = sp; slot < sp + largest_frame; slot += architecture_.word_size) {
       const uint64_t word = stack_.word_at(slot).value_or(0);
       if (word <= slot || word >= sp + largest_frame) continue;
       stack_.recovered = {sp + offset, word};
-      if (!step_by(rule)) return std::nullopt;
+      if (step_by(rule) == moved_to_caller) return moved_to_caller;
     }
     return StackEnd::unreadable_stack;
   }
 
-  // Generated code, mostly. V8 keeps frame pointers, but not in every builtin; the JVM by default keeps none.
-  std::optional<StackEnd> step_without_rule() {
+  // Mostly for JIT code. V8 keeps frame pointers, though not in every builtin. By default the JVM keeps none.
+  Step step_without_rule() {
     if (architecture_.has_link()) {
-      // The return address of a leaf may be in the link register, where the stack shows no sign of it.
-      const std::optional<StackEnd> end = step_by_instructions();
-      if (!end) return end;
-      return here_.is_return_address && owns_frame_pointer() ? step_without_sp({}) : StackEnd::no_unwind_info;
+      // A leaf's return address may be only in the link register, so following the frame pointer could skip a
+      // frame.
+      const Step result = step_by_instructions();
+      if (result == moved_to_caller) return result;
+      return current_.is_return_address && owns_frame_pointer() ? step_without_sp({})
+                                                                : StackEnd::no_unwind_info;
     }
     if (owns_frame_pointer()) {
       const Rule rule = Rule::frame_pointer(architecture_);
-      const std::optional<StackEnd> end = step_by(rule);
-      if (!end) return end;
-      if (*end == StackEnd::no_frame_pointer) return follow_callchain(rule, *end);
+      const Step result = step_by(rule);
+      if (result == moved_to_caller) return result;
+      if (*result == StackEnd::no_frame_pointer) return follow_callchain(rule, *result);
     }
-    const std::optional<StackEnd> end = step_by_instructions();
-    return end == StackEnd::bad_return_address ? StackEnd::no_unwind_info : end;
+    const Step result = step_by_instructions();
+    return result == StackEnd::bad_return_address ? StackEnd::no_unwind_info : result;
   }
 
-  // On aarch64, a frame pointer points anywhere into its frame, and so does not tell where the caller's
-  // starts.
-  std::optional<StackEnd> step_without_sp(const Rule& rule) {
+  // On aarch64, a frame pointer can point anywhere in its frame, so after following one the stack pointer is
+  // unknown. From then on, only frame pointers can be followed.
+  Step step_without_sp(const Rule& rule) {
     const bool has_rule = rule.kind != Rule::Kind::none;
     if (has_rule ? !rule.keeps_frame_pointer(architecture_) : !owns_frame_pointer()) {
       return StackEnd::no_unwind_info;
     }
     const Rule chosen = has_rule ? rule.by_frame_pointer(architecture_) : Rule::frame_pointer(architecture_);
-    sp_is_vague_ = !has_rule;
-    const std::optional<StackEnd> end = step_by(chosen);
-    return end && *end != StackEnd::bad_return_address ? follow_callchain(chosen, *end) : end;
+    is_sp_unknown_ = !has_rule;
+    const Step result = step_by(chosen);
+    if (result == moved_to_caller || result == StackEnd::bad_return_address) return result;
+    return follow_callchain(chosen, *result);
   }
 
-  // If the frame pointer were a caller's, a return address would lie below where it points.
+  // Whether the current function has set the frame pointer itself. If a caller had set it, there would be a
+  // return address between the stack pointer and the frame pointer.
   bool owns_frame_pointer() {
     const uint64_t sp = registers_[architecture_.sp];
     const uint64_t fp = registers_[architecture_.fp];
     uint64_t end = std::min(fp, stack_.end());
     // Even trusted code may be interrupted while it sets its frame up or takes it down.
     if (thread_.trusts_frame_pointers) {
-      end = std::min(end, sp + (here_.is_return_address ? 0 : 2 * architecture_.word_size));
+      end = std::min(end, sp + (current_.is_return_address ? 0 : 2 * architecture_.word_size));
     }
     for (uint64_t slot = sp; slot < end; slot += architecture_.word_size) {
       const uint64_t word = stack_.word_at(slot).value_or(0);
-      // The JVM's adapters leave a copy of a frame's own return address in it. Compiled recursion looks the
-      // same, but shows its return in its instructions.
-      if (word == here_.address.value ? return_paths().sure.kind != Rule::Kind::none
-                                      : locate(word, true).has_value()) {
+      // The JVM's adapters leave a copy of a frame's own return address in the frame. Recursion in compiled
+      // code looks the same, but there the instructions lead to a return.
+      if (word == current_.address.value ? return_paths().certain.kind != Rule::Kind::none
+                                         : locate(word, true).has_value()) {
         return false;
       }
     }
     return fp >= sp;
   }
 
-  // Past the stack copy, the kernel's chain holds the callers for as long as each keeps a frame pointer.
-  StackEnd follow_callchain(const Rule& rule, StackEnd otherwise) {
-    if (!rule.keeps_frame_pointer(architecture_)) return otherwise;
-    if (!here_.is_return_address && architecture_.has_link() && !has_set_frame_pointer(rule)) {
-      return otherwise;
+  // Continues beyond the stack copy with the kernel's callchain, as long as each function keeps a frame
+  // pointer. Returns `fallback` unless the entry point is reached.
+  StackEnd follow_callchain(const Rule& rule, StackEnd fallback) {
+    if (!rule.keeps_frame_pointer(architecture_)) return fallback;
+    if (!current_.is_return_address && architecture_.has_link() && !has_set_frame_pointer(rule)) {
+      return fallback;
     }
     size_t index = 1;
     for (uint64_t fp = thread_.registers[architecture_.fp]; fp != registers_[architecture_.fp]; ++index) {
       const std::optional<uint64_t> next = stack_.word_at(fp);
-      if (!next || *next <= fp) return otherwise;
+      if (!next || *next <= fp) return fallback;
       fp = *next;
     }
     for (const size_t first = index;
          index < thread_.callchain.size() && enter(thread_.callchain[index], true); ++index) {
-      if (here_.site->rule.kind == Rule::Kind::outermost) return StackEnd::entry_point;
-      const bool is_trusted = thread_.trusts_frame_pointers && here_.site->rule.kind == Rule::Kind::none;
-      if (!is_trusted && !here_.site->rule.keeps_frame_pointer(architecture_)) {
+      if (current_.site->rule.kind == Rule::Kind::outermost) return StackEnd::entry_point;
+      const bool is_trusted = thread_.trusts_frame_pointers && current_.site->rule.kind == Rule::Kind::none;
+      if (!is_trusted && !current_.site->rule.keeps_frame_pointer(architecture_)) {
         result_.chain_taken = thread_.callchain.subspan(first, index + 1 - first);
         result_.chain_start = registers_[architecture_.fp];
         break;
       }
     }
-    return otherwise;
+    return fallback;
   }
 
   bool has_set_frame_pointer(const Rule& rule) const {
@@ -247,8 +256,8 @@ class Walk {
   bool enter(uint64_t address, bool is_return_address) {
     const std::optional<Position> position = locate(address, is_return_address);
     if (!position) return false;
-    here_ = *position;
-    frames_.push_back(here_.frame());
+    current_ = *position;
+    frames_.push_back(current_.frame());
     return true;
   }
 
@@ -258,8 +267,8 @@ class Walk {
   std::vector<UnwoundFrame>& frames_;
   Registers registers_{};
   StackCopy stack_;
-  Position here_{};
-  bool sp_is_vague_ = false;
+  Position current_{};
+  bool is_sp_unknown_ = false;
   Unwound result_{};
 };
 

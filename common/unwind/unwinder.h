@@ -23,7 +23,7 @@ class ProcessCode {
 
   virtual ~ProcessCode() = default;
   virtual std::optional<Place> find(RuntimeAddress address) = 0;
-  // For a place without rules: from the code of the running process, if that is still there.
+  // Derives rules for code that has no file, by reading the process's memory if it is still running.
   virtual const ReturnPaths& live_return_paths(RuntimeAddress address, bool is_return_address,
                                                const Architecture& architecture) = 0;
 };
@@ -35,14 +35,14 @@ struct ThreadState {
   bool stack_fills_window = false;
   // The kernel's frame-pointer walk, without markers: the sampled address, then return addresses.
   std::span<const uint64_t> callchain;
-  // The user says that code without unwind information keeps frame pointers.
+  // Set if the user has said that code without unwind information keeps frame pointers.
   bool trusts_frame_pointers = false;
 };
 
 struct UnwoundFrame {
   RuntimeAddress address;
   bool is_call = false;        // `address` is a return address minus 1
-  const Site* site = nullptr;  // if the code has rules; lasts until the next mapping
+  const Site* site = nullptr;  // null without rules; valid until the mappings change
 
   bool operator==(const UnwoundFrame& other) const {
     return address == other.address && is_call == other.is_call;
@@ -51,8 +51,8 @@ struct UnwoundFrame {
 
 struct Unwound {
   StackEnd end;
-  // If the kernel's chain led to a function that keeps no frame pointer: the return addresses that were taken
-  // from it, and the frame pointer that they start at.
+  // Set if the kernel's callchain reached a function without a frame pointer: the return addresses that were
+  // taken from the chain, and the frame pointer at which they start.
   std::span<const uint64_t> chain_taken = {};
   uint64_t chain_start = 0;
 };
@@ -60,8 +60,8 @@ struct Unwound {
 // Replaces `frames`, leaf first. Every frame lies in an executable mapping.
 Unwound unwind(const ThreadState& thread, ProcessCode& code, std::vector<UnwoundFrame>& frames);
 
-// The same from the kernel's chain alone. It skips the caller of a function that keeps no frame pointer, and
-// a frame with the address 0 stands for what is missing there.
+// Unwinds from the kernel's callchain alone. That chain skips the caller of a function without a frame
+// pointer, so a frame with address 0 marks each such gap.
 StackEnd unwind_callchain(std::span<const uint64_t> callchain, ProcessCode& code,
                           std::vector<UnwoundFrame>& frames);
 

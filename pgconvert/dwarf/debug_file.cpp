@@ -55,31 +55,31 @@ void check_libdw(bool succeeded) {
 
 DebugFile::DebugFile(const ElfFile& file) : file_(file) {
   if (!file.is_little_endian()) throw Error("big-endian files are not supported");
-  // .debug_info takes longer than all others together.
+  // .debug_info takes longer to decompress than all other sections together, so it gets its own thread.
   std::vector<std::pair<const ElfSection*, std::future<std::unique_ptr<InflatedSection>>>> jobs;
   for (const ElfSection& section : file.sections()) {
     if ((section.header.sh_flags & SHF_COMPRESSED) == 0 || !section.name.starts_with(".debug_")) continue;
     if (!is_needed(section.name)) {
-      present(section, nullptr);
+      replace_contents(section, nullptr);
       continue;
     }
     const bool is_long = section.name == ".debug_info" && section.header.sh_size > 256 << 10;
     auto job = std::async(is_long ? std::launch::async | std::launch::deferred : std::launch::deferred,
-                          [&file, packed = PackedSection(file, section)] {
+                          [&file, packed = CompressedSection(file, section)] {
                             return std::make_unique<InflatedSection>(file, packed);
                           });
     jobs.emplace(is_long ? jobs.begin() : jobs.end(), &section, std::move(job));
   }
   for (; !jobs.empty(); jobs.pop_back()) {
-    present(*jobs.back().first, inflated_.emplace_back(jobs.back().second.get()).get());
+    replace_contents(*jobs.back().first, inflated_.emplace_back(jobs.back().second.get()).get());
   }
   dwarf_.reset(dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr));
   check_libdw(dwarf_ != nullptr);
 }
 
-// libdw would inflate every section with zlib, and knows no zstd before 0.189. So it is shown sections that
-// are plain already, or, where no lookup reads them, empty.
-void DebugFile::present(const ElfSection& section, const InflatedSection* plain) {
+// libdw would decompress every section with zlib, and supports zstd only from 0.189. So it is given sections
+// that are decompressed already. A null `plain` hides a section that no lookup needs.
+void DebugFile::replace_contents(const ElfSection& section, const InflatedSection* plain) {
   GElf_Shdr header = section.header;
   header.sh_flags &= ~GElf_Xword{SHF_COMPRESSED};
   if (plain != nullptr) {

@@ -3,6 +3,7 @@
 
 #include <elfutils/libdw.h>
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -29,16 +30,21 @@ class DebugFile {
 
   const ElfFile& elf() const { return file_; }
   Dwarf* dwarf() const { return dwarf_.get(); }
-  // By the name without ".debug_"; decompressed; empty if there is none.
+  // Takes the name without ".debug_". Returns the decompressed contents, or nothing if there is no such
+  // section.
   std::string_view section(std::string_view name) const;
-  // Lets go of the memory that holds parts of files. All pointers stay valid.
+  // Drops the resident pages of mapped files. All pointers stay valid.
   void release_pages() const;
 
+  // Guards a .dwo or .dwp file, which libdw maps by itself, for as long as this object lives.
+  void guard_split_file(const std::string& path) const { split_files_.try_emplace(path, path); }
+
  private:
-  static void present(const ElfSection& section, const InflatedSection* plain);
+  static void replace_contents(const ElfSection& section, const InflatedSection* plain);
 
   const ElfFile& file_;
   std::vector<std::unique_ptr<InflatedSection>> inflated_;
+  mutable std::map<std::string, ChangeGuard> split_files_;
   Owner<Dwarf, dwarf_end> dwarf_;
 };
 

@@ -1,4 +1,4 @@
-// Small readers of DWARF entries.
+// Functions for reading DWARF debugging information entries (DIEs) and their attributes.
 #pragma once
 
 #include <dwarf.h>
@@ -14,7 +14,7 @@
 
 namespace profgrind {
 
-// The entry, the one that it refers to by one of the attributes, and so on.
+// Returns the entry, followed by the chain of entries that it refers to through the given attributes.
 std::vector<Dwarf_Die> reference_chain(Dwarf_Die die, std::initializer_list<unsigned> attributes);
 
 // The attributes of an entry, together with those of its origin and its declaration.
@@ -42,7 +42,7 @@ inline std::string_view text_in(Dwarf_Attribute* attribute) {
   return text != nullptr ? text : "";
 }
 
-// Of a skeleton unit.
+// The name of the .dwo file of a skeleton unit.
 inline std::string_view split_file_name(Dwarf_Die& root) {
   Dwarf_Attribute attribute;
   const bool is_standard = dwarf_attr(&root, DW_AT_dwo_name, &attribute) != nullptr;
@@ -68,7 +68,7 @@ void for_each_range(Dwarf_Die& die, const ElfFile& file, Visit visit) {
   }
 }
 
-// Visits the indexes of those sorted addresses that lie in the range.
+// Calls `visit` with the index of each address that lies in the range. The addresses must be sorted.
 template <class Visit>
 void for_each_inside(std::span<const ElfAddress> addresses, ElfRange range, Visit visit) {
   auto i = static_cast<size_t>(std::ranges::lower_bound(addresses, range.start) - addresses.begin());

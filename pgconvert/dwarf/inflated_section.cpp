@@ -15,7 +15,7 @@ namespace profgrind {
 namespace {
 
 constexpr uint32_t compressed_by_zstd = 2;  // ELFCOMPRESS_ZSTD, which older headers lack
-constexpr uint64_t best_compression = 1 << 15;
+constexpr uint64_t max_compression_ratio = 1 << 15;
 constexpr size_t largest_in_memory = size_t{32} << 20;
 constexpr size_t block_size = 1 << 20;
 
@@ -61,16 +61,16 @@ bool inflate_to_file(uint32_t method, std::string_view input, const ElfFile& sou
 
 }  // namespace
 
-PackedSection::PackedSection(const ElfFile& file, const ElfSection& section) : name(section.name) {
+CompressedSection::CompressedSection(const ElfFile& file, const ElfSection& section) : name(section.name) {
   if (gelf_getchdr(section.handle, &header) == nullptr ||
-      header.ch_size / best_compression > section.header.sh_size ||
+      header.ch_size / max_compression_ratio > section.header.sh_size ||
       (header.ch_type != ELFCOMPRESS_ZLIB && header.ch_type != compressed_by_zstd)) {
     throw Error("{} has a bad compression header", section.name);
   }
   bytes = section.bytes().substr(gelf_fsize(file.handle(), ELF_T_CHDR, 1, EV_CURRENT));
 }
 
-InflatedSection::InflatedSection(const ElfFile& file, const PackedSection& section)
+InflatedSection::InflatedSection(const ElfFile& file, const CompressedSection& section)
     : size_(section.header.ch_size) {
   if (size_ > largest_in_memory) {
     const FileDescriptor spill = open_nameless_file();

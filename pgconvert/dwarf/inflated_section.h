@@ -1,5 +1,5 @@
-// The plain contents of a compressed section. A compressed stream cannot be read in part, so a large one
-// goes through a temporary file, of which only the units that are read then take memory.
+// The decompressed contents of a section. A large section is decompressed into a mapped temporary file, so
+// that only the parts that are read take memory.
 #pragma once
 
 #include <cstdint>
@@ -9,9 +9,9 @@
 
 namespace profgrind {
 
-struct PackedSection {
+struct CompressedSection {
   // Throws Error on damage.
-  PackedSection(const ElfFile& file, const ElfSection& section);
+  CompressedSection(const ElfFile& file, const ElfSection& section);
 
   std::string_view name;
   GElf_Chdr header{};
@@ -21,7 +21,7 @@ struct PackedSection {
 class InflatedSection {
  public:
   // Throws Error on damage. Another thread may use the file meanwhile.
-  InflatedSection(const ElfFile& file, const PackedSection& section);
+  InflatedSection(const ElfFile& file, const CompressedSection& section);
   InflatedSection(const InflatedSection&) = delete;
   InflatedSection& operator=(const InflatedSection&) = delete;
   ~InflatedSection();

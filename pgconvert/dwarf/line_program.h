@@ -1,6 +1,6 @@
-// One unit's line table, DWARF 2 to 5. libdw's reader stores and sorts every row, and so mixes the rows of
-// code that the linker discarded, which start at address 0, with real ones. This one runs the program once,
-// sequence by sequence, and keeps only the answers.
+// Reads one unit's line table, for DWARF 2 to 5. libdw's reader sorts all rows, which mixes real rows with
+// those of discarded code that starts at address 0. This reader runs the line program once, sequence by
+// sequence, and keeps only the rows of the requested addresses.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,5 @@
-// Builds `space::Class::function` for the functions that have no linkage name: gcc gives none to those that
-// are local to their file. DWARF entries do not point to their parents, so these are found from the top.
+// Builds `space::Class::function` for functions without a linkage name, such as gcc's file-local ones. DWARF
+// entries do not point to their parents, so the parents are found by descending from the unit's root.
 #pragma once
 
 #include <elfutils/libdw.h>

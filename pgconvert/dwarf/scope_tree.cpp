@@ -84,8 +84,8 @@ class ScopeWalk {
 }  // namespace
 
 ScopeTree find_scopes(Dwarf_Die root, const ElfFile& file, std::span<const ElfAddress> addresses) {
-  // Most functions stand at the top of their unit or namespace. gcc puts lambdas and nested functions inside
-  // the function that defines them, and rustc puts methods inside their type.
+  // Most functions are direct children of their unit or namespace. gcc puts lambdas and nested functions
+  // inside the function that defines them, and rustc puts methods inside their type.
   ScopeTree tree = ScopeWalk(file, addresses, false).run(root);
   if (std::ranges::count(tree.innermost, no_id<ScopeId>) == 0) return tree;
   return ScopeWalk(file, addresses, true).run(root);

@@ -1,4 +1,4 @@
-// The functions and inlined calls of one unit that hold some addresses, found in one walk.
+// Finds the functions and inlined calls that contain the given addresses, in one pass over a unit.
 #pragma once
 
 #include <span>
@@ -24,7 +24,7 @@ struct OutOfLineCopy {
 struct ScopeTree {
   Table<ScopeId, Scope> scopes;
   std::vector<ScopeId> innermost;     // for each address; no_id where no function holds it
-  std::vector<OutOfLineCopy> copies;  // of all functions that were passed, hit or not
+  std::vector<OutOfLineCopy> copies;  // of every function visited, with or without an address
 };
 
 // `addresses` is sorted. Throws Error on damage.

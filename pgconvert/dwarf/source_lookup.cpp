@@ -51,7 +51,7 @@ class SourceReader {
       code_by_origin_.try_emplace(origin_of(copy.die).addr, copy.start);
     }
 
-    // For each scope: its function, and where its host calls it.
+    // Each scope's function, and the call site at which it was inlined.
     Table<ScopeId, SourceFrame> calls;
     Table<ScopeId, uint8_t> is_rejoined;
     for (Scope& scope : tree.scopes) {
@@ -73,8 +73,8 @@ class SourceReader {
     }
   }
 
-  // gcc splits a function, inlines the second part again, and describes that as a call from the function's
-  // name to itself.
+  // When gcc splits a function and inlines the second part again, it describes that as a call to the function
+  // itself, made at the position of its name. The source has no such call.
   bool is_own_part(Dwarf_Die& die, const SourceFrame& call, SourceFunctionId host) const {
     const SourceFunction& function = answers_.functions[call.function];
     const SourceFunction& caller = answers_.functions[host];
@@ -120,7 +120,7 @@ class SourceReader {
       function.is_external = description[DW_AT_external] != nullptr;
       function.declaration = description.declaration().addr;
       function.declaring_unit = description.declaration().cu;
-      // gcc says where a lambda is only in its closure type.
+      // gcc gives a lambda's source position only on its closure type.
       if (description[DW_AT_decl_line] == nullptr && function.name.find("{lambda}") != std::string::npos) {
         const std::vector<Dwarf_Die> scopes = names_.ancestors(description.declaration());
         if (!scopes.empty()) description = Description(scopes.back());
@@ -132,7 +132,8 @@ class SourceReader {
     });
   }
 
-  // The number counts in the table of the attribute's own unit, which after LTO or dwz is another one.
+  // The file index refers to the line table of the attribute's own unit, which LTO or dwz can make another
+  // unit.
   PathId path_in(Dwarf_Attribute* attribute) {
     const std::optional<uint64_t> index = number_in(attribute);
     return index ? path(attribute->cu, *index) : no_id<PathId>;

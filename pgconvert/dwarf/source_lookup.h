@@ -1,5 +1,5 @@
-// Answers, for a set of addresses in one file, which function, file and line each one is, through all
-// inlined calls. Only the units that hold one of the addresses are read.
+// Finds the function, file and line of each of a set of addresses, including all inlined calls. Only the
+// units that contain one of the addresses are read.
 #pragma once
 
 #include <span>
@@ -21,7 +21,7 @@ struct SourceFunction {
   uint32_t line = 0;
   uint32_t column = 0;
   bool is_external = false;
-  // Tell apart what the name and place do not. They are never dereferenced.
+  // These distinguish functions that have the same name and source position. They are never dereferenced.
   const void* declaration = nullptr;
   const void* declaring_unit = nullptr;
   ElfAddress code;  // of an out-of-line copy; 0 if none was seen

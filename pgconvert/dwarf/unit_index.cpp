@@ -11,7 +11,7 @@ namespace {
 
 constexpr Dwarf_Off no_unit = UINT64_MAX;
 
-// libdw opens a .dwo or .dwp file by itself, and would wait for ever on a FIFO.
+// libdw opens .dwo and .dwp files itself. It would block on a FIFO, and crash if the file were truncated.
 void check_split_file(const DebugFile& file, Dwarf_Die& root) {
   namespace fs = std::filesystem;
   if (dwarf_hasattr(&root, DW_AT_dwo_name) == 0 && dwarf_hasattr(&root, DW_AT_GNU_dwo_name) == 0) return;
@@ -23,7 +23,8 @@ void check_split_file(const DebugFile& file, Dwarf_Die& root) {
   for (const fs::path& path :
        {beside / name, beside / text_in(dwarf_attr(&root, DW_AT_comp_dir, &attribute)) / name,
         fs::path(binary.native() + ".dwp")}) {
-    if (fs::is_other(path, ignored)) throw Error("{} is no regular file", path.native());
+    if (fs::is_other(path, ignored)) throw Error("{} is not a regular file", path.native());
+    if (fs::exists(path, ignored)) file.guard_split_file(path);
   }
 }
 
@@ -53,9 +54,8 @@ class UnitSearch {
     }
   }
 
-  // clang writes no .debug_aranges, and a program may mix compilers. libdw reads the header of every unit
-  // before one that it is asked for, and the kernel maps much more than each header, so this passes all
-  // units and lets go of their pages.
+  // Finds the units that .debug_aranges omits, such as all of clang's. Reading a unit's header makes the
+  // kernel map many pages around it, so the pages are released along the way.
   void read_unit_headers() {
     constexpr Dwarf_Off release_interval = 8 << 20;
     for (Dwarf_Off unit = 0, next = 0; has_unit(unit, next); unit = next) {
@@ -84,7 +84,7 @@ class UnitSearch {
     return status == 0;
   }
 
-  // Several units may describe one inline function's code. The linker kept the first one's.
+  // Several units may describe the same inline function's code. The linker kept the first unit's copy.
   void claim(ElfRange range, Dwarf_Off unit) {
     for_each_inside(addresses_, range, [&](size_t i) { owners_[i] = std::min(owners_[i], unit); });
   }

@@ -9,7 +9,7 @@
 
 namespace profgrind {
 
-// For the offset of each unit, the indexes of its addresses. `addresses` is sorted.
+// Maps each unit's offset to the indexes of the addresses that it contains. `addresses` must be sorted.
 using AddressesByUnit = std::map<Dwarf_Off, std::vector<size_t>>;
 
 // Sets `problem` if damage hides some of the units.

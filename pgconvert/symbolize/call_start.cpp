@@ -19,7 +19,7 @@ ElfAddress CallStarts::find(ElfAddress function, ElfAddress last_byte) {
     rest.remove_prefix(size);
     at = at + size;
   }
-  // Data among the instructions has put the decoder out of step, or an imported address is in no call.
+  // Either data between the instructions has misled the decoder, or an imported address is not inside a call.
   const size_t size =
       size_of_final_call(file_.read_code(end - max_instruction_size, max_instruction_size), set);
   return size != 0 ? end - size : at;

@@ -16,7 +16,7 @@
 namespace profgrind {
 namespace {
 
-constexpr uint64_t default_patience = 10;  // seconds without a byte
+constexpr uint64_t default_timeout = 10;  // seconds without a byte
 
 std::string_view environment(const char* name) {
   const char* value = std::getenv(name);
@@ -24,20 +24,20 @@ std::string_view environment(const char* name) {
 }
 
 struct Download {
-  uint64_t patience;
+  uint64_t timeout;
   uint64_t last_progress = now();
   std::atomic<long> received = 0;
   std::atomic<long> total = 0;
   bool timed_out = false;
 
-  // False to cancel.
+  // Returns false to cancel the download.
   bool update(long bytes, long expected) {
     if (expected > 0 && bytes > received) {
       received = bytes;
       total = std::max(expected, bytes);
       last_progress = now();
     }
-    timed_out = patience != 0 && now() - last_progress > patience;
+    timed_out = timeout != 0 && now() - last_progress > timeout;
     return !timed_out;
   }
 
@@ -48,7 +48,7 @@ struct Download {
   }
 };
 
-// The library calls back on the thread that asked.
+// libdebuginfod calls the progress function on the thread that requested the download.
 thread_local Download* current_download = nullptr;
 
 }  // namespace
@@ -56,14 +56,15 @@ thread_local Download* current_download = nullptr;
 Debuginfod::Debuginfod(const Console& console)
     : console_(console),
       is_usable_(!environment("DEBUGINFOD_URLS").empty()),
-      patience_(parse_number(environment("DEBUGINFOD_TIMEOUT")).value_or(default_patience) * second) {
-  // Later releases of the library do not call back while a server is silent, and would wait 3 times 90 s.
-  setenv("DEBUGINFOD_TIMEOUT", std::to_string(default_patience).c_str(), 0);
+      timeout_(parse_number(environment("DEBUGINFOD_TIMEOUT")).value_or(default_timeout) * second) {
+  // Newer libdebuginfod does not report progress while a server is silent, and would try three times for 90
+  // s.
+  setenv("DEBUGINFOD_TIMEOUT", std::to_string(default_timeout).c_str(), 0);
   setenv("DEBUGINFOD_RETRY_LIMIT", "0", 0);
 }
 
 void Debuginfod::give_up(const std::string& reason) {
-  if (is_usable_.exchange(false)) console_.warn("going on without debuginfod: " + reason);
+  if (is_usable_.exchange(false)) console_.warn("continuing without debuginfod: " + reason);
 }
 
 std::optional<std::string> Debuginfod::fetch(Artifact artifact, const std::string& build_id,
@@ -82,7 +83,7 @@ std::optional<std::string> Debuginfod::fetch(Artifact artifact, const std::strin
 
   const std::unique_ptr<debuginfod_client, decltype(end)> client(begin(), end);
   if (!client) return std::nullopt;
-  Download download{patience_};
+  Download download{timeout_};
   watch(client.get(), [](debuginfod_client*, long bytes, long total) {
     return current_download->update(bytes, total) ? 0 : 1;
   });
@@ -104,7 +105,7 @@ std::optional<std::string> Debuginfod::fetch(Artifact artifact, const std::strin
     return path;
   }
   if (download.timed_out || result == -ETIME) {
-    give_up(fmt::format("timed out after {} s; DEBUGINFOD_TIMEOUT sets the limit", patience_ / second));
+    give_up(fmt::format("timed out after {} s; DEBUGINFOD_TIMEOUT sets the limit", timeout_ / second));
   } else if (result != -ENOENT) {
     give_up(system_message(-result));
   }

@@ -18,7 +18,7 @@ class Debuginfod {
   // Changes the environment, so create it before any thread.
   explicit Debuginfod(const Console& console);
 
-  // The path of the file in the user's download cache. `label` names it in messages.
+  // Returns the file's path in the user's download cache. `label` names the file in messages.
   std::optional<std::string> fetch(Artifact artifact, const std::string& build_id, std::string_view label);
 
  private:
@@ -26,7 +26,7 @@ class Debuginfod {
 
   const Console& console_;
   std::atomic<bool> is_usable_ = false;
-  uint64_t patience_ = 0;
+  uint64_t timeout_ = 0;
   std::once_flag loaded_;
   void* library_ = nullptr;  // stays loaded: curl's clean-up at exit needs its code
 };

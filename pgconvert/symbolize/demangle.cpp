@@ -29,7 +29,7 @@ std::string demangle(std::string_view linkage_name, NameStyle style) {
   const std::string mangled(linkage_name.substr(0, linkage_name.find('@')));
   const int parameters = style == NameStyle::full ? DMGL_PARAMS : 0;
   try {
-    // Rust's older mangling is also valid C++, with a hash for its last word.
+    // Rust's legacy mangling is also valid C++ mangling, with a hash as the last component.
     for (const auto demangler : {rust_demangle_callback, cplus_demangle_v3_callback}) {
       const int limit = demangler == rust_demangle_callback ? 0 : DMGL_NO_RECURSE_LIMIT;
       std::string name;
@@ -40,7 +40,7 @@ std::string demangle(std::string_view linkage_name, NameStyle style) {
       return (style == NameStyle::full ? name : shorten(name)).append(linkage_name.substr(mangled.size()));
     }
   } catch (const Error&) {
-    // The mangled name is the shorter one.
+    // The demangled name is too long, so the mangled one is kept.
   }
   return std::string(linkage_name);
 }

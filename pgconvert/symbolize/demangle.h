@@ -1,4 +1,4 @@
-// Linkage names of C++ and Rust, as people read them.
+// Demangles C++ and Rust names.
 #pragma once
 
 #include <string>
@@ -11,8 +11,8 @@ namespace profgrind {
 // A name that is not mangled stays as it is. A trailing @plt is kept.
 std::string demangle(std::string_view linkage_name, NameStyle style);
 
-// The same text for all linkage names of one source function. A constructor or destructor has several, and
-// gcc gives its inlined copies yet another. A deleting destructor, which calls the ordinary one, stays apart.
+// Returns the same key for all linkage names of one source function, such as the variants of a constructor. A
+// deleting destructor gets a key of its own, because it calls the ordinary one.
 std::string source_identity(const std::string& linkage_name);
 
 }  // namespace profgrind

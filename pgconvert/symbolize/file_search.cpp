@@ -14,10 +14,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Keeps, of the files that it is offered, the first good one for each purpose.
-class Selection {
+// Takes candidate files, and keeps the first matching one for each of code, symbols and DWARF.
+class FileSelection {
  public:
-  Selection(Module module, Wanted wanted) : module_(std::move(module)), wanted_(wanted) {}
+  FileSelection(Module module, Wanted wanted) : module_(std::move(module)), wanted_(wanted) {}
 
   bool lacks_code() const { return wanted_.code && !files.code; }
   bool lacks_debug_file() const {
@@ -27,12 +27,12 @@ class Selection {
   const std::string& build_id() const { return module_.identity.build_id; }
   const DebugLink& debug_link() const { return module_.identity.debug_link; }
 
-  // False if the file is no use.
+  // Returns false if the file is damaged or from another build.
   bool offer(const std::shared_ptr<ElfFile>& file) {
     if (!file || !is_same_build(*file, module_, is_users_choice)) return false;
     if (!files.code && file->has_code()) {
       files.code = file;
-      if (module_.identity.footprint) {  // from here on, the binary says what belongs to it
+      if (module_.identity.footprint) {  // debug files can now be matched against this binary
         module_.identity = file->identity();
         module_.segments = file->code_segments();
       }
@@ -43,7 +43,7 @@ class Selection {
     return !file->sections().empty() || file == files.code;
   }
 
-  // Gives the first path that has a file which is no use.
+  // Offers the files in order until nothing is missing. Returns the first path that was rejected, if any.
   std::string offer(const std::vector<std::string>& paths) {
     std::string rejected;
     for (const std::string& path : paths) {
@@ -73,7 +73,7 @@ FileSearch::FileSearch(const SearchPaths& paths, const Console& console)
 }
 
 ModuleFiles FileSearch::find(const Module& module, Wanted wanted) {
-  Selection selection(module, wanted);
+  FileSelection selection(module, wanted);
   const std::string& build_id = selection.build_id();
   ModuleFiles& files = selection.files;
   selection.is_users_choice = true;
@@ -162,7 +162,7 @@ std::vector<std::string> FileSearch::by_debug_link(const std::string& name, cons
   return paths;
 }
 
-// A --debug-dir may have any layout. It is searched whole, once, when the usual places have failed.
+// A --debug-dir may have any layout, so it is indexed recursively when the standard paths first fail.
 std::vector<std::string> FileSearch::in_debug_directories(const std::string& build_id,
                                                           std::string_view name) {
   std::call_once(indexed_, [&] {

@@ -16,13 +16,13 @@
 
 namespace profgrind {
 
-// The three may be one file.
+// `code`, `symbols` and `dwarf` may be the same file.
 struct ModuleFiles {
   std::shared_ptr<ElfFile> code;
   std::shared_ptr<ElfFile> symbols;  // has a .symtab
   std::shared_ptr<ElfFile> dwarf;
   bool was_replaced = false;  // another build is at the recorded path
-  std::string rejected;       // a debug file that was meant for the module, but is damaged or another build's
+  std::string rejected;       // the path of a debug file that is damaged or from another build
 };
 
 struct Wanted {

@@ -18,7 +18,8 @@ std::string tidy(const std::string& path) {
   return plain;
 }
 
-// With a slash at its end, so that it matches whole directories. `.` gives "", for every relative path.
+// Adds a trailing slash, so that only whole directory names match. `.` becomes "", which matches relative
+// paths.
 std::string as_prefix(const std::string& directory) {
   const std::string prefix = fs::path(directory + "/").lexically_normal();
   return prefix == "." || prefix == "./" ? "" : prefix;

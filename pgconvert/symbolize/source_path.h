@@ -1,4 +1,4 @@
-// Source paths as the user's machine has them.
+// Translates the source paths in debug information to paths on the user's machine.
 #pragma once
 
 #include <span>

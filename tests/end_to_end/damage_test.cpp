@@ -164,9 +164,9 @@ TEST_F(Damage, APathThatIsNoFileDoesNotBlock) {
       "gcc -O2 -g -gsplit-dwarf -c \"$PROGRAMS/call_tree.c\" && gcc call_tree.o -o tree && rm call_tree.dwo "
       "&& mkfifo call_tree.dwo");
   sample_instructions("tree", "--disassemble=leaf");
-  EXPECT_THAT(run("pgconvert r.pgdata").err, HasSubstr("call_tree.dwo is no regular file"));
+  EXPECT_THAT(run("pgconvert r.pgdata").err, HasSubstr("call_tree.dwo is not a regular file"));
   EXPECT_THAT(run("mv call_tree.dwo tree.dwp && pgconvert r.pgdata").err,
-              HasSubstr("tree.dwp is no regular file"));
+              HasSubstr("tree.dwp is not a regular file"));
 }
 
 TEST_F(Damage, AModuleWithADebugLinkButNoPathConverts) {

@@ -10,12 +10,15 @@
 #include "tests/support/stacks.h"
 #include "tests/support/workspace.h"
 
-// Under CI, nothing may be skipped.
+// Skips the test, or fails it under CI, where nothing may be skipped.
 #define SKIP_BECAUSE(reason)                                            \
   do {                                                                  \
     if (profgrind::testing::is_ci()) FAIL() << "skipped: " << (reason); \
     GTEST_SKIP() << (reason);                                           \
   } while (false)
+
+// A TEST_F that `make check-threads` also runs, with programs that are built with ThreadSanitizer.
+#define THREADED_TEST(fixture, name) TEST_F(fixture, name##_Threaded)
 
 namespace profgrind::testing {
 
@@ -47,14 +50,14 @@ inline constexpr bool is_sanitized = false;
 // The recording is always `r.pgdata`.
 class CommandTest : public ::testing::Test, protected Workspace {
  protected:
-  // Sample counts, with these options for pgconvert.
+  // Converts the recording with these pgconvert options, and returns the sample counts of its stacks.
   Stacks stacks(const std::string& options = "-d symbol") const;
   CallgrindFile callgrind(const std::string& options = "") const;
   // The folded stacks that pgconvert makes with these arguments.
   Stacks folded(const std::string& arguments) const {
     return Stacks(check("pgconvert -f folded " + arguments));
   }
-  // One line on standard error, and nothing on standard output.
+  // Expects the exit status, one line on standard error that contains `cause`, and no standard output.
   void expect_failure(const std::string& command, int status, const std::string& cause) const;
   // A number from `pginfo --json`.
   int64_t count(const std::string& key, const std::string& file = "r.pgdata") const;
@@ -71,10 +74,6 @@ class LiveTest : public CommandTest {
  protected:
   void SetUp() override;
   void record(const std::string& arguments) const { check("pgcollect r.pgdata " + arguments); }
-  // Shell code that goes on once the condition holds.
-  static std::string wait_for(const std::string& condition) {
-    return " until " + condition + "; do sleep 0.01; done; ";
-  }
   // A prefix that runs a command without privileges, with a copy of pgcollect in the workspace.
   std::string as_ordinary_user() const;
 };

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/output.h"
@@ -12,6 +13,9 @@
 
 namespace profgrind::testing {
 namespace fs = std::filesystem;
+
+constexpr uint64_t command_seconds = 240;
+constexpr std::string_view gave_up = "wait_for gave up";
 
 Workspace::Workspace() : directory_(fs::canonical(fs::temp_directory_path()) / "profgrind test XXXXXX") {
   if (mkdtemp(directory_.data()) == nullptr) throw Error("{}: {}", directory_, system_message());
@@ -39,17 +43,29 @@ Outcome Workspace::run(const std::string& command) const {
   const auto quoted = [](const std::string& word) { return shell_words({&word, 1}); };
   const std::string script = fmt::format(
       "cd {} && unset DEBUGINFOD_URLS && export PATH={}:\"$PATH\" SOURCE={} PROGRAMS={} LC_ALL=C && "
-      "timeout 600 sh -c {} </dev/null >.stdout 2>.stderr",
+      "timeout --kill-after=5 {} sh -c {} </dev/null >.stdout 2>.stderr",
       quoted(directory_), quoted(program_directory()), quoted(source_root()),
-      quoted(source_root() + "/tests/programs"), quoted(command));
+      quoted(source_root() + "/tests/programs"), command_seconds, quoted(command));
+  const uint64_t start = now();
   const int status = std::system(script.c_str());
-  return {WEXITSTATUS(status), read(".stdout"), read(".stderr")};
+  Outcome outcome{WEXITSTATUS(status), read(".stdout"), read(".stderr")};
+  if (now() - start >= command_seconds * second || outcome.err.find(gave_up) != std::string::npos) {
+    throw Error("timed out: {}\n{}", command, outcome.err);
+  }
+  return outcome;
 }
 
 std::string Workspace::check(const std::string& command) const {
   const Outcome outcome = run(command);
   if (outcome.status != 0) throw Error("status {} from: {}\n{}", outcome.status, command, outcome.err);
   return outcome.out;
+}
+
+std::string wait_for(const std::string& condition) {
+  return fmt::format(
+      " tries=0; until {}; do test $((tries += 1)) -lt 6000 || {{ echo {} >&2; exit 124; }}; sleep 0.01; "
+      "done; ",
+      condition, gave_up);
 }
 
 std::string read_file(const std::string& path) {

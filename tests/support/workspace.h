@@ -26,14 +26,19 @@ class Workspace {
   void write(std::string_view name, std::string_view contents) const;
   std::string read(std::string_view name) const;
 
-  // In the command, "$SOURCE" is the project's root and "$PROGRAMS" its tests/programs.
+  // In the command, "$SOURCE" is the project's root and "$PROGRAMS" its tests/programs. Throws if the command
+  // exceeds the time limit.
   Outcome run(const std::string& command) const;
-  // The standard output. Throws unless the status is 0.
+  // Runs the command and returns its standard output. Throws unless the status is 0.
   std::string check(const std::string& command) const;
 
  private:
   std::string directory_;
 };
+
+// Shell code that waits until the condition holds. After 6,000 tries, which take at least a minute, it gives
+// up and makes Workspace::run throw.
+std::string wait_for(const std::string& condition);
 
 std::string read_file(const std::string& path);
 std::string source_root();

@@ -18,7 +18,7 @@ class ReturnPath : public CommandTest {
 
   // The CFA, as a register and an offset.
   std::pair<int, int> cfa(const std::string& assembly, bool after_call = false) const {
-    const Rule rule = follow(assembly, after_call).sure;
+    const Rule rule = follow(assembly, after_call).certain;
     return rule.kind == Rule::Kind::simple ? std::pair<int, int>(rule.cfa_register, rule.cfa_offset) : none;
   }
 
@@ -31,7 +31,7 @@ TEST_F(ReturnPath, CountsWhatIsLeftToPop) {
   EXPECT_EQ(cfa("ret"), std::pair(sp, 8));
   EXPECT_EQ(cfa("1: dec %edi; jnz 1b; add $24, %rsp; pop %rbx; ret"), std::pair(sp, 40));
   EXPECT_EQ(cfa("push %rbp; mov %rsp, %rbp; and $-32, %rsp; call *%rax; leave; ret"), std::pair(sp, 8));
-  EXPECT_TRUE(follow("leave; ret").sure.keeps_frame_pointer(x86_64));
+  EXPECT_TRUE(follow("leave; ret").certain.keeps_frame_pointer(x86_64));
   EXPECT_EQ(cfa("lea -8(%rbp), %rsp; pop %rbx; pop %rbp; ret"), std::pair(fp, 16));
 }
 
@@ -56,7 +56,7 @@ TEST_F(ReturnPath, GivesUpWhereTheStackPointerIsUnknown) {
 
 TEST_F(ReturnPath, AComputedJumpLeavesTwoPossibilities) {
   const ReturnPaths paths = follow("jmp *%rax; pop %rbx; ret");
-  EXPECT_EQ(paths.sure.kind, Rule::Kind::none);
+  EXPECT_EQ(paths.certain.kind, Rule::Kind::none);
   EXPECT_THAT(paths.possible,
               ElementsAre(::testing::Field(&Rule::cfa_offset, 8), ::testing::Field(&Rule::cfa_offset, 16)));
 }

@@ -115,8 +115,9 @@ build-address: | $(FIRST)
 check-address: build-address
 	scripts/run-tests $(BUILD)/address/test/tests '$(ONLY)'
 
+# Few tests use this build, so the time to compile it matters more than its speed.
 build-threads: | $(FIRST)
-	+$(call sanitized,threads,-fsanitize=thread) all
+	+$(call sanitized,threads,-fsanitize=thread -O0) all
 
 # Runs the tests that are declared with THREADED_TEST.
 check-threads: $(BUILD)/test/tests build-threads

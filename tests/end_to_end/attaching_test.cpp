@@ -12,7 +12,7 @@ class Attaching : public LiveTest {
   }
 };
 
-TEST_F(Attaching, TakesAllThreadsAndFollowsChildren) {
+THREADED_TEST(Attaching, TakesAllThreadsAndFollowsChildren) {
   check("gcc -O2 -pthread \"$PROGRAMS/family.c\" -o family");
   check("./family ready & program=$!;" + wait_for("test -e ready") +
         attach("pgcollect r.pgdata -p $program") + "touch go; wait $!");
@@ -23,7 +23,7 @@ TEST_F(Attaching, TakesAllThreadsAndFollowsChildren) {
   EXPECT_EQ(count("unmapped_samples"), 0);
 }
 
-TEST_F(Attaching, TakesSeveralProcessesAndEndsWithTheLastThoughItsChildLivesOn) {
+THREADED_TEST(Attaching, TakesSeveralProcessesAndEndsWithTheLastThoughItsChildLivesOn) {
   check("for name in a b; do gcc -O2 -DWORK=$name \"$PROGRAMS/named_work.c\" -o \"work $name\"; done");
   write("script", wait_for("test -e go") + "sleep 100 & echo $! >>children; sleep $2; exec \"./work $1\"");
   check("sh script a 0 & a=$!; sh script b 0.3 & b=$!;" + attach("pgcollect r.pgdata -p $a,$b") +
@@ -45,7 +45,7 @@ TEST_F(Attaching, CatchesThreadsThatStartMeanwhileOnceEachUnderALowDescriptorLim
   EXPECT_NEAR(attached, launched, launched * 0.3);
 }
 
-TEST_F(Attaching, NeverSignalsItsTarget) {
+THREADED_TEST(Attaching, NeverSignalsItsTarget) {
   write("script",
         "$SIG{$_} = sub { die } for qw(INT TERM HUP CONT USR1); open F, '>ready'; sleep 1 until -e 'stop'");
   EXPECT_EQ(

@@ -97,7 +97,7 @@ TEST_F(Recording, TwoLibrariesAtOneAddressStayApart) {
   EXPECT_NEAR(in_a / (in_a + in_b), 0.67, 0.22);
 }
 
-TEST_F(Recording, FollowsThreadsAndForks) {
+THREADED_TEST(Recording, FollowsThreadsAndForks) {
   check("gcc -O2 -pthread \"$PROGRAMS/family.c\" -o family");
   record("./family");
   for (const char* frames : {"thread_main;in_thread", "main;in_child", "main;in_main"}) {

@@ -16,7 +16,7 @@ class Choosing : public LiveTest {
   }
 };
 
-TEST_F(Choosing, EachEventHasAValueThatAddsUpItsPeriods) {
+THREADED_TEST(Choosing, EachEventHasAValueThatAddsUpItsPeriods) {
   check("gcc -O2 \"$PROGRAMS/faults.c\" -o p");
   record("-e cpu-clock -e faults ./p 300");
   EXPECT_NEAR(static_cast<double>(value("page-faults").through("faults")), 300 * 256, 300 * 256 * 0.05);
@@ -64,7 +64,7 @@ TEST_F(Choosing, AfterTheDurationTheFileIsFinishedAndTheCommandRunsOn) {
   EXPECT_EQ(stacks().through("b"), 0);
 }
 
-TEST_F(Choosing, EachSigusr1TogglesSamplingAndIsKeptFromTheCommand) {
+THREADED_TEST(Choosing, EachSigusr1TogglesSamplingAndIsKeptFromTheCommand) {
   build_work();
   record("--paused sh -c './a; kill -USR1 $PPID; sleep 0.3; ./b; kill -USR1 $PPID; sleep 0.3; ./c'");
   EXPECT_EQ(stacks().through("a") + stacks().through("c"), 0);

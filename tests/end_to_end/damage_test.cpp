@@ -194,7 +194,7 @@ TEST_F(Damage, OutputThroughALinkIsReplacedOnlyWhenWhole) {
             "log\n# callgrind format\n");
 }
 
-TEST_F(Damage, SlowWorkShowsProgressOnlyOnATerminal) {
+THREADED_TEST(Damage, SlowWorkShowsProgressOnlyOnATerminal) {
   const std::string slow = "{ echo f 1; sleep 2; } | pgconvert - out";
   EXPECT_THAT(check("TERM=xterm script -qec '" + slow + "' /dev/null"),
               AllOf(HasSubstr("s, reading standard input"), ::testing::EndsWith("\r\033[K")));

@@ -198,7 +198,7 @@ TEST_F(DebugFiles, DamageNeverAbortsTheConversion) {
   EXPECT_GT(warnings, 30);
 }
 
-TEST_F(DebugFiles, ComeFromDebuginfodOnlyWhenAsked) {
+THREADED_TEST(DebugFiles, ComeFromDebuginfodOnlyWhenAsked) {
   build_and_sample();
   const int port = SilentServer().port();
   const Outcome outcome =
@@ -212,7 +212,7 @@ TEST_F(DebugFiles, ComeFromDebuginfodOnlyWhenAsked) {
   EXPECT_THAT(CallgrindFile(read("unasked.grind")).lines("work"), IsEmpty());
 }
 
-TEST_F(DebugFiles, ASilentDebuginfodServerTimesOut) {
+THREADED_TEST(DebugFiles, ASilentDebuginfodServerTimesOut) {
   build_and_sample();
   const SilentServer server;
   const Outcome outcome =

@@ -144,7 +144,7 @@ TEST_F(Transforms, MergingCopiesTakesTheMemoryOfOne) {
 
 using RecordedTransforms = LiveTest;
 
-TEST_F(RecordedTransforms, HidingALibraryChargesTheCallingLine) {
+THREADED_TEST(RecordedTransforms, HidingALibraryChargesTheCallingLine) {
   check("g++ -std=c++20 -O2 -g \"$SOURCE/demo/words.cpp\" -o program");
   record("./program");
   ASSERT_GT(stacks("--focus '^std::'").total(), count("samples") / 4);
@@ -159,7 +159,7 @@ TEST_F(RecordedTransforms, HidingALibraryChargesTheCallingLine) {
   }
 }
 
-TEST_F(RecordedTransforms, ProcessesThreadsAndTimesDivideTheSamples) {
+THREADED_TEST(RecordedTransforms, ProcessesThreadsAndTimesDivideTheSamples) {
   check("gcc -O2 -pthread \"$PROGRAMS/family.c\" -o family && cp family a_name_longer_than_the_kernel_keeps");
   record("sh -c './family; ./a_name_longer_than_the_kernel_keeps; true'");
   const Stacks by_thread = stacks("-d symbol --by thread");
@@ -183,7 +183,7 @@ TEST_F(RecordedTransforms, ProcessesThreadsAndTimesDivideTheSamples) {
   EXPECT_EQ(stacks("-d symbol --time :0.02").through("in_main"), 0);
 }
 
-TEST_F(RecordedTransforms, OneRecordingInThreeFormatsIsThreeTimesItself) {
+THREADED_TEST(RecordedTransforms, OneRecordingInThreeFormatsIsThreeTimesItself) {
   check("gcc -O2 -g \"$PROGRAMS/call_tree.c\" -o tree");
   record("-s ./tree");
   check("pgconvert r.pgdata r.pb.gz && pgconvert r.pgdata r.folded --all-values");
@@ -199,7 +199,7 @@ TEST_F(RecordedTransforms, OneRecordingInThreeFormatsIsThreeTimesItself) {
   }
 }
 
-TEST_F(RecordedTransforms, TheFunctionThatGotSlowerComesFirstAfterARebuild) {
+THREADED_TEST(RecordedTransforms, TheFunctionThatGotSlowerComesFirstAfterARebuild) {
   check(
       "gcc -O2 -g \"$PROGRAMS/two_builds.c\" -o program && pgcollect old.pgdata ./program && gcc -O2 -g "
       "-DSLOWER \"$PROGRAMS/two_builds.c\" -o program");

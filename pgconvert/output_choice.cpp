@@ -48,9 +48,6 @@ bool is_earlier_output(const std::string& path, const OutputFormat& new_format) 
   constexpr size_t head_size = 256 << 10;
   Input input(path);
   const std::string_view head = input.peek(head_size);
-  if (is_recording(detect_format(head.substr(0, detection_size)))) {
-    throw UsageError("{} is a recording, and would be overwritten", path);
-  }
   const bool is_gzipped = input.random_access() == nullptr;
   return std::ranges::any_of(output_formats(), [&](const OutputFormat& format) {
     return is_gzipped == format.needs.gzip &&
@@ -61,8 +58,6 @@ bool is_earlier_output(const std::string& path, const OutputFormat& new_format) 
 }  // namespace
 
 const OutputFormat& choose_format(const Arguments& arguments, const std::string& output) {
-  if (output.ends_with(".pgdata"))
-    throw UsageError("only pgcollect writes .pgdata; to merge {}, use --add", output);
   std::string name = arguments.has("format") ? arguments.all("format").back() : format_by_ending(output);
   if (arguments.has("format") && std::ranges::count(output_formats(), name, &OutputFormat::name) == 0) {
     throw UsageError("--format takes one of {}, not '{}'", list_in_words(output_format_names()), name);
@@ -99,6 +94,10 @@ void check_replaceable(const std::string& output, const OutputFormat& format,
                        const std::vector<std::string>& inputs) {
   std::error_code ignored;
   if (output == "-") return;
+  if (is_recording(detect_format(open_regular_file(output).read_at(0, detection_size))))
+    throw UsageError("{} is a recording, and would be overwritten", output);
+  if (output.ends_with(".pgdata"))
+    throw UsageError("only pgcollect writes .pgdata; to merge {}, use --add", output);
   for (const std::string& input : inputs) {
     if (fs::equivalent(input, output, ignored))
       throw UsageError("{} is an input, and would be overwritten", output);
@@ -113,8 +112,6 @@ void check_replaceable(const std::string& output, const OutputFormat& format,
   std::string reason = "is not an earlier output of pgconvert";
   try {
     if (is_earlier_output(output, format)) return;
-  } catch (const UsageError&) {
-    throw;
   } catch (const Error& error) {
     reason = fmt::format("cannot be checked ({})", error.what());
   }

@@ -92,9 +92,9 @@ TEST_F(CommandLine, BadInputGetsOneLineAndAStatus) {
 TEST_F(CommandLine, AFailedWriteLosesNothing) {
   expect_failure("pgconvert r.pgdata -d symbol /dev/full", 1, "No space left");
   expect_failure("pginfo r.pgdata >/dev/full", 1, "No space left");
-  write("old.grind", "precious");
+  const std::string earlier = check("pgconvert r.pgdata -d symbol -f text | tee old.grind");
   expect_failure("trap '' XFSZ; ulimit -f 1; pgconvert r.pgdata -d symbol old.grind", 1, "File too large");
-  EXPECT_EQ(read("old.grind"), "precious");
+  EXPECT_EQ(read("old.grind"), earlier);
 }
 
 TEST_F(CommandLine, SwappedArgumentsOverwriteNeitherRecordingNorProgram) {

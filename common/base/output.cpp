@@ -51,8 +51,9 @@ std::optional<int> descriptor_named(const std::string& path) {
   if (path == "-" || path == "/dev/stdout") return STDOUT_FILENO;
   if (path == "/dev/stderr") return STDERR_FILENO;
   const std::optional<uint64_t> number = parse_number(base_name(path));
-  if (!number || (directory_of(path) != "/dev/fd/" && directory_of(path) != "/proc/self/fd/"))
+  if (!number || (directory_of(path) != "/dev/fd/" && directory_of(path) != "/proc/self/fd/")) {
     return std::nullopt;
+  }
   return static_cast<int>(*number);
 }
 

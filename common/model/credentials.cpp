@@ -49,7 +49,8 @@ bool is_name_character(unsigned char character) {
 std::vector<std::string> parts_of(std::string_view name) {
   std::vector<std::string> parts;
   unsigned char previous = '-';
-  for (const unsigned char character : name) {
+  for (const char byte : name) {
+    const auto character = static_cast<unsigned char>(byte);
     if (std::isalnum(character) != 0) {
       if (std::isalnum(previous) == 0 || (std::islower(previous) != 0 && std::isupper(character) != 0)) {
         parts.emplace_back();

@@ -25,13 +25,13 @@ bool fits_mapping(const ElfFile& file, uint64_t mapped_end) {
   });
 }
 
-bool matches(const ElfFile& file, const Module& module, const Footprint& footprint, bool is_chosen_by_user) {
-  if (!file.has_code() || !fits_mapping(file, footprint.mapped_end)) return false;
+bool matches(const ElfFile& file, const Module& module, const MappingHints& hints, bool is_chosen_by_user) {
+  if (!file.has_code() || !fits_mapping(file, hints.mapped_end)) return false;
   if (is_chosen_by_user) return true;
   const struct stat status = file.descriptor().status();
   // overlayfs may use an inode's high bits.
-  return module.kind == ModuleKind::file && nanoseconds(status.st_mtim) <= footprint.made_before &&
-         (footprint.inode == 0 || static_cast<uint32_t>(status.st_ino ^ footprint.inode) == 0);
+  return module.kind == ModuleKind::file && nanoseconds(status.st_mtim) <= hints.made_before &&
+         (hints.inode == 0 || static_cast<uint32_t>(status.st_ino ^ hints.inode) == 0);
 }
 
 }  // namespace
@@ -39,7 +39,7 @@ bool matches(const ElfFile& file, const Module& module, const Footprint& footpri
 bool is_same_build(const ElfFile& file, const Module& module, bool is_chosen_by_user) {
   const BuildIdentity& identity = module.identity;
   if (!identity.build_id.empty()) return file.build_id() == identity.build_id;
-  if (identity.footprint) return matches(file, module, *identity.footprint, is_chosen_by_user);
+  if (identity.hints) return matches(file, module, *identity.hints, is_chosen_by_user);
   if (module.segments.empty() || !file.build_id().empty()) return false;
   if (file.has_code()) {
     return file.code_segments() == module.segments && file.code_checksum() == identity.code_checksum;

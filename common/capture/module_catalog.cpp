@@ -43,7 +43,7 @@ ModuleId ModuleCatalog::module_of_file(const MappingRecord& mapping) {
   module.identity.build_id = mapping.build_id;
   if (file != nullptr) describe(module, *file);
   if (open_binary_ && mapping.build_id.empty()) {
-    module.identity.footprint = {mapping.offset.value + mapping.size, mapping.inode, mapping.made_before};
+    module.identity.hints = {mapping.offset.value + mapping.size, mapping.inode, mapping.made_before};
   }
   const auto [found, is_new] =
       by_build_.try_emplace({module.path, module.identity.key(), file != nullptr ? 0 : mapping.inode + 1});

@@ -1,4 +1,4 @@
-// What tells one build of an ELF file from another, and survives `strip`.
+// Identifies one build of an ELF file, in a way that survives `strip`.
 #pragma once
 
 #include <cstdint>
@@ -14,11 +14,11 @@ struct DebugLink {
   uint32_t checksum = 0;
 };
 
-// All that some formats say of a file without a build id.
-struct Footprint {
+// What other tools' profiles record about a file without a build id. It is weaker evidence than a checksum.
+struct MappingHints {
   uint64_t mapped_end = 0;   // the file offset at which its mapping ended
   uint64_t inode = 0;        // 0 if unknown
-  uint64_t made_before = 0;  // nanoseconds since the epoch
+  uint64_t made_before = 0;  // the profile's time, in nanoseconds since the epoch
 };
 
 struct BuildIdentity {
@@ -27,7 +27,7 @@ struct BuildIdentity {
   // Only for a file without a build id:
   uint32_t code_checksum = 0;
   DebugLink debug_link;
-  std::optional<Footprint> footprint;  // where the file was never read
+  std::optional<MappingHints> hints;  // set if the file was not read while recording
 
   // Equal for the same build.
   std::pair<std::string, uint32_t> key() const { return {build_id, code_checksum}; }

@@ -21,7 +21,7 @@ GivenMappingId ImportBuilder::add_mapping(GivenMapping mapping, uint64_t inode) 
     module.path = checked_name(mapping.file);
     module.identity.build_id = from_hex(mapping.build_id).value_or("");
     if (module.identity.build_id.empty()) {
-      module.identity.footprint = {mapping.offset + mapping.limit - mapping.start, inode, made_before_};
+      module.identity.hints = {mapping.offset + mapping.limit - mapping.start, inode, made_before_};
     }
     found->second = profile_.symbols.add({profile_.modules.add(std::move(module)), {}, {}, ""});
   }

@@ -32,7 +32,7 @@ class FileSelection {
     if (!file || !is_same_build(*file, module_, is_users_choice)) return false;
     if (!files.code && file->has_code()) {
       files.code = file;
-      if (module_.identity.footprint) {  // debug files can now be matched against this binary
+      if (module_.identity.hints) {  // debug files can now be matched against this binary
         module_.identity = file->identity();
         module_.segments = file->code_segments();
       }
@@ -78,14 +78,14 @@ ModuleFiles FileSearch::find(const Module& module, Wanted wanted) {
   ModuleFiles& files = selection.files;
   selection.is_users_choice = true;
   for (const std::string& path : paths_.binaries) {
-    if (!module.identity.footprint || base_name(path) == base_name(module.path)) {
+    if (!module.identity.hints || base_name(path) == base_name(module.path)) {
       selection.offer(std::vector{path});
     }
   }
   // The binary is known to be stripped, so it is opened only if its code or its debug link is needed.
   if (!module.had_symtab) files.rejected = selection.offer(by_build_id(build_id));
   if (module.kind == ModuleKind::vdso) {
-    if (!module.identity.footprint) selection.offer(open_own_vdso());
+    if (!module.identity.hints) selection.offer(open_own_vdso());
   } else {
     if (!paths_.sysroot.empty()) {
       files.was_replaced = !selection.offer({paths_.sysroot + module.path}).empty();
@@ -95,7 +95,7 @@ ModuleFiles FileSearch::find(const Module& module, Wanted wanted) {
   }
 
   selection.offer(perf_cache_paths(build_id));
-  if (module.had_symtab || module.identity.footprint) files.rejected = selection.offer(by_build_id(build_id));
+  if (module.had_symtab || module.identity.hints) files.rejected = selection.offer(by_build_id(build_id));
   const std::string link = selection.debug_link().name;
   const auto follow_link_from = [&](const std::string& binary) {
     const std::string rejected = selection.offer(by_debug_link(link, binary));

@@ -176,7 +176,7 @@ void report_unused_binaries(const Profile& profile, const SearchPaths& paths, co
     const std::unique_ptr<ElfFile> file = ElfFile::open(path);
     if (!file || std::none_of(profile.modules.begin(), profile.modules.end(), [&](const Module& module) {
           return is_same_build(*file, module, true) &&
-                 (!module.identity.footprint || base_name(module.path) == base_name(path));
+                 (!module.identity.hints || base_name(module.path) == base_name(path));
         })) {
       console.warn(fmt::format("{}: not used, since it is no build that was recorded", path));
     }

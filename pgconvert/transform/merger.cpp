@@ -9,8 +9,8 @@ namespace profgrind {
 namespace {
 
 // A binary without a build id is taken for the profiled one only if it is older than the profile.
-bool was_replaced(const Module& module, const Footprint& footprint) {
-  return nanoseconds(open_regular_file(module.path).status().st_mtim) > footprint.made_before;
+bool was_replaced(const Module& module, const MappingHints& hints) {
+  return nanoseconds(open_regular_file(module.path).status().st_mtim) > hints.made_before;
 }
 
 }  // namespace
@@ -87,11 +87,10 @@ std::vector<size_t> Merger::match_values(const Profile& profile, const std::stri
 Table<SymbolId, SymbolId> Merger::add_symbols(Profile& profile) {
   Table<ModuleId, ModuleId> modules;
   for (Module& module : profile.modules) {
-    const Footprint footprint = module.identity.footprint.value_or(Footprint());
-    const auto [found, is_new] =
-        modules_.try_emplace({module.kind, module.path, module.identity.key(), module.segments.empty(),
-                              module.identity.footprint && was_replaced(module, footprint),
-                              footprint.mapped_end, footprint.inode});
+    const MappingHints hints = module.identity.hints.value_or(MappingHints());
+    const auto [found, is_new] = modules_.try_emplace(
+        {module.kind, module.path, module.identity.key(), module.segments.empty(),
+         module.identity.hints && was_replaced(module, hints), hints.mapped_end, hints.inode});
     if (is_new) found->second = sum_.modules.add(std::move(module));
     modules.add(found->second);
   }

@@ -24,7 +24,7 @@ class Merger {
   void add(Profile profile, const std::string& name, bool is_base);
 
  private:
-  // Kind, path, build, whether it was unread or has been replaced, and its footprint.
+  // Kind, path, build, whether it was unread or has been replaced, and its mapping hints.
   using ModuleKey =
       std::tuple<ModuleKind, std::string, std::pair<std::string, uint32_t>, bool, bool, uint64_t, uint64_t>;
 

@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "base/output.h"
 #include "packaging/option_text.h"
-#include "pgcollect/options.h"
+#include "pgcollect/settings/options.h"
 #include "pgconvert/options.h"
 #include "pginfo/usage.h"
 

@@ -1,8 +1,8 @@
-// One recording from start to end: rings -> reader -> queue -> recorder -> file.
+// One recording from start to end: sample source -> session -> queue -> recorder -> file.
 #pragma once
 
 #include "cli/console.h"
-#include "pgcollect/options.h"
+#include "pgcollect/settings/options.h"
 
 namespace profgrind {
 

@@ -21,9 +21,12 @@ class OutputFile {
   uint64_t size() const { return size_; }
 
  private:
+  void start_file();
+
   std::string path_;
   FileDescriptor file_;
   bool is_new_ = false;
+  bool was_recording_ = false;
   uint64_t size_ = 0;
 };
 

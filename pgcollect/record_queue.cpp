@@ -1,43 +1,31 @@
 #include "pgcollect/record_queue.h"
 
-#include <algorithm>
-
-#include "base/clock.h"
-
 namespace profgrind {
 
-std::chrono::milliseconds batch_interval(uint64_t start_time, bool is_hurried) {
-  return std::chrono::milliseconds(
-      std::clamp<uint64_t>((now() - start_time) / millisecond / 8, 2, is_hurried ? 40 : 200));
-}
-
-void RecordQueue::push(Delivery delivery) {
+void RecordQueue::push(RecordBatch batch, bool is_urgent) {
   std::unique_lock lock(mutex_);
-  for (Record& record : delivery.records) {
+  for (Record& record : batch.records) {
     if (const auto* sample = std::get_if<SampleRecord>(&record.body)) {
-      if (size_ >= capacity_) {
-        ++dropped_;
-        continue;
+      if (size_ < capacity_) {
+        size_ += sizeof record + sample->stored_size();
+      } else {
+        record.body = LostRecord{1, sample->event == cpu_event_ ? sample->period : 0};
       }
-      size_ += sizeof record + sample->stored_size();
     }
     waiting_.records.push_back(std::move(record));
   }
-  waiting_.complete_before = delivery.complete_before;
-  waiting_.totals = delivery.totals;
-  waiting_.totals.lost_samples += dropped_;
-  waiting_.is_last = delivery.is_last;
-
-  const bool wake = is_urgent();
+  waiting_.complete_before = batch.complete_before;
+  const bool wakes = is_urgent_ |= is_urgent || size_ >= capacity_ / 64;
   lock.unlock();
-  if (wake) urgent_.notify_one();
+  if (wakes) became_urgent_.notify_one();
 }
 
-Delivery RecordQueue::pop(std::chrono::milliseconds patience) {
+RecordBatch RecordQueue::pop(std::chrono::milliseconds timeout) {
   std::unique_lock lock(mutex_);
-  urgent_.wait_for(lock, patience, [&] { return is_urgent(); });
+  became_urgent_.wait_for(lock, timeout, [&] { return is_urgent_; });
   size_ = 0;
-  return {std::exchange(waiting_.records, {}), waiting_.complete_before, waiting_.totals, waiting_.is_last};
+  is_urgent_ = false;
+  return {std::exchange(waiting_.records, {}), waiting_.complete_before};
 }
 
 }  // namespace profgrind

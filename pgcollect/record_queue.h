@@ -1,46 +1,35 @@
-// Carries records from the thread that reads the rings to the one that unwinds. It is bounded in bytes:
-// when the unwinder falls behind, samples are dropped and counted, and all other records are kept.
+// Carries records from the thread that collects them to the one that unwinds. It is bounded in bytes: when
+// the unwinder falls behind, samples are replaced by records of their loss, and all other records are kept.
 #pragma once
 
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
-#include <vector>
 
-#include "capture/records.h"
-#include "model/profile.h"
+#include "capture/sample_source.h"
 
 namespace profgrind {
 
-struct Delivery {
-  std::vector<Record> records;
-  uint64_t complete_before = 0;  // no older record will follow
-  Totals totals;                 // the reader's share of them, so far
-  bool is_last = false;
-};
-
-// How long records may wait to be handled together. It starts short: some things can be done only while a
-// process lives, and a young one may not live long. Long batches find their tables in the cache.
-std::chrono::milliseconds batch_interval(uint64_t start_time, bool is_hurried);
-
 class RecordQueue {
  public:
-  explicit RecordQueue(size_t capacity) : capacity_(capacity) {}
+  // `cpu_event` is the event whose periods are CPU time, if there is one.
+  RecordQueue(size_t capacity, std::optional<uint8_t> cpu_event)
+      : capacity_(capacity), cpu_event_(cpu_event) {}
 
-  void push(Delivery delivery);
-  // All that was pushed since the last call, as one delivery. Waits for `patience` unless there is much to
-  // do, since waking a thread costs more than unwinding a sample.
-  Delivery pop(std::chrono::milliseconds patience);
+  // An urgent batch wakes the consumer at once. The last batch is complete before UINT64_MAX.
+  void push(RecordBatch batch, bool is_urgent);
+  // All that was pushed since the last call, as one batch. It waits for `timeout` unless there is much to do,
+  // since waking a thread costs more than unwinding a sample.
+  RecordBatch pop(std::chrono::milliseconds timeout);
 
  private:
-  bool is_urgent() const { return waiting_.is_last || size_ >= capacity_ / 64; }
-
   size_t capacity_;
+  std::optional<uint8_t> cpu_event_;
   std::mutex mutex_;
-  std::condition_variable urgent_;
-  Delivery waiting_;
+  std::condition_variable became_urgent_;
+  RecordBatch waiting_;
   size_t size_ = 0;
-  uint64_t dropped_ = 0;
+  bool is_urgent_ = false;
 };
 
 }  // namespace profgrind

@@ -1,8 +1,8 @@
 #include "pgcollect/recorder.h"
 
-#include "base/clock.h"
-#include "capture/profile_assembler.h"
+#include "capture/batch_interval.h"
 #include "capture/record_order.h"
+#include "capture/record_pipeline.h"
 #include "formats/pgdata/pgdata_writer.h"
 
 namespace profgrind {
@@ -11,50 +11,92 @@ namespace {
 constexpr size_t queue_capacity = size_t{128} << 20;
 constexpr uint64_t flush_interval = 790 * millisecond;
 
-Tally record(RecordQueue& queue, Profile& profile, OutputFile& output, uint64_t start_time) {
-  RecordOrder order;
-  ProfileAssembler assembler(profile, start_time, Origin::running);
-  PgdataWriter writer(profile);
-  Tally tally;
-  output.append(writer.take_chunk());
+// Notes where truncated stacks end, and passes all samples on.
+class TruncationCounter final : public SampleSink {
+ public:
+  TruncationCounter(const CodeTables& code, SampleSink& next) : code_(code), next_(next) {}
 
-  for (uint64_t last_flush = start_time;;) {
-    Delivery delivery = queue.pop(batch_interval(start_time, assembler.is_in_a_hurry()));
-    order.add(std::move(delivery.records));
-    order.release_until(delivery.complete_before, [&](const Record& record) { assembler.add(record); });
-    assembler.read_jit_files();
-    if (!delivery.is_last && now() - last_flush < flush_interval) continue;
-
-    last_flush = now();
-    for (const auto field : {&Totals::duration, &Totals::cpu_time, &Totals::lost_samples,
-                             &Totals::lost_events, &Totals::paused}) {
-      profile.totals.*field = delivery.totals.*field;
+  void add(const Sample& sample) override {
+    next_.add(sample);
+    if (sample.end == StackEnd::entry_point || sample.end == StackEnd::unmapped || sample.is_span()) return;
+    StackId outermost = sample.stack;  // the node below [truncated]
+    while (code_.stacks[code_.stacks[outermost].parent].parent != no_id<StackId>) {
+      outermost = code_.stacks[outermost].parent;
     }
-    assembler.settle_waits(std::min(delivery.complete_before, start_time + delivery.totals.duration));
-    tally.add(profile);
-    if (delivery.is_last) break;
-    assembler.store_jit_names();
-    if (!profile.samples.empty()) output.append(writer.take_chunk());
+    ++counts[code_.module_of(code_.stacks[outermost].location)];
   }
-  assembler.finish();
-  output.append(writer.take_last_chunk());
-  tally.overview = writer.overview();
-  return tally;
+
+  std::map<ModuleId, uint64_t> counts;
+
+ private:
+  const CodeTables& code_;
+  SampleSink& next_;
+};
+
+// Adds the limits that show in the totals.
+void add_limits(Recording& recording, const SampleCounts& samples) {
+  RecordingStats& stats = recording.stats;
+  if (const uint64_t partial = samples.recorded() - samples.whole(); partial * 100 > samples.recorded()) {
+    stats.limits.push_back({Limit::Kind::truncated_stacks, partial, samples.recorded()});
+  }
+  const uint64_t elapsed = stats.duration - std::min(stats.duration, stats.paused);
+  const uint64_t off_cpu = elapsed - std::min(elapsed, stats.cpu_time);
+  if (!recording.info.find_event(ValueRole::wait_time) &&
+      off_cpu >= std::max(50 * millisecond, elapsed / 5)) {
+    stats.limits.push_back({Limit::Kind::off_cpu_time, off_cpu, elapsed});
+  }
 }
 
 }  // namespace
 
-Recorder::Recorder(Profile& profile, OutputFile& output, uint64_t start_time) : queue_(queue_capacity) {
-  result_ = std::async(std::launch::async, record, std::ref(queue_), std::ref(profile), std::ref(output),
-                       start_time);
-}
+Recorder::Recorder(Recording& recording, OutputFile& output, uint64_t start_time)
+    : recording_(recording),
+      output_(output),
+      start_time_(start_time),
+      queue_(queue_capacity, recording.info.find_event(ValueRole::cpu_time)),
+      result_(std::async(std::launch::async, &Recorder::run, this)) {}
 
 Recorder::~Recorder() {
-  if (result_.valid()) push({.records = {}, .complete_before = UINT64_MAX, .totals = {}, .is_last = true});
+  if (result_.valid()) push({{}, UINT64_MAX}, true);
 }
 
 bool Recorder::has_failed() const {
   return result_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+SampleSummary Recorder::finish(RecordBatch last, RecordingStats stats) {
+  final_stats_ = std::move(stats);
+  push({std::move(last.records), UINT64_MAX}, true);
+  return result_.get();
+}
+
+SampleSummary Recorder::run() {
+  RecordOrder order;
+  PgdataWriter writer(recording_);
+  TruncationCounter truncations(recording_.code, writer);
+  RecordPipeline pipeline(recording_, truncations, start_time_, Origin::running);
+  output_.append(writer.take_chunk());
+
+  for (uint64_t last_flush = start_time_;;) {
+    RecordBatch batch = queue_.pop(batch_interval(start_time_, pipeline.needs_fresh_records()));
+    order.add(std::move(batch.records));
+    order.release_until(batch.complete_before, [&](const Record& record) { pipeline.add(record); });
+    if (batch.complete_before == UINT64_MAX) break;
+    pipeline.end_batch();
+    if (now() - last_flush < flush_interval) continue;
+
+    last_flush = now();
+    recording_.stats.duration = last_flush - start_time_;
+    pipeline.flush(batch.complete_before);
+    if (writer.has_new_samples()) output_.append(writer.take_chunk());
+  }
+  pipeline.flush(start_time_ + final_stats_.duration);
+  pipeline.finish();
+  recording_.stats.duration = 0;
+  recording_.stats += final_stats_;
+  add_limits(recording_, writer.overview().samples);
+  output_.append(writer.take_last_chunk());
+  return {writer.overview(), std::move(truncations.counts)};
 }
 
 }  // namespace profgrind

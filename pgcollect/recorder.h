@@ -1,30 +1,45 @@
-// The thread behind the queue: orders records, assembles the profile and writes it out.
+// The thread behind the queue. It puts records in time order, runs them through the pipeline, and writes the
+// file.
 #pragma once
 
 #include <future>
+#include <map>
 
+#include "model/overview.h"
 #include "pgcollect/output_file.h"
 #include "pgcollect/record_queue.h"
-#include "pgcollect/tally.h"
 
 namespace profgrind {
 
+// What the summary needs to know of the samples, which leave the memory as they are written.
+struct SampleSummary {
+  Overview overview;
+  std::map<ModuleId, uint64_t> truncated_in;  // truncated stacks, by the module of their outermost frame
+};
+
 class Recorder {
  public:
-  // The profile and the output belong to the thread until `finish` returns.
-  Recorder(Profile& profile, OutputFile& output, uint64_t start_time);
+  // The recording and the output belong to the thread until `finish` returns.
+  Recorder(Recording& recording, OutputFile& output, uint64_t start_time);
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
   ~Recorder();
 
-  void push(Delivery delivery) { queue_.push(std::move(delivery)); }
+  void push(RecordBatch batch, bool is_urgent) { queue_.push(std::move(batch), is_urgent); }
   bool has_failed() const;
-  // Waits for the last delivery to be written. Throws what the thread threw.
-  Tally finish() { return result_.get(); }
+  // Waits until the file is complete. `stats` has the duration, the pauses and the limits that the caller
+  // knows of. Throws what the thread threw.
+  SampleSummary finish(RecordBatch last, RecordingStats stats);
 
  private:
+  SampleSummary run();
+
+  Recording& recording_;
+  OutputFile& output_;
+  uint64_t start_time_;
   RecordQueue queue_;
-  std::future<Tally> result_;
+  RecordingStats final_stats_;  // set before the last batch is pushed
+  std::future<SampleSummary> result_;
 };
 
 }  // namespace profgrind

@@ -4,28 +4,28 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "pgcollect/options.h"
+#include "pgcollect/settings/options.h"
 
 namespace profgrind {
 
-class Schedule {
+class SamplingWindow {
  public:
-  explicit Schedule(const CollectOptions& options)
+  explicit SamplingWindow(const CollectOptions& options)
       : delay_(options.delay), duration_(options.duration.value_or(UINT64_MAX)), is_paused_(options.paused) {}
 
   void advance_to(uint64_t time) {
-    if (is_sampling()) sampled_ += time - time_;
+    if (is_open()) open_time_ += time - time_;
     time_ = time;
   }
   void toggle() { is_paused_ = !is_paused_; }
 
-  bool is_sampling() const { return !is_paused_ && time_ >= delay_; }
-  bool is_over() const { return sampled_ >= duration_; }
+  bool is_open() const { return !is_paused_ && time_ >= delay_; }
+  bool is_over() const { return open_time_ >= duration_; }
   uint64_t time() const { return time_; }
-  uint64_t sampled() const { return sampled_; }
+  uint64_t open_time() const { return open_time_; }
   uint64_t until_next_change() const {
     if (time_ < delay_) return delay_ - time_;
-    return is_paused_ ? UINT64_MAX : duration_ - std::min(sampled_, duration_);
+    return is_paused_ ? UINT64_MAX : duration_ - std::min(open_time_, duration_);
   }
 
  private:
@@ -33,7 +33,7 @@ class Schedule {
   uint64_t duration_;
   bool is_paused_;
   uint64_t time_ = 0;
-  uint64_t sampled_ = 0;
+  uint64_t open_time_ = 0;
 };
 
 }  // namespace profgrind

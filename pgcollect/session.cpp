@@ -1,9 +1,14 @@
 #include "pgcollect/session.h"
 
+#include <algorithm>
+
 #include "base/clock.h"
 #include "base/text.h"
+#include "capture/procfs/live_process.h"
 #include "capture/procfs/running_process.h"
 #include "cli/status_line.h"
+#include "model/credentials.h"
+#include "pgcollect/perf_source/perf_source.h"
 #include "pgcollect/recorder.h"
 #include "pgcollect/summary.h"
 #include "pgcollect/target/reader_priority.h"
@@ -11,111 +16,156 @@
 namespace profgrind {
 namespace {
 
-constexpr uint64_t look_interval = 100 * millisecond;
+constexpr uint64_t check_interval = 100 * millisecond;
 
 }  // namespace
 
-Session::Session(const CollectOptions& options, const std::vector<uint32_t>& pids, Signals& signals,
-                 const Job& job, const Console& console)
+Session::Session(const CollectOptions& options, std::vector<uint32_t> pids, Command* command,
+                 Signals& signals, const Job& job, const Console& console)
     : options_(options),
+      pids_(std::move(pids)),
+      command_(command),
       signals_(signals),
       job_(job),
       console_(console),
-      schedule_(options),
-      targets_(pids),
+      window_(options),
       start_time_(now()),
-      events_(options, pids, schedule_.is_sampling(), console),
-      reader_(events_, start_time_) {
+      source_(std::make_unique<PerfSource>(options, pids_, window_.is_open())) {
   job.move_collector_out();
-  profile_.recording = {.command = options.pids.empty() ? options.command : command_of(pids.front()),
-                        .pid = pids.front(),
-                        .events = {},
-                        .frequency = events_.frequency(),
-                        .unwind = options.unwind == CollectOptions::Unwind::fp ? "fp" : "dwarf",
-                        .stack_window = events_.stack_window(),
-                        .start_time = now(CLOCK_REALTIME) - (now() - start_time_),
-                        .includes_kernel = events_.includes_kernel()};
-  profile_.set_events(events_.events());
-  is_sampling_ = options.pids.empty() && schedule_.is_sampling();
-  reader_.add({{start_time_, 0, 0, PauseRecord{!is_sampling_}}});
-  if (!options.pids.empty()) describe_running(pids);
+  recording_.info = {
+      .command = mask_credentials(command != nullptr ? options.command : command_of(pids_.front())),
+      .pid = pids_.front(),
+      .unwind = options.unwind,
+      .start_time = now(CLOCK_REALTIME) - (now() - start_time_)};
+  source_->describe(recording_.info);
+  wait_event_ = recording_.info.find_event(ValueRole::wait_time);
+  batch_.records.push_back({start_time_, 0, 0, PauseRecord{true}});
+
+  std::vector<std::string> left_out;
+  for (const uint32_t pid : pids_) {
+    const size_t count_before = left_out.size();
+    for (const uint32_t child : children_of(pid)) {
+      if (std::ranges::count(pids_, child) == 0 && child != job.pid())
+        left_out.push_back(std::to_string(child));
+    }
+    account_.add_process(pid, left_out.size() == count_before);
+    if (command == nullptr)
+      std::ranges::move(describe_process(pid, start_time_), back_inserter(batch_.records));
+  }
+  if (!left_out.empty()) {
+    console.note("children that exist already are left out; to include them, add -p " + join(left_out, ","));
+    limits_.push_back({Limit::Kind::children_left_out, left_out.size()});
+  }
 }
 
-void Session::record(OutputFile& output, Command* command) {
-  Recorder recorder(profile_, output, start_time_);
-  prefer_prompt_wakeups();
-  StatusLine status(!console_.is_quiet(), command != nullptr);
+void Session::record(OutputFile& output) {
   const uint64_t begin = now();
-  if (command == nullptr) set_sampling(schedule_.is_sampling());
-  if (command == nullptr) {
+  if (window_.is_open()) set_sampling(true);
+  if (command_ != nullptr) command_->start();
+  Recorder recorder(recording_, output, start_time_);
+  prefer_prompt_wakeups();
+  StatusLine status(!console_.is_quiet(), command_ != nullptr);
+  if (command_ == nullptr) {
     console_.note(options_.paused
                       ? fmt::format("paused; 'kill -USR1 {}' starts recording, Ctrl-C stops", job_.pid())
                       : "recording; Ctrl-C stops");
   }
 
-  for (uint64_t next_look = 0; !schedule_.is_over() && !recorder.has_failed();) {
-    recorder.push(reader_.read());
-    const bool is_signalled = reader_.wait(signals_.descriptor(), schedule_.until_next_change());
-    schedule_.advance_to(now() - begin);
-    if (is_signalled || schedule_.time() >= next_look) {
-      next_look = schedule_.time() + (command == nullptr || status.is_active() ? look_interval : second);
-      targets_.update();
-      if (!take_signals(command) || (command != nullptr ? command->has_ended() : targets_.all_ended())) break;
+  for (uint64_t next_check = 0; !window_.is_over() && !recorder.has_failed();) {
+    read_source();
+    recorder.push(std::exchange(batch_, {}), files_.needs_closing());
+    const bool is_signalled = source_->wait(signals_.descriptor(), window_.until_next_change());
+    window_.advance_to(now() - begin);
+    if (is_signalled || window_.time() >= next_check) {
+      next_check = window_.time() + (command_ == nullptr || status.is_active() ? check_interval : second);
+      if (is_interrupted() || have_targets_ended()) break;
       if (status.is_active()) job_.is_in_background() ? status.clear() : status.show(status_text());
     }
-    if (schedule_.is_sampling() != is_sampling_) set_sampling(!is_sampling_);
-    // A thread that was being created at that moment has copied the old state, and may pass it on.
-    if (now() > switch_again_at_) {
-      switch_again_at_ = UINT64_MAX;
-      events_.set_sampling(is_sampling_);
-    }
+    if (window_.is_open() != is_sampling_) set_sampling(!is_sampling_);
   }
-  Delivery last = reader_.read_last();
-  last.totals.paused =
-      schedule_.sampled() == 0 ? last.totals.duration : schedule_.time() - schedule_.sampled();
-  recorder.push(std::move(last));
+
+  SampleSource::Outcome outcome = source_->finish(batch_);
+  inspect_new_records();
+  measure_cpu_time(outcome.cpu_time);
+  RecordingStats stats{.duration = now() - start_time_, .limits = std::move(outcome.limits)};
+  stats.paused = window_.open_time() == 0 ? stats.duration : window_.time() - window_.open_time();
+  if (files_.unreadable_count() != 0)
+    limits_.push_back({Limit::Kind::out_of_descriptors, files_.unreadable_count()});
+  stats.limits.insert(stats.limits.end(), limits_.begin(), limits_.end());
   status.clear();
-  const Tally tally = recorder.finish();
-  print_summary(profile_, tally, targets_.cpu_use(), events_.exact_counts(), output, console_);
+  const SampleSummary samples = recorder.finish(std::move(batch_), std::move(stats));
+  print_summary(recording_, samples, output, console_);
 }
 
-void Session::describe_running(const std::vector<uint32_t>& pids) {
-  for (const uint32_t pid : pids) reader_.add(describe_process(pid, start_time_));
-  const std::optional<size_t> wait = profile_.find_value("wait");
-  if (!wait) return;
-  const uint64_t time = now();
-  events_.follow_switches();
-  for (const uint32_t pid : pids) {
-    reader_.add(describe_waits(pid, time, static_cast<uint8_t>(*wait), events_.stack_window()));
+void Session::read_source() {
+  source_->read(batch_);
+  inspect_new_records();
+  if (now() >= next_measurement_) measure_cpu_time();
+}
+
+// This is the work that cannot wait for the recorder, since a process may be gone by then.
+void Session::inspect_new_records() {
+  for (Record& record : batch_.records) {
+    if (const auto* sample = std::get_if<SampleRecord>(&record.body)) {
+      if (sample->event != wait_event_) ++sample_count_;
+    } else if (auto* mapping = std::get_if<MappingRecord>(&record.body)) {
+      files_.open(record.tid, *mapping);
+    } else if (std::holds_alternative<ForkRecord>(record.body)) {
+      account_.add_process(record.pid);
+    } else if (const auto* lost = std::get_if<LostRecord>(&record.body);
+               lost != nullptr && lost->are_samples) {
+      lost_count_ += lost->count;
+    }
   }
+}
+
+// The kernel's account loses a process that nobody waits for, so the source's own count is a lower bound.
+void Session::measure_cpu_time(uint64_t at_least) {
+  const uint64_t start = now();
+  CpuTimeRecord used = account_.measure();
+  used.total = std::max(used.total, at_least);
+  batch_.records.push_back({start, 0, 0, used});
+  // However many processes there are, measuring takes at most a five-hundredth of the time.
+  next_measurement_ = start + std::max(check_interval, 500 * (now() - start));
 }
 
 void Session::set_sampling(bool is_on) {
   is_sampling_ = is_on;
-  reader_.add({{now(), 0, 0, PauseRecord{!is_on}}});
-  events_.set_sampling(is_on);
-  switch_again_at_ = now() + 20 * millisecond;
+  batch_.records.push_back({now(), 0, 0, PauseRecord{!is_on}});
+  source_->set_sampling(is_on);
+  account_.set_sampling(is_on);
+  measure_cpu_time();
 }
 
-// False if one of them ends the recording.
-bool Session::take_signals(Command* command) {
+// Handles the pending signals, and gives whether one of them ends the recording.
+bool Session::is_interrupted() {
   while (const std::optional<Signals::Received> signal = signals_.take()) {
     if (signal->toggles_sampling) {
-      schedule_.toggle();
-    } else if (command != nullptr) {
-      command->pass_on(*signal);
+      window_.toggle();
+    } else if (command_ != nullptr) {
+      command_->pass_on(*signal);
     } else {
-      return false;
+      return true;
     }
   }
-  return true;
+  return false;
+}
+
+bool Session::have_targets_ended() {
+  if (command_ != nullptr) {
+    if (!command_->has_ended()) return false;
+    account_.add_reaped(command_->cpu_time());
+    return true;
+  }
+  std::erase_if(pids_,
+                [](uint32_t pid) { return process_state(pid).value_or(ProcessState{true}).has_ended; });
+  return pids_.empty();
 }
 
 std::string Session::status_text() const {
-  const uint64_t lost = reader_.lost_samples();
-  return fmt::format("pgcollect: {:.1f} s, {}{}{}", static_cast<double>(schedule_.time()) / second,
-                     format_count(reader_.sample_count(), "sample"),
-                     lost == 0 ? "" : fmt::format(", {} lost", format_count(lost)),
+  return fmt::format("pgcollect: {:.1f} s, {}{}{}", static_cast<double>(window_.time()) / second,
+                     format_count(sample_count_, "sample"),
+                     lost_count_ == 0 ? "" : fmt::format(", {} lost", format_count(lost_count_)),
                      is_sampling_ ? "" : ", paused");
 }
 

@@ -1,44 +1,57 @@
-// The main thread's part of a recording: it empties the rings, keeps the schedule and answers signals.
+// The main thread's part of a recording. It reads the sample source, switches sampling on and off, and
+// answers signals.
 #pragma once
 
 #include <vector>
 
+#include "capture/mapped_files.h"
+#include "capture/sample_source.h"
+#include "cli/console.h"
 #include "pgcollect/output_file.h"
-#include "pgcollect/perf_source/ring_reader.h"
 #include "pgcollect/sampling_window.h"
 #include "pgcollect/target/command.h"
+#include "pgcollect/target/cpu_account.h"
 #include "pgcollect/target/job.h"
-#include "pgcollect/target/targets.h"
 
 namespace profgrind {
 
 class Session {
  public:
-  // Opens the events, for a command that has yet to start or for running processes.
-  Session(const CollectOptions& options, const std::vector<uint32_t>& pids, Signals& signals, const Job& job,
-          const Console& console);
+  // `command` is null when attaching to running processes. Otherwise it has yet to be started.
+  Session(const CollectOptions& options, std::vector<uint32_t> pids, Command* command, Signals& signals,
+          const Job& job, const Console& console);
 
-  // Returns with the file finished. `command` is null for running processes.
-  void record(OutputFile& output, Command* command);
+  // Starts the command, and returns with the file finished.
+  void record(OutputFile& output);
 
  private:
-  void describe_running(const std::vector<uint32_t>& pids);
+  void read_source();
+  void inspect_new_records();
+  void measure_cpu_time(uint64_t at_least = 0);
   void set_sampling(bool is_on);
-  bool take_signals(Command* command);
+  bool is_interrupted();
+  bool have_targets_ended();
   std::string status_text() const;
 
   const CollectOptions& options_;
+  std::vector<uint32_t> pids_;
+  Command* command_;
   Signals& signals_;
   const Job& job_;
   const Console& console_;
-  Schedule schedule_;
-  Targets targets_;
+  SamplingWindow window_;
   uint64_t start_time_;
-  EventSet events_;
-  RingReader reader_;
-  Profile profile_;  // the recorder's thread has it while recording
+  std::unique_ptr<SampleSource> source_;
+  Recording recording_;  // the recorder's thread has it while recording
+  std::optional<uint8_t> wait_event_;
+  MappedFiles files_;
+  CpuAccount account_;
+  RecordBatch batch_;  // what has not been handed to the recorder yet
+  std::vector<Limit> limits_;
   bool is_sampling_ = false;
-  uint64_t switch_again_at_ = UINT64_MAX;
+  uint64_t next_measurement_ = 0;
+  uint64_t sample_count_ = 0;
+  uint64_t lost_count_ = 0;
 };
 
 }  // namespace profgrind

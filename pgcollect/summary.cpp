@@ -5,27 +5,26 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "base/clock.h"
 #include "base/text.h"
-#include "pgcollect/options.h"
+#include "model/recording_limits.h"
+#include "pgcollect/settings/options.h"
 
 namespace profgrind {
 namespace {
 
-std::string truncation_advice(StackEnd end, const Recording& recording) {
+std::string truncation_advice(StackEnd end, const RecordingInfo& info) {
   if (end == StackEnd::no_frame_pointer) return "; the default, --unwind dwarf, goes on from there";
   if (end != StackEnd::stack_window) return "";
-  return fmt::format(
-      " of {}{}", format_bytes(recording.stack_window),
-      recording.stack_window < largest_stack_window ? "; raise --stack-size or 'ulimit -l'" : "");
+  return fmt::format(" of {}{}", format_bytes(info.stack_window),
+                     info.stack_window < largest_stack_window ? "; raise --stack-size or 'ulimit -l'" : "");
 }
 
-std::string list_early_ends(const Profile& profile, const Tally& tally) {
+std::string list_early_ends(const Recording& recording, const SampleSummary& samples) {
   constexpr size_t most_listed = 4;
   std::map<std::string, uint64_t> by_name;
-  for (const auto& [id, count] : tally.early_ends) {
-    const Module& module = profile.modules[id];
-    by_name[module.kind == ModuleKind::invented ? "[kernel]" : std::string(base_name(module.path))] += count;
+  for (const auto& [id, count] : samples.truncated_in) {
+    const Module& module = recording.code.modules[id];
+    by_name[module.kind == ModuleKind::pseudo ? "[kernel]" : std::string(base_name(module.path))] += count;
   }
   std::vector<std::pair<std::string, uint64_t>> objects(by_name.begin(), by_name.end());
   std::ranges::stable_sort(objects, std::greater(), &std::pair<std::string, uint64_t>::second);
@@ -37,59 +36,14 @@ std::string list_early_ends(const Profile& profile, const Tally& tally) {
   return list_in_words(first_few(std::move(words), most_listed));
 }
 
-void explain_truncation(const Profile& profile, const Tally& tally, const Console& console) {
-  const SampleCounts& counts = tally.overview.samples;
+void explain_truncation(const Recording& recording, const SampleSummary& samples, const Console& console) {
+  const SampleCounts& counts = samples.overview.samples;
   if (counts.truncated() * 100 < counts.recorded()) return;
   const TruncationReason& commonest = *std::ranges::max_element(
       truncation_reasons, {}, [&](const TruncationReason& reason) { return counts.with(reason.end); });
   console.note(fmt::format("{} under [truncated], ending early in {}; mostly: {}{}",
-                           format_count(counts.truncated(), "stack"), list_early_ends(profile, tally),
-                           commonest.description, truncation_advice(commonest.end, profile.recording)));
-}
-
-// Less than a fifth of the time, or than the kernel's accounting can tell, is not worth a line.
-bool is_much(uint64_t part, uint64_t whole) {
-  return part >= 50 * millisecond && part * 5 >= whole;
-}
-
-void explain_missing_time(const Profile& profile, const Tally& tally, CpuUse use, const Console& console) {
-  const Totals& totals = profile.totals;
-  const auto total = [&](size_t value) { return static_cast<uint64_t>(tally.overview.totals[value]); };
-  const std::optional<size_t> cpu = profile.find_value("cpu");
-  const bool misses_kernel = !profile.recording.includes_kernel && is_much(use.system, use.user + use.system);
-  if (misses_kernel) {
-    console.note(fmt::format(
-        "{} of {} of CPU time was spent in the kernel, and is not in the profile; --kernel shows it",
-        format_duration(use.system), format_duration(use.user + use.system)));
-  } else if (cpu && totals.lost_samples == 0 && is_much(totals.cpu_time, 0) &&
-             total(*cpu) * 2 < totals.cpu_time) {
-    console.note(
-        fmt::format("the samples cover {} of {} of CPU time, as threads ended between samples; raise -F",
-                    format_duration(total(*cpu)), format_duration(totals.cpu_time)));
-  }
-
-  const uint64_t elapsed = totals.duration - totals.paused;
-  const uint64_t idle = elapsed - std::min(elapsed, totals.cpu_time);
-  if (const std::optional<size_t> wait = profile.find_value("wait"); wait && cpu) {
-    console.note(fmt::format("threads ran for {} and waited for {}; the values are cpu, wait and wall",
-                             format_duration(total(*cpu)), format_duration(total(*wait))));
-  } else if (is_much(idle, elapsed)) {
-    console.note(
-        fmt::format("the program was waiting for {} of {}, which is not in the profile; --off-cpu shows it",
-                    format_duration(idle), format_duration(elapsed)));
-  }
-}
-
-void explain_missing_events(const Profile& profile, const Tally& tally,
-                            std::span<const uint64_t> exact_counts, const Console& console) {
-  for (size_t event = 0; event < exact_counts.size(); ++event) {
-    const uint64_t count = exact_counts[event];
-    const auto sampled = static_cast<uint64_t>(tally.overview.totals[event]);
-    if (sampled >= count - count / 20) continue;
-    console.note(fmt::format("the samples cover {} of {} {}, as threads ended between samples; raise -F",
-                             format_count(sampled), format_count(count),
-                             profile.recording.events[event].name));
-  }
+                           format_count(counts.truncated(), "stack"), list_early_ends(recording, samples),
+                           commonest.description, truncation_advice(commonest.end, recording.info)));
 }
 
 std::string next_command(const std::string& path) {
@@ -103,27 +57,38 @@ std::string next_command(const std::string& path) {
 
 }  // namespace
 
-void print_summary(const Profile& profile, const Tally& tally, CpuUse cpu_use,
-                   std::span<const uint64_t> exact_counts, const OutputFile& output, const Console& console) {
-  const Totals& totals = profile.totals;
-  const SampleCounts& counts = tally.overview.samples;
+void print_summary(const Recording& recording, const SampleSummary& samples, const OutputFile& output,
+                   const Console& console) {
+  const auto& [info, stats] = std::tie(recording.info, recording.stats);
+  const SampleCounts& counts = samples.overview.samples;
+  const auto total = [&](uint8_t event) { return static_cast<uint64_t>(samples.overview.totals[event]); };
+  const std::optional<uint8_t> cpu = info.find_event(ValueRole::cpu_time);
+  const std::optional<uint8_t> wait = info.find_event(ValueRole::wait_time);
   const std::string wrote = fmt::format("wrote {} ({})", output.path(), format_bytes(output.size()));
-  for (const std::string& loss : describe_losses(profile)) console.warn(loss);
-  if (totals.lost_samples == 0) explain_missing_events(profile, tally, exact_counts, console);
-  if (std::ranges::all_of(tally.overview.totals, [](int64_t total) { return total == 0; })) {
-    console.warn(explain_empty(profile));
+  const std::vector<std::string> losses = describe_losses(info, stats);
+  for (const std::string& loss : losses) console.warn(loss);
+  if (counts.recorded() == 0 && (!wait || total(*wait) == 0)) {
+    console.warn(explain_empty(info, stats, recording.threads.size()));
     return console.note(wrote);
   }
   if (counts.recorded() != 0) {
-    const uint64_t frequency = profile.recording.frequency;
-    console.note(fmt::format(
-        "{} of {}{} in {}; {} whole stacks, {} lost", format_count(counts.recorded(), "sample"),
-        profile.recording.event_names(), frequency == 0 ? "" : fmt::format(" at {} Hz", frequency),
-        format_duration(totals.duration - totals.paused), format_share(counts.whole(), counts.recorded()),
-        format_count(totals.lost_samples)));
-    explain_truncation(profile, tally, console);
+    console.note(
+        fmt::format("{} of {}{} in {}; {} whole stacks, {} lost", format_count(counts.recorded(), "sample"),
+                    info.event_names(), info.frequency == 0 ? "" : fmt::format(" at {} Hz", info.frequency),
+                    format_duration(stats.duration - stats.paused),
+                    format_share(counts.whole(), counts.recorded()), format_count(stats.lost_samples)));
+    explain_truncation(recording, samples, console);
   }
-  explain_missing_time(profile, tally, cpu_use, console);
+  // Truncated stacks have just been explained, and in more detail.
+  RecordingStats others = stats;
+  std::erase_if(others.limits,
+                [](const Limit& limit) { return limit.kind == Limit::Kind::truncated_stacks; });
+  const std::vector<std::string> limits = describe_limits(info, others);
+  for (const std::string& limit : std::span(limits).subspan(losses.size())) console.note(limit);
+  if (cpu && wait) {
+    console.note(fmt::format("threads ran for {} and waited for {}; the values are cpu, wait and wall",
+                             format_duration(total(*cpu)), format_duration(total(*wait))));
+  }
   console.note(fmt::format("{}; next: {}", wrote, next_command(output.path())));
 }
 

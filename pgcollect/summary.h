@@ -2,13 +2,11 @@
 #pragma once
 
 #include "cli/console.h"
-#include "pgcollect/output_file.h"
-#include "pgcollect/tally.h"
-#include "pgcollect/target/targets.h"
+#include "pgcollect/recorder.h"
 
 namespace profgrind {
 
-void print_summary(const Profile& profile, const Tally& tally, CpuUse cpu_use,
-                   std::span<const uint64_t> exact_counts, const OutputFile& output, const Console& console);
+void print_summary(const Recording& recording, const SampleSummary& samples, const OutputFile& output,
+                   const Console& console);
 
 }  // namespace profgrind

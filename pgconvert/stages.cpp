@@ -11,7 +11,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "formats/read_profile.h"
-#include "model/jit_names.h"
+#include "model/recording_limits.h"
 #include "pgconvert/symbolize/demangle.h"
 #include "pgconvert/transform/build_matching.h"
 #include "pgconvert/transform/comparison.h"
@@ -33,12 +33,13 @@ size_t index_of_value(const Profile& profile, const std::optional<std::string>& 
 
 Profile load_one(const std::string& path, const ConvertOptions& options, FileSearch& search,
                  const Console& console) {
-  Profile profile = read_profile(path, console, {search.code_finder(), options.selection.time.has_value()});
+  Profile profile = read_profile(path, console, {search.code_finder(), options.selection.time});
   const std::string prefix =
       options.inputs.size() + options.bases.size() > 1 ? name_of_input(path) + ": " : "";
-  if (profile.samples.empty()) console.warn(prefix + explain_empty(profile));
-  for (const std::string& loss : describe_losses(profile)) console.note(prefix + "while recording, " + loss);
-  name_generated_code(profile);
+  if (profile.rows.empty() && !options.selection.time)
+    console.warn(prefix + explain_empty(profile.info, profile.stats, profile.threads.size()));
+  for (const std::string& loss : describe_losses(profile.info, profile.stats))
+    console.note(prefix + "while recording, " + loss);
   try {
     if (const std::optional<std::string> reason = select_samples(profile, options.selection)) {
       console.warn(prefix + *reason);
@@ -61,14 +62,14 @@ std::string title_of(const std::vector<std::string>& paths) {
 
 Background describe(const Profile& profile, const ConvertOptions& options) {
   Background background;
-  const bool has_command = !profile.recording.command.empty();
+  const bool has_command = !profile.info.command.empty();
   background.title =
-      has_command && !profile.is_sum ? shell_words(profile.recording.command) : title_of(options.inputs);
+      has_command && !profile.is_sum ? shell_words(profile.info.command) : title_of(options.inputs);
   background.selection = options.typed_selection;
   if (!background.selection.empty()) background.title += " (" + background.selection + ")";
   if (!options.bases.empty()) {
     background.base_title = title_of(options.bases);
-  } else if (std::ranges::any_of(profile.samples, &Sample::is_base)) {
+  } else if (std::ranges::any_of(profile.rows, &Row::is_base)) {
     background.base_title = "its base";
   }
   background.counts.add(profile);
@@ -136,9 +137,9 @@ Background transform(Profile& profile, const ConvertOptions& options, const Cons
     join_self_calls(profile);
   }
   if (options.split) split_by(profile, *options.split);
-  if (options.drops_negative && !profile.samples.empty()) {
+  if (options.drops_negative && !profile.rows.empty()) {
     drop_negative(profile, profile.default_value);
-    if (profile.samples.empty()) console.warn("--drop-negative leaves no samples: nothing has grown");
+    if (profile.rows.empty()) console.warn("--drop-negative leaves no samples: nothing has grown");
   }
   if (options.format->needs.unsigned_values) split_by_sign(profile);
   return background;

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/output.h"
 #include "formats/read_profile.h"
+#include "model/recording_limits.h"
 #include "pginfo/output.h"
 #include "pginfo/usage.h"
 
@@ -20,7 +21,9 @@ int pginfo(const Arguments& arguments, const Console& console) {
   const auto [profile, overview] = read_overview(operands.back(), console);
   console.progress().finish();
   write_file("-", (arguments.has("json") ? as_json : as_text)(profile, overview, mode == "callgraph"));
-  if (profile.samples.empty() && overview.samples.recorded() == 0) console.warn(explain_empty(profile));
+  if (overview.samples.recorded() == 0 && (profile.rows.empty() || profile.info.events.size() == 1)) {
+    console.warn(explain_empty(profile.info, profile.stats, profile.threads.size()));
+  }
   return 0;
 }
 

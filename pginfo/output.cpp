@@ -5,13 +5,14 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
+#include "model/recording_limits.h"
 
 namespace profgrind {
 
 std::string as_text(const Profile& profile, const Overview& overview, bool includes_callers) {
-  const Overview::Reach reach = includes_callers ? overview.with_callers : overview.sampled;
-  const Recording& recording = profile.recording;
-  const Totals& totals = profile.totals;
+  const Overview::CodeCounts code = includes_callers ? overview.with_callers : overview.sampled;
+  const RecordingInfo& info = profile.info;
+  const RecordingStats& stats = profile.stats;
   const SampleCounts& samples = overview.samples;
   std::string text;
   const auto line = [&](std::string_view label, const std::string& value) {
@@ -21,16 +22,16 @@ std::string as_text(const Profile& profile, const Overview& overview, bool inclu
   const auto line_if = [&](bool is_known, std::string_view label, const std::string& value) {
     if (is_known) line(label, value);
   };
-  line("format", recording.format);
-  line_if(!recording.command.empty(), "command", shell_words(recording.command));
-  line_if(!recording.events.empty(), "event", recording.event_names());
-  line_if(recording.frequency != 0, "rate", fmt::format("{} Hz", recording.frequency));
-  line_if(!recording.unwind.empty(), "unwinding",
-          recording.unwind + (recording.stack_window == 0
-                                  ? ""
-                                  : fmt::format(", with {} of stack", format_bytes(recording.stack_window))));
-  line_if(totals.duration != 0, "duration", format_duration(totals.duration));
-  line_if(totals.paused != 0, "paused", format_duration(totals.paused));
+  line("format", std::string(name_of(info.format)));
+  line_if(!info.command.empty(), "command", shell_words(info.command));
+  line_if(!info.events.empty(), "event", info.event_names());
+  line_if(info.frequency != 0, "rate", fmt::format("{} Hz", info.frequency));
+  line_if(
+      info.unwind != UnwindMethod::unknown, "unwinding",
+      std::string(name_of(info.unwind)) +
+          (info.stack_window == 0 ? "" : fmt::format(", with {} of stack", format_bytes(info.stack_window))));
+  line_if(stats.duration != 0, "duration", format_duration(stats.duration));
+  line_if(stats.paused != 0, "paused", format_duration(stats.paused));
   for (size_t i = 0; i < overview.totals.size(); ++i) {
     const ValueType& type = profile.value_types[i];
     line(i == 0 ? "values" : "",
@@ -39,11 +40,11 @@ std::string as_text(const Profile& profile, const Overview& overview, bool inclu
   }
   line_if(overview.processes != 0, "processes", format_count(overview.processes));
   line_if(overview.threads != 0, "threads", format_count(overview.threads));
-  line("objects", format_count(reach.objects));
-  line("entries", format_count(reach.entries));
-  line_if(totals.mmap_events != 0, "mmap events", format_count(totals.mmap_events));
-  line_if(totals.lost_events != 0, "lost events", format_count(totals.lost_events));
-  line_if(totals.throttles != 0, "throttles", format_count(totals.throttles));
+  line("objects", format_count(code.objects));
+  line("entries", format_count(code.entries));
+  line_if(stats.mmap_events != 0, "mmap events", format_count(stats.mmap_events));
+  line_if(stats.lost_events != 0, "lost events", format_count(stats.lost_events));
+  line_if(stats.throttles != 0, "throttles", format_count(stats.throttles));
 
   const auto share = [&](std::string_view label, uint64_t count, std::string_view remark = "") {
     line(label, fmt::format("{:>9} {:>8}{}{}", format_count(count), format_share(count, samples.recorded()),
@@ -56,14 +57,15 @@ std::string as_text(const Profile& profile, const Overview& overview, bool inclu
     if (samples.with(reason.end) != 0) share("", samples.with(reason.end), reason.description);
   }
   share("  unmapped", samples.unmapped());
-  line("lost", fmt::format("{:>9}", format_count(totals.lost_samples)));
+  line("lost", fmt::format("{:>9}", format_count(stats.lost_samples)));
+  for (const std::string& limit : describe_limits(info, stats)) line("note", limit);
   return text;
 }
 
 std::string as_json(const Profile& profile, const Overview& overview, bool includes_callers) {
-  const Overview::Reach reach = includes_callers ? overview.with_callers : overview.sampled;
-  const Recording& recording = profile.recording;
-  const Totals& totals = profile.totals;
+  const Overview::CodeCounts code = includes_callers ? overview.with_callers : overview.sampled;
+  const RecordingInfo& info = profile.info;
+  const RecordingStats& stats = profile.stats;
   const SampleCounts& samples = overview.samples;
   nlohmann::ordered_json reasons;
   for (const TruncationReason& reason : truncation_reasons) {
@@ -76,22 +78,22 @@ std::string as_json(const Profile& profile, const Overview& overview, bool inclu
                       {"total", overview.totals[i]}});
   }
   const nlohmann::ordered_json json{
-      {"format", recording.format},
-      {"command", recording.command},
-      {"event", recording.event_names()},
-      {"frequency_hz", recording.frequency},
-      {"unwind", recording.unwind},
-      {"stack_size", recording.stack_window},
-      {"duration_ns", totals.duration},
-      {"cpu_time_ns", totals.cpu_time},
+      {"format", name_of(info.format)},
+      {"command", info.command},
+      {"event", info.event_names()},
+      {"frequency_hz", info.frequency},
+      {"unwind", name_of(info.unwind)},
+      {"stack_size", info.stack_window},
+      {"duration_ns", stats.duration},
+      {"cpu_time_ns", stats.cpu_time},
       {"mode", includes_callers ? "callgraph" : "flat"},
       {"processes", overview.processes},
       {"threads", overview.threads},
-      {"objects", reach.objects},
-      {"entries", reach.entries},
-      {"mmap_events", totals.mmap_events},
-      {"lost_events", totals.lost_events},
-      {"throttles", totals.throttles},
+      {"objects", code.objects},
+      {"entries", code.entries},
+      {"mmap_events", stats.mmap_events},
+      {"lost_events", stats.lost_events},
+      {"throttles", stats.throttles},
       {"value", values[profile.default_value]},
       {"values", values},
       {"samples", samples.recorded()},
@@ -99,7 +101,9 @@ std::string as_json(const Profile& profile, const Overview& overview, bool inclu
       {"truncated_stacks", samples.truncated()},
       {"truncated_by_reason", reasons},
       {"unmapped_samples", samples.unmapped()},
-      {"lost_samples", totals.lost_samples},
+      {"lost_samples", stats.lost_samples},
+      {"includes_kernel", info.includes_kernel},
+      {"notes", describe_limits(info, stats)},
   };
   return json.dump(2, ' ', true, nlohmann::ordered_json::error_handler_t::replace) + '\n';
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "binary/elf_file.h"
-#include "model/profile.h"
+#include "model/code_tables.h"
 
 namespace profgrind {
 

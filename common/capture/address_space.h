@@ -1,10 +1,11 @@
-// The executable mappings of one process. The kernel reports no munmap, so a new mapping overwrites.
+// The executable mappings of one process. The kernel reports no munmap, so a new mapping replaces
+// whatever it overlaps.
 #pragma once
 
 #include <map>
 
 #include "model/address.h"
-#include "model/profile.h"
+#include "model/code_tables.h"
 
 namespace profgrind {
 
@@ -22,7 +23,8 @@ class AddressSpace {
  public:
   void map(const Mapping& mapping);
   void replace_module(ModuleId old_module, ModuleId new_module);
-  bool empty() const { return by_end_.empty(); }
+  // By the address of their ends.
+  const std::map<RuntimeAddress, Mapping>& mappings() const { return by_end_; }
   const Mapping* find(RuntimeAddress address) const;
 
  private:

@@ -15,28 +15,36 @@ namespace profgrind {
 namespace {
 
 constexpr uint64_t fresh_age = 60 * second;
-constexpr size_t largest_copy = 1 << 20;
-constexpr size_t copy_budget = 64 << 20;
+constexpr size_t largest_fresh_copy = 1 << 20;
+constexpr size_t fresh_copy_budget = 64 << 20;
+constexpr size_t largest_copy = 64 << 20;
 
 }  // namespace
 
-void MappedFiles::attach_file(Record& record) {
-  auto* mapping = std::get_if<MappingRecord>(&record.body);
-  if (mapping == nullptr) return;
-  constexpr std::string_view deleted = " (deleted)";
-  if (mapping->path.ends_with(deleted)) mapping->path.resize(mapping->path.size() - deleted.size());
+MappedFiles::MappedFiles() : most_descriptors_(raise_descriptor_limit() / 4) {}
 
-  if (mapping->path == vdso_name) {
-    mapping->file = find_vdso(record.tid, *mapping);
-  } else if (mapping->build_id.empty()) {
-    if (mapping->inode != 0 && !JitWatcher::is_jitdump(mapping->path)) {
-      mapping->file = find(record.tid, *mapping);
-    }
+void MappedFiles::open(uint32_t tid, MappingRecord& mapping) {
+  constexpr std::string_view deleted = " (deleted)";
+  if (mapping.path.ends_with(deleted)) mapping.path.resize(mapping.path.size() - deleted.size());
+
+  if (mapping.path == vdso_name) {
+    mapping.file = find_vdso(tid, mapping);
+  } else if (mapping.build_id.empty()) {
+    if (mapping.inode != 0 && !JitWatcher::is_jitdump(mapping.path)) mapping.file = find(tid, mapping);
   } else {
-    File& file = by_build_id_[{mapping->path, mapping->build_id}];
-    if (!file || file->has_changed()) file = find(record.tid, *mapping);
-    mapping->file = file;
+    if (const auto known = by_build_id_.find({mapping.path, mapping.build_id}); known != by_build_id_.end()) {
+      mapping.file = known->second.lock();
+    }
+    if (mapping.file && !mapping.file->has_changed()) return;
+    mapping.file = find(tid, mapping);
+    by_build_id_[{mapping.path, mapping.build_id}] = mapping.file;
   }
+}
+
+bool MappedFiles::needs_closing() {
+  if (newly_opened_ < std::min<size_t>(most_descriptors_ / 4, 32)) return false;
+  newly_opened_ = 0;
+  return true;
 }
 
 MappedFiles::File MappedFiles::find(uint32_t tid, const MappingRecord& mapping) {
@@ -63,27 +71,43 @@ MappedFiles::File MappedFiles::find(uint32_t tid, const MappingRecord& mapping) 
 
 MappedFiles::File MappedFiles::try_path(const std::string& path, const MappingRecord& mapping) {
   FileDescriptor descriptor = open_regular_file(path);
+  if (!descriptor && (errno == EMFILE || errno == ENFILE)) unreadable_.insert(mapping.path);
   if (!descriptor) return nullptr;
   const struct stat status = descriptor.status();
   // overlayfs reports another device than the mapping has, and may use an inode's high bits.
   if (mapping.build_id.empty() && static_cast<uint32_t>(status.st_ino ^ mapping.inode) != 0) return nullptr;
 
-  const auto [found, is_new] =
-      by_stamp_.try_emplace({status.st_dev, status.st_ino, status.st_size, nanoseconds(status.st_mtim)});
-  Known& known = found->second;
-  if (is_new) {
-    // A small program that was just built may be overwritten before its samples are unwound.
-    const auto size = static_cast<size_t>(status.st_size);
-    const bool is_fresh = now(CLOCK_REALTIME) - nanoseconds(status.st_ctim) < fresh_age;
-    if (is_fresh && size <= largest_copy && copied_size_ < copy_budget) {
-      copied_size_ += size;
-      known.file = ElfFile::from_image(descriptor.read_at(0, size), mapping.path);
-    } else {
-      known.file = ElfFile::open(std::move(descriptor), mapping.path, ElfFile::Access::copied);
-    }
-    if (known.file) known.build_id = known.file->build_id();
+  const std::tuple stamp{status.st_dev, status.st_ino, status.st_size, nanoseconds(status.st_mtim)};
+  Known known = by_stamp_[stamp];
+  File file = known.file.lock();
+  if (!file) {
+    file = read_file(std::move(descriptor), mapping.path, known);
+    by_stamp_[stamp] = known;
   }
-  return mapping.build_id.empty() || mapping.build_id == known.build_id ? known.file : nullptr;
+  return mapping.build_id.empty() || mapping.build_id == known.build_id ? file : nullptr;
+}
+
+// A file is copied into memory if descriptors are running short. So is a small program that was just built,
+// as it may be overwritten before its samples are unwound.
+MappedFiles::File MappedFiles::read_file(FileDescriptor descriptor, const std::string& path, Known& known) {
+  std::erase_if(by_build_id_, [](const auto& entry) { return entry.second.expired(); });
+  std::erase_if(by_stamp_, [](const auto& entry) { return entry.second.file.expired(); });
+  size_t descriptor_count = 0;
+  size_t copied_size = 0;
+  for (const auto& [stamp, other] : by_stamp_) {
+    descriptor_count += other.copied_size == 0 ? 1 : 0;
+    copied_size += other.copied_size;
+  }
+  const struct stat status = descriptor.status();
+  const auto size = static_cast<size_t>(status.st_size);
+  const bool is_fresh = now(CLOCK_REALTIME) - nanoseconds(status.st_ctim) < fresh_age;
+  const bool is_copied = (is_fresh && size <= largest_fresh_copy && copied_size < fresh_copy_budget) ||
+                         (descriptor_count >= most_descriptors_ && size <= largest_copy);
+  File file = is_copied ? ElfFile::from_image(descriptor.read_at(0, size), path)
+                        : ElfFile::open(std::move(descriptor), path, ElfFile::Access::copied);
+  known = {file, file ? file->build_id() : "", is_copied ? size : 0};
+  ++newly_opened_;
+  return file;
 }
 
 MappedFiles::File MappedFiles::find_vdso(uint32_t tid, const MappingRecord& mapping) {

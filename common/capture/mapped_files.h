@@ -4,6 +4,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <tuple>
 
@@ -11,26 +12,38 @@
 
 namespace profgrind {
 
-// For the ring reader's thread. It calls libelf on a file only before handing it out.
+// For the thread that reads the sample source. It calls libelf on a file only before handing it out. It does
+// not keep files open: that is up to whoever holds the records.
 class MappedFiles {
  public:
-  // Sets `file`, and cleans `path`, if the record is a mapping.
-  void attach_file(Record& record);
+  MappedFiles();
+
+  // Sets the mapping's `file`, and cleans its `path`. `tid` is a thread of the process that mapped it.
+  void open(uint32_t tid, MappingRecord& mapping);
+  // Whether so many files were opened since the last time this was true that unused ones should be closed
+  // now.
+  bool needs_closing();
+  // The files that could not be read because there was no descriptor left.
+  size_t unreadable_count() const { return unreadable_.size(); }
 
  private:
   using File = std::shared_ptr<const ElfFile>;
   struct Known {
-    File file;
+    std::weak_ptr<const ElfFile> file;
     std::string build_id;
+    size_t copied_size = 0;  // 0 if it is read through a descriptor
   };
 
   File find(uint32_t tid, const MappingRecord& mapping);
   File try_path(const std::string& path, const MappingRecord& mapping);
+  File read_file(FileDescriptor descriptor, const std::string& path, Known& known);
   File find_vdso(uint32_t tid, const MappingRecord& mapping);
 
-  std::map<std::pair<std::string, std::string>, File> by_build_id_;      // path, build id
+  size_t most_descriptors_;
+  std::map<std::pair<std::string, std::string>, std::weak_ptr<const ElfFile>> by_build_id_;  // path, build id
   std::map<std::tuple<dev_t, ino_t, off_t, uint64_t>, Known> by_stamp_;  // device, inode, size, time
-  size_t copied_size_ = 0;
+  size_t newly_opened_ = 0;
+  std::set<std::string> unreadable_;
   std::map<bool, File> vdsos_;  // by whether it is the 32-bit one
 };
 

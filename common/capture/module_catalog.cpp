@@ -2,18 +2,16 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "binary/vdso.h"
 #include "model/limits.h"
 
 namespace profgrind {
 namespace {
 
-Module named_module(ModuleKind kind, std::string path) {
-  Module module;
-  module.kind = kind;
-  module.path = std::move(path);
-  return module;
-}
+// A build runs the same few programs again and again, and their unwind rules are costly to derive.
+constexpr size_t most_unused_files = 12;
 
 void describe(Module& module, const ElfFile& file) {
   module.identity = file.identity();
@@ -23,23 +21,26 @@ void describe(Module& module, const ElfFile& file) {
 
 }  // namespace
 
-ModuleCatalog::ModuleCatalog(Profile& profile, OpenBinary open_binary)
-    : profile_(profile), open_binary_(std::move(open_binary)) {
-  const ModuleId invented = add_module(named_module(ModuleKind::invented, ""));
-  const auto invent = [&](uint64_t number, const char* name) {
-    return profile_.locations.add({profile_.symbols.add({invented, {number}, {number}, name}), {number}});
-  };
-  truncated_ = invent(0, "[truncated]");
-  unknown_ = invent(1, "[unknown]");
-  kernel_ = invent(2, "[kernel]");
-  preempted_ = invent(3, "[preempted]");
+ModuleCatalog::ModuleCatalog(CodeTables& code, OpenBinary open_binary)
+    : code_(code), open_binary_(std::move(open_binary)) {
+  const ModuleId module = add_module({ModuleKind::pseudo});
+  for (size_t i = 1; i < pseudo_frames_.size(); ++i) {
+    const FileOffset offset{i - 1};
+    const auto kind = static_cast<PseudoFrame>(i);
+    const SymbolId symbol =
+        code.symbols.add({module, offset, offset, std::string(name_of(kind)), false, kind});
+    pseudo_frames_[i] = code.locations.add({symbol, offset});
+  }
 }
 
 ModuleId ModuleCatalog::module_of_file(const MappingRecord& mapping) {
   const ElfFile* file = mapping.file.get();
-  if (const auto known = by_file_.find(mapping.file); known != by_file_.end()) return known->second;
+  if (const auto known = by_file_.find(mapping.file); known != by_file_.end()) {
+    open_[known->second].last_mapped = ++mapping_count_;
+    return known->second;
+  }
 
-  Module module = named_module(mapping.path == vdso_name ? ModuleKind::vdso : ModuleKind::file, mapping.path);
+  Module module{mapping.path == vdso_name ? ModuleKind::vdso : ModuleKind::file, mapping.path};
   module.identity.build_id = mapping.build_id;
   if (file != nullptr) describe(module, *file);
   if (open_binary_ && mapping.build_id.empty()) {
@@ -49,36 +50,57 @@ ModuleId ModuleCatalog::module_of_file(const MappingRecord& mapping) {
       by_build_.try_emplace({module.path, module.identity.key(), file != nullptr ? 0 : mapping.inode + 1});
   if (is_new) {
     found->second = add_module(std::move(module));
-    open_[found->second].is_unsought = file == nullptr && open_binary_;
+    open_[found->second].needs_search = file == nullptr && open_binary_;
   }
   if (file == nullptr) return found->second;
 
   // The same build may come again in a new file, when the old one has been overwritten.
   OpenModule& open = open_[found->second];
-  if (!open.file || open.file->has_changed()) {
-    open.rules = nullptr;
-    open.functions = nullptr;
-    open.file = mapping.file;
-  }
+  if (!open.file || open.file->has_changed()) set_file(found->second, mapping.file);
+  open.last_mapped = ++mapping_count_;
   return by_file_[mapping.file] = found->second;
 }
 
-ModuleId ModuleCatalog::add_generated_code() {
-  return add_module(named_module(ModuleKind::anonymous, "[jit]"));
+void ModuleCatalog::set_file(ModuleId module, std::shared_ptr<const ElfFile> file) {
+  OpenModule& open = open_[module];
+  open.rules = nullptr;
+  open.functions = nullptr;
+  open.file = std::move(file);
 }
 
-// On the first hit, since most mapped files never get one.
+void ModuleCatalog::close_unused(const Table<ModuleId, uint8_t>& is_mapped) {
+  std::vector<ModuleId> unused;
+  for (const auto& [file, module] : by_file_) {
+    if (is_mapped[module] == 0) unused.push_back(module);
+  }
+  std::ranges::sort(unused, std::greater(), [&](ModuleId module) { return open_[module].last_mapped; });
+  for (size_t i = 0; i < unused.size(); ++i) {
+    // An open descriptor would keep a deleted file's space from being freed.
+    const ElfFile* file = open_[unused[i]].file.get();
+    const bool is_deleted =
+        file != nullptr && file->descriptor() && file->descriptor().status().st_nlink == 0;
+    if (is_deleted || i >= most_unused_files) set_file(unused[i], nullptr);
+  }
+  std::erase_if(by_file_,
+                [&](const auto& entry) { return is_mapped[entry.second] == 0 && !open_[entry.second].file; });
+}
+
+ModuleId ModuleCatalog::add_generated_code() {
+  return add_module({ModuleKind::anonymous, "[jit]"});
+}
+
+// This waits for the first sample in the module, since most mapped files never get one.
 void ModuleCatalog::load(ModuleId module) {
   OpenModule& open = open_[module];
-  if (std::exchange(open.is_unsought, false)) {
-    open.file = open_binary_(profile_.modules[module]);
+  if (std::exchange(open.needs_search, false)) {
+    open.file = open_binary_(code_.modules[module]);
     if (!open.file) return;
-    describe(profile_.modules[module], *open.file);
+    describe(code_.modules[module], *open.file);
   }
   if (open.file->has_changed()) {
     open.file = ElfFile::open(FileDescriptor(dup(open.file->descriptor().get())), open.file->path(),
                               ElfFile::Access::copied);
-    if (open.file && open.file->identity().key() != profile_.modules[module].identity.key()) {
+    if (open.file && open.file->identity().key() != code_.modules[module].identity.key()) {
       open.file = nullptr;
     }
     if (!open.file) return;
@@ -91,20 +113,20 @@ void ModuleCatalog::load(ModuleId module) {
 
 ModuleId ModuleCatalog::add_module(Module module) {
   open_.add({});
-  return profile_.modules.add(std::move(module));
+  return code_.modules.add(std::move(module));
 }
 
 LocationId ModuleCatalog::add_location(ModuleId module, FileOffset offset, bool is_call) {
-  if (profile_.modules[module].kind == ModuleKind::anonymous) open_[module].hits.insert(offset);
+  if (code_.modules[module].kind == ModuleKind::anonymous) open_[module].hits.insert(offset);
   const Symbol symbol = find_symbol(module, offset);
   const SymbolId id =
-      find_or_make(symbols_, {module, symbol.start.value}, [&] { return profile_.symbols.add(symbol); });
-  return profile_.locations.add({id, offset, is_call});
+      find_or_make(symbols_, {module, symbol.start.value}, [&] { return code_.symbols.add(symbol); });
+  return code_.locations.add({id, offset, is_call});
 }
 
 Symbol ModuleCatalog::find_symbol(ModuleId module, FileOffset offset) {
   OpenModule& open = open_[module];
-  const std::vector<Segment>& segments = profile_.modules[module].segments;
+  const std::vector<Segment>& segments = code_.modules[module].segments;
   const std::optional<ElfAddress> address = to_elf_address(segments, offset);
   if (!address || !open.functions) return {module, {}, {}, ""};
 

@@ -11,7 +11,7 @@
 #include "binary/binary_match.h"
 #include "binary/function_finder.h"
 #include "capture/records.h"
-#include "model/profile.h"
+#include "model/code_tables.h"
 #include "unwind/rule_cache.h"
 
 namespace profgrind {
@@ -19,7 +19,7 @@ namespace profgrind {
 class ModuleCatalog {
  public:
   // Where mappings come without their files, `open_binary` is asked for each one that is hit.
-  explicit ModuleCatalog(Profile& profile, OpenBinary open_binary = nullptr);
+  explicit ModuleCatalog(CodeTables& code, OpenBinary open_binary = nullptr);
 
   ModuleId module_of_file(const MappingRecord& mapping);
   ModuleId add_generated_code();
@@ -27,7 +27,7 @@ class ModuleCatalog {
   // Null if the module has no file, or one for a processor whose code cannot be unwound.
   RuleCache* rules(ModuleId module) {
     OpenModule& open = open_[module];
-    if (!open.functions && (open.file || open.is_unsought)) load(module);
+    if (!open.functions && (open.file || open.needs_search)) load(module);
     return open.rules.get();
   }
 
@@ -35,10 +35,13 @@ class ModuleCatalog {
     return find_or_make(open_[module].locations, offset.value << 1 | (is_call ? 1 : 0),
                         [&] { return add_location(module, offset, is_call); });
   }
-  LocationId truncated() const { return truncated_; }
-  LocationId unknown() const { return unknown_; }
-  LocationId kernel() const { return kernel_; }
-  LocationId preempted() const { return preempted_; }
+  LocationId location_of(PseudoFrame frame) const { return pseudo_frames_.at(static_cast<size_t>(frame)); }
+  bool is_unreadable(ModuleId module) const {
+    return code_.modules[module].kind == ModuleKind::file && !open_[module].file;
+  }
+
+  // Closes the files of the modules that are not mapped, except for a few that are likely to be run again.
+  void close_unused(const Table<ModuleId, uint8_t>& is_mapped);
 
   // The addresses of generated code that were hit.
   const std::set<FileOffset>& hits(ModuleId module) const { return open_[module].hits; }
@@ -50,25 +53,27 @@ class ModuleCatalog {
     std::unique_ptr<FunctionFinder> functions;
     FlatMap<uint64_t, LocationId> locations;
     std::set<FileOffset> hits;
-    bool is_unsought = false;
+    bool needs_search = false;  // `open_binary_` has yet to be asked for its file
+    uint64_t last_mapped = 0;   // `mapping_count_` at that time
   };
 
   void load(ModuleId module);
+  void set_file(ModuleId module, std::shared_ptr<const ElfFile> file);
   ModuleId add_module(Module module);
   LocationId add_location(ModuleId module, FileOffset offset, bool is_call);
   Symbol find_symbol(ModuleId module, FileOffset offset);
 
-  Profile& profile_;
+  // A path, a build, and for a mapping that came without its file, its inode plus 1.
+  using BuildKey = std::tuple<std::string, std::pair<std::string, uint32_t>, uint64_t>;
+
+  CodeTables& code_;
   OpenBinary open_binary_;
   Table<ModuleId, OpenModule> open_;
   std::map<std::shared_ptr<const ElfFile>, ModuleId> by_file_;
-  std::map<std::tuple<std::string, std::pair<std::string, uint32_t>, uint64_t>, ModuleId>
-      by_build_;  // path, build, and 0 or, if it came without its file, 1 + its inode
+  std::map<BuildKey, ModuleId> by_build_;
   FlatMap<std::pair<ModuleId, uint64_t>, SymbolId> symbols_;
-  LocationId truncated_{};
-  LocationId unknown_{};
-  LocationId kernel_{};
-  LocationId preempted_{};
+  std::array<LocationId, pseudo_frame_names.size()> pseudo_frames_{};
+  uint64_t mapping_count_ = 0;
 };
 
 }  // namespace profgrind

@@ -1,8 +1,9 @@
-// The perf_event records that profiling needs, decoded, and owning their bytes.
+// What a sample source reports, in terms that do not depend on the source: perf's rings, ptrace or a file.
 #pragma once
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -14,21 +15,25 @@
 
 namespace profgrind {
 
+// A thread's state at the moment of a sample, before it is unwound.
 struct SampleRecord {
-  uint64_t event_id = 0;  // the kernel's number for the open event
+  uint64_t event_id = 0;  // the kernel's number for the open perf event
   uint64_t period = 0;
+  // The CPU time that this perf event has counted for the thread so far, or 0. What exceeds the periods of
+  // the thread's samples was spent in the kernel, whose samples are discarded for an ordinary user.
+  uint64_t counted_time = 0;
   uint32_t cpu = 0;
-  uint8_t event = 0;  // among the recording's events
+  uint8_t event = 0;  // index into RecordingInfo::events
   bool in_kernel = false;
   bool has_callers = true;  // if not, `callchain` has at most the sampled address
   bool stack_fills_window = false;
   const Architecture* architecture = nullptr;  // null without the registers and the stack
 
-  SampleStore::Block storage;           // of what follows
+  SampleStore::Block storage;           // owns the memory of the fields below
   std::span<const uint64_t> registers;  // by DWARF number
   std::span<const uint64_t> callchain;  // user mode, without markers
   std::string_view stack;               // only the valid bytes
-  std::span<const uint64_t> counters;   // ids and values in turn, where one event samples for a whole group
+  std::span<const uint64_t> counters;   // ids and values in turn, where the sample reads counters
 
   size_t stored_size() const { return registers.size_bytes() + callchain.size_bytes() + stack.size(); }
 };
@@ -42,26 +47,32 @@ struct MappingRecord {
   // The kernel gives one of these two.
   std::string build_id;
   uint64_t inode = 0;
-  uint64_t made_before = 0;  // for records from a file: the time of that file
-  // The source of the records opens it. Null for anonymous memory, and for a file that is out of reach.
+  uint64_t made_before = 0;  // for records from a file: the modification time of that file
+  // Opened by MappedFiles. Null for anonymous memory, for a file that is out of reach, and in imports.
   std::shared_ptr<const ElfFile> file;
 };
 
+// A new thread or process.
 struct ForkRecord {
   uint32_t parent_pid = 0;
   uint32_t parent_tid = 0;
   bool copies_mappings = true;
 };
 
+// A thread has ended.
 struct ExitRecord {};
 
+// A thread was renamed, or has called exec.
 struct NameRecord {
   std::string name;
   bool is_exec = false;
 };
 
+// Records were dropped, because the collector fell behind.
 struct LostRecord {
   uint64_t count = 0;
+  uint64_t cpu_time = 0;    // at most this much CPU time went with them
+  bool are_samples = true;  // otherwise they were mappings, forks, execs or context switches
 };
 
 struct ThrottleRecord {};
@@ -72,9 +83,15 @@ struct SwitchRecord {
   bool is_preempted = false;
 };
 
-// Made by the collector when sampling stops or resumes.
+// Sampling stops or resumes.
 struct PauseRecord {
   bool is_paused = false;
+};
+
+// The CPU time that the recorded processes have used while sampling was on, by the kernel's own account.
+struct CpuTimeRecord {
+  uint64_t total = 0;
+  uint64_t system = 0;
 };
 
 struct Record {
@@ -82,7 +99,7 @@ struct Record {
   uint32_t pid = 0;
   uint32_t tid = 0;
   std::variant<SampleRecord, MappingRecord, ForkRecord, ExitRecord, NameRecord, LostRecord, ThrottleRecord,
-               SwitchRecord, PauseRecord>
+               SwitchRecord, PauseRecord, CpuTimeRecord>
       body;
 };
 

@@ -16,7 +16,7 @@ class SampleStore {
 
   // Call it before each sample, with the most that the sample may take. What is stored lasts as long as the
   // block is held.
-  Block make_room(size_t bytes) {
+  Block reserve(size_t bytes) {
     const size_t words = bytes / 8 + 1;
     if (free_.size() < words) {
       const size_t size = std::max(words, block_words);

@@ -1,10 +1,10 @@
-// A process's code as the unwinder sees it, for the span of one sample.
+// Gives the unwinder access to a process's code. One of these is made for each sample.
 #pragma once
 
 #include <optional>
 
 #include "capture/module_catalog.h"
-#include "capture/processes.h"
+#include "capture/process_tracker.h"
 #include "capture/procfs/live_process.h"
 #include "unwind/unwinder.h"
 
@@ -13,7 +13,7 @@ namespace profgrind {
 class SampledProcess final : public ProcessCode {
  public:
   // `live_tid` is a thread whose memory may be read, if the process is running on this machine now.
-  SampledProcess(Process& process, ModuleCatalog& catalog, std::optional<uint32_t> live_tid)
+  SampledProcess(LiveProcess& process, ModuleCatalog& catalog, std::optional<uint32_t> live_tid)
       : process_(process), catalog_(catalog), live_tid_(live_tid) {}
 
   std::optional<Place> find(RuntimeAddress address) override {
@@ -37,10 +37,15 @@ class SampledProcess final : public ProcessCode {
       return LocationId{frame.site->number};
     }
     const Mapping* found = mapping_at(frame.address);
-    if (found == nullptr) return catalog_.unknown();
+    if (found == nullptr) return catalog_.location_of(PseudoFrame::unknown);
     const LocationId id = catalog_.location(found->module, found->offset_of(frame.address), frame.is_call);
     if (frame.site != nullptr) frame.site->number = index_of(id);
     return id;
+  }
+
+  bool is_in_unreadable_file(const UnwoundFrame& frame) {
+    const Mapping* found = mapping_at(frame.address);
+    return found != nullptr && catalog_.is_unreadable(found->module);
   }
 
  private:
@@ -49,7 +54,7 @@ class SampledProcess final : public ProcessCode {
     return last_;
   }
 
-  Process& process_;
+  LiveProcess& process_;
   ModuleCatalog& catalog_;
   std::optional<uint32_t> live_tid_;
   const Mapping* last_ = nullptr;

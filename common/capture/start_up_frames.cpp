@@ -5,11 +5,12 @@
 namespace profgrind {
 namespace {
 
-// _start and __libc_start_main, or clone and start_thread.
+// The callers are _start and __libc_start_main, or clone and start_thread.
 constexpr size_t most_callers = 2;
 constexpr size_t bytes_to_read = 2048;
 
-// The registers at the chain's last return address. Nothing if the thread is in other calls by now.
+// The registers at the chain's last return address. Gives nothing if the thread's stack has changed since the
+// sample.
 std::optional<Registers> follow_chain(uint32_t tid, const Architecture& architecture,
                                       const Unwound& unwound) {
   Registers registers{};

@@ -9,6 +9,7 @@
 #include "formats/perfgrind/perfgrind_reader.h"
 #include "formats/pgdata/pgdata_reader.h"
 #include "formats/pprof/pprof_reader.h"
+#include "model/sample_aggregator.h"
 
 namespace profgrind {
 namespace {
@@ -33,20 +34,47 @@ constexpr size_t largest_recording = size_t{16} << 30;
                   : "unknown format");
 }
 
+// `read` fills a recording and a sink, and describes the damage at which it stopped, if any.
+template <class Read>
+ProfileContents sum_recording(const ReadSettings& settings, size_t expected_stacks, Read read) {
+  Recording recording;
+  recording.code.stacks.reserve(expected_stacks);
+  SampleAggregator sums(recording, settings.time, expected_stacks);
+  ProfileContents contents;
+  if (const std::string damage = read(recording, sums); !damage.empty()) {
+    contents.warnings.push_back(describe_kept(damage, sums.is_empty(), sums.sample_count()));
+  }
+  contents.profile = sums.finish();
+  return contents;
+}
+
+ProfileContents read_own_format(std::string_view bytes, const ReadSettings& settings) {
+  Recording header;
+  if (auto overview = settings.overview_is_enough ? read_pgdata_overview(bytes, header) : std::nullopt) {
+    return {SampleAggregator(header).finish(), {}, std::move(overview)};
+  }
+  // Reserved memory costs nothing until it is used, whereas growing a vector faults its pages in twice.
+  const size_t expected_stacks = std::min<size_t>(2 * bytes.size(), 1 << 22);
+  return sum_recording(settings, expected_stacks, [&](Recording& recording, SampleSink& sink) {
+    return read_pgdata(bytes, recording, sink);
+  });
+}
+
 ProfileContents read_format(Input& input, const ReadSettings& settings) {
   const std::string_view head = input.peek(detection_size).substr(0, detection_size);
   if (head.empty()) throw Error("the file is empty");
   switch (detect_format(head)) {
-    case InputFormat::pgdata: {
-      const std::string_view bytes = input.read_rest(largest_recording);
-      std::optional<ProfileContents> brief =
-          settings.overview_is_enough ? read_pgdata_overview(bytes) : std::nullopt;
-      return brief ? std::move(*brief) : read_pgdata(bytes, settings.needs_times);
-    }
+    case InputFormat::pgdata:
+      return read_own_format(input.read_rest(largest_recording), settings);
     case InputFormat::perf_data:
-      return read_perf_data(input, settings);
+      return sum_recording(settings, 0, [&](Recording& recording, SampleSink& sink) {
+        return read_perf_data(input, settings, recording, sink);
+      });
     case InputFormat::perfgrind:
-      return read_perfgrind(input.read_rest(largest_recording), input.modified(), settings);
+      return sum_recording(settings, 0, [&](Recording& recording, SampleSink& sink) {
+        return read_perfgrind(input.read_rest(largest_recording), input.modified(), settings, recording,
+                              sink);
+      });
     case InputFormat::gperftools_cpu:
       return read_gperftools_cpu(input.read_rest(largest_pprof), input.modified());
     case InputFormat::gperftools_text:
@@ -93,11 +121,7 @@ Profile read_profile(const std::string& path, const Console& console, const Read
 
 std::pair<Profile, Overview> read_overview(const std::string& path, const Console& console) {
   ProfileContents contents = read_path(path, console, {.overview_is_enough = true});
-  if (!contents.overview) {
-    OverviewCounter counter;
-    counter.add_samples(contents.profile);
-    contents.overview = counter.result(contents.profile);
-  }
+  if (!contents.overview) contents.overview = overview_of(contents.profile);
   return {std::move(contents.profile), *contents.overview};
 }
 

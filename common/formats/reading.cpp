@@ -19,12 +19,15 @@ std::string describe_damage(uint64_t position, const Error& cause) {
   return fmt::format("cut short or damaged at byte {} ({})", position, cause.what());
 }
 
+std::string describe_kept(const std::string& damage, bool is_empty, uint64_t sample_count) {
+  if (is_empty) throw Error("{}, with no samples before that", damage);
+  return fmt::format("{}; kept the {} before that", damage, format_count(sample_count, "sample"));
+}
+
 void keep_up_to_damage(ProfileContents& contents, const std::string& damage) {
-  if (contents.profile.samples.empty()) throw Error("{}, with no samples before that", damage);
   SampleCounts counts;
   counts.add(contents.profile);
-  contents.warnings.push_back(
-      fmt::format("{}; kept the {} before that", damage, format_count(counts.recorded(), "sample")));
+  contents.warnings.push_back(describe_kept(damage, contents.profile.rows.empty(), counts.recorded()));
 }
 
 }  // namespace profgrind

@@ -14,7 +14,7 @@ namespace profgrind {
 
 struct ReadSettings {
   OpenBinary open_binary = open_recorded_binary;  // for the formats whose stacks have yet to be unwound
-  bool needs_times = false;
+  std::optional<TimeRange> time = std::nullopt;   // the part of a recording to read
   bool overview_is_enough = false;
   std::string directory = {};  // the one that the input lies in, if that was given in its place
 };
@@ -37,6 +37,7 @@ void for_each_line(Input& input, const std::function<void(std::string_view)>& re
 std::string describe_damage(uint64_t position, const Error& cause);
 
 // For a file that is good up to some point. Throws Error if no sample lies before it.
+std::string describe_kept(const std::string& damage, bool is_empty, uint64_t sample_count);
 void keep_up_to_damage(ProfileContents& contents, const std::string& damage);
 
 }  // namespace profgrind

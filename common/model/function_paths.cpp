@@ -5,13 +5,13 @@
 namespace profgrind {
 
 FunctionPaths::FunctionPaths(const Profile& profile) {
-  paths.reserve(profile.stacks.size() + 1);
+  paths.reserve(profile.code.stacks.size() + 1);
   paths.add({no_id<FunctionPathId>, no_id<FunctionId>});
   TreeInterner<FunctionPathId, Path, &Path::function> interner(paths);
-  of_stack.reserve(profile.stacks.size());
-  for (const StackNode& node : profile.stacks) {
+  of_stack.reserve(profile.code.stacks.size());
+  for (const StackNode& node : profile.code.stacks) {
     FunctionPathId path = node.parent == no_id<StackId> ? root : of_stack[node.parent];
-    const Frames& frames = profile.locations[node.location].frames;
+    const Frames& frames = profile.code.locations[node.location].frames;
     for (size_t i = frames.size(); i-- > 0;) path = interner.push(path, profile.frames[frames[i]].function);
     of_stack.add(path);
   }
@@ -19,8 +19,8 @@ FunctionPaths::FunctionPaths(const Profile& profile) {
 
 Table<FunctionPathId, int64_t> FunctionPaths::sums(const Profile& profile, size_t value) const {
   Table<FunctionPathId, int64_t> result(paths.size());
-  for (size_t i = 0; i < profile.samples.size(); ++i) {
-    result[of_stack[profile.samples[i].stack]] += profile.values_of(i)[value];
+  for (size_t i = 0; i < profile.rows.size(); ++i) {
+    result[of_stack[profile.rows[i].stack]] += profile.values_of(i)[value];
   }
   return result;
 }

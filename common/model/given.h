@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/table.h"
+#include "model/value_type.h"
 
 namespace profgrind {
 
@@ -14,13 +15,6 @@ enum class GivenMappingId : uint32_t {};
 enum class GivenFunctionId : uint32_t {};
 enum class GivenLocationId : uint32_t {};
 enum class LabelSetId : uint32_t {};
-
-struct ValueType {
-  std::string name;
-  std::string unit;
-
-  bool operator==(const ValueType&) const = default;
-};
 
 struct GivenMapping {
   uint64_t start = 0;

@@ -6,12 +6,15 @@
 namespace profgrind {
 
 ImportBuilder::ImportBuilder(Profile& profile, uint64_t made_before)
-    : profile_(profile), made_before_(made_before), stacks_(profile.stacks) {
+    : profile_(profile),
+      made_before_(made_before),
+      stacks_(profile.code.stacks),
+      threads_(profile.processes, profile.threads) {
   Module invented;
-  invented.kind = ModuleKind::invented;
-  unknown_ = profile.symbols.add({profile.modules.add(invented), {1}, {1}, "[unknown]"});
+  invented.kind = ModuleKind::pseudo;
+  unknown_ = profile.code.symbols.add({profile.code.modules.add(invented), {1}, {1}, "[unknown]"});
   by_labels_[{}].thread = thread_of({});
-  profile.recording.has_times = false;
+  profile.info.has_times = false;
 }
 
 GivenMappingId ImportBuilder::add_mapping(GivenMapping mapping, uint64_t inode) {
@@ -23,7 +26,7 @@ GivenMappingId ImportBuilder::add_mapping(GivenMapping mapping, uint64_t inode) 
     if (module.identity.build_id.empty()) {
       module.identity.hints = {mapping.offset + mapping.limit - mapping.start, inode, made_before_};
     }
-    found->second = profile_.symbols.add({profile_.modules.add(std::move(module)), {}, {}, ""});
+    found->second = profile_.code.symbols.add({profile_.code.modules.add(std::move(module)), {}, {}, ""});
   }
   symbols_.add(found->second);
   return profile_.given.mappings.add(std::move(mapping));
@@ -37,7 +40,7 @@ LocationId ImportBuilder::add_location(GivenLocation given, bool is_call) {
     location.offset = {given.address - mapping.start + mapping.offset};
   }
   location.given = profile_.given.locations.add(std::move(given));
-  return profile_.locations.add(std::move(location));
+  return profile_.code.locations.add(std::move(location));
 }
 
 ImportBuilder::Labels ImportBuilder::add_labels(const std::vector<Label>& labels) {
@@ -54,38 +57,37 @@ void ImportBuilder::add_sample(StackId stack, std::span<const int64_t> values, L
     if (empty_stack_ == no_id<LocationId>) empty_stack_ = add_location({.is_empty_stack = true});
     stack = push(stack, empty_stack_);
   }
-  check_limit(profile_.samples.size() + 1, most_rows, "samples");
-  check_limit(profile_.stacks.size(), most_frames, "frames");
-  profile_.samples.push_back({.stack = stack,
-                              .thread = labels.thread,
-                              .end = end_of(stack),
-                              .is_base = labels.is_base,
-                              .labels = labels.set});
+  check_limit(profile_.rows.size() + 1, most_rows, "samples");
+  check_limit(profile_.code.stacks.size(), most_frames, "frames");
+  profile_.rows.push_back({.stack = stack,
+                           .thread = labels.thread,
+                           .end = end_of(stack),
+                           .is_base = labels.is_base,
+                           .labels = labels.set});
   profile_.values.insert(profile_.values.end(), values.begin(), values.end());
 }
 
 ThreadId ImportBuilder::thread_of(const std::vector<Label>& labels) {
+  Process process;
   Thread thread;
   for (const Label& label : labels) {
     const auto number = static_cast<uint32_t>(parse_integer(label.text).value_or(label.number));
-    if (label.key == "pid") thread.pid = number;
+    if (label.key == "pid") process.pid = number;
     if (label.key == "tid") thread.tid = number;
     if (label.key == "thread" || label.key == "thread_comm") thread.name = label.text;
-    if (label.key == "process" || label.key == "comm") thread.process_name = label.text;
+    if (label.key == "process" || label.key == "comm") process.name = label.text;
   }
-  const auto [found, is_new] = threads_.try_emplace(thread);
-  if (is_new) found->second = profile_.threads.add(thread);
-  return found->second;
+  return threads_.add(process, thread);
 }
 
 StackEnd ImportBuilder::end_of(StackId stack) {
   while (ends_.size() <= index_of(stack)) {
-    const StackNode& node = profile_.stacks[StackId{ends_.size()}];
+    const StackNode& node = profile_.code.stacks[StackId{ends_.size()}];
     if (node.parent != no_id<StackId>) {
       ends_.add(StackEnd{ends_[node.parent]});
       continue;
     }
-    const GivenLocation* root = profile_.given_names(profile_.locations[node.location]);
+    const GivenLocation* root = profile_.given_names(profile_.code.locations[node.location]);
     const bool is_truncated =
         root != nullptr && profile_.given.functions[root->lines.back().function].name == "[truncated]";
     ends_.add(is_truncated ? StackEnd::unstated : StackEnd::entry_point);

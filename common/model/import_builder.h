@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 
+#include "model/profile.h"
 #include "model/stack_interner.h"
 
 namespace profgrind {
@@ -33,13 +34,13 @@ class ImportBuilder {
   Profile& profile_;
   uint64_t made_before_;
   StackInterner stacks_;
+  ThreadInterner threads_;
   SymbolId unknown_;
   LocationId empty_stack_ = no_id<LocationId>;
   Table<GivenMappingId, SymbolId> symbols_;
   Table<StackId, StackEnd> ends_;
   std::map<std::pair<std::string, std::string>, SymbolId> by_file_;
   std::map<std::vector<Label>, Labels> by_labels_;
-  std::map<Thread, ThreadId> threads_;
 };
 
 }  // namespace profgrind

@@ -16,7 +16,8 @@ bool have_one_name(std::span<const JitFunction* const> functions) {
       functions, [&](const JitFunction* other) { return other->name == functions.front()->name; });
 }
 
-// The last function that was surely there by then, provided that none with another name may have been.
+// The name of the last function that had certainly been loaded at that time. It is empty if a function with
+// another name may have replaced that one by then.
 std::string_view name_at(const Candidates& candidates, uint64_t time) {
   size_t first = 0;
   size_t last = 0;
@@ -31,20 +32,20 @@ std::string_view name_at(const Candidates& candidates, uint64_t time) {
 
 class JitNamer {
  public:
-  explicit JitNamer(Profile& profile) : profile_(profile), stacks_(profile.stacks) {}
+  explicit JitNamer(CodeTables& code) : code_(code), stacks_(code.stacks) {}
 
-  void run() {
+  void run(std::vector<JitFunction>& functions, std::span<Sample> samples) {
     std::map<std::pair<ModuleId, FileOffset>, std::vector<LocationId>> locations;
-    for (const LocationId id : profile_.locations.ids()) {
-      const ModuleId module = profile_.module_of(id);
-      if (profile_.modules[module].kind != ModuleKind::anonymous) continue;
+    for (const LocationId id : code_.locations.ids()) {
+      const ModuleId module = code_.module_of(id);
+      if (code_.modules[module].kind != ModuleKind::anonymous) continue;
       module_ = std::min(module_, module);
-      locations[{module, profile_.locations[id].offset}].push_back(id);
+      locations[{module, code_.locations[id].offset}].push_back(id);
       candidates_[id];
     }
-    std::ranges::sort(profile_.jit_functions, {}, &JitFunction::sequence);
+    std::ranges::sort(functions, {}, &JitFunction::sequence);
     size_t candidate_count = 0;
-    for (const JitFunction& function : profile_.jit_functions) {
+    for (const JitFunction& function : functions) {
       const auto end =
           locations.lower_bound({function.module, std::max(function.start, function.start + function.size)});
       for (auto at = locations.lower_bound({function.module, function.start}); at != end; ++at) {
@@ -54,31 +55,31 @@ class JitNamer {
     }
     std::erase_if(candidates_, [&](const auto& entry) {
       const auto& [id, candidates] = entry;
-      const bool is_timeless = have_one_name(candidates);
-      profile_.locations[id].symbol =
-          symbol(is_timeless && !candidates.empty() ? candidates.front()->name : "");
-      return is_timeless;
+      const bool has_one_name = have_one_name(candidates);
+      code_.locations[id].symbol =
+          symbol(has_one_name && !candidates.empty() ? candidates.front()->name : "");
+      return has_one_name;
     });
-    if (!candidates_.empty()) restack_samples();
+    if (!candidates_.empty()) restack(samples);
   }
 
  private:
   SymbolId symbol(std::string_view name) {
     const std::string key(name);
-    return find_or_make(symbols_, key, [&] { return profile_.symbols.add({module_, {}, {}, key}); });
+    return find_or_make(symbols_, key, [&] { return code_.symbols.add({module_, {}, {}, key}); });
   }
 
-  void restack_samples() {
+  void restack(std::span<Sample> samples) {
     Table<StackId, uint8_t> depends_on_time;
-    for (const StackNode& node : profile_.stacks) {
+    for (const StackNode& node : code_.stacks) {
       depends_on_time.add(candidates_.contains(node.location) ||
                           (node.parent != no_id<StackId> && depends_on_time[node.parent] != 0));
     }
     std::vector<LocationId> frames;
-    for (Sample& sample : profile_.samples) {
+    for (Sample& sample : samples) {
       StackId stack = sample.stack;
-      for (; stack != no_id<StackId> && depends_on_time[stack] != 0; stack = profile_.stacks[stack].parent) {
-        frames.push_back(profile_.stacks[stack].location);
+      for (; stack != no_id<StackId> && depends_on_time[stack] != 0; stack = code_.stacks[stack].parent) {
+        frames.push_back(code_.stacks[stack].location);
       }
       for (; !frames.empty(); frames.pop_back()) {
         stack = stacks_.push(stack, location_at(frames.back(), sample.time));
@@ -90,13 +91,13 @@ class JitNamer {
   LocationId location_at(LocationId id, uint64_t time) {
     const auto found = candidates_.find(id);
     if (found == candidates_.end()) return id;
-    Location location = profile_.locations[id];
+    Location location = code_.locations[id];
     location.symbol = symbol(name_at(found->second, time));
     return find_or_make(timed_locations_, {id, location.symbol},
-                        [&] { return profile_.locations.add(location); });
+                        [&] { return code_.locations.add(location); });
   }
 
-  Profile& profile_;
+  CodeTables& code_;
   StackInterner stacks_;
   ModuleId module_ = no_id<ModuleId>;
   std::map<LocationId, Candidates> candidates_;
@@ -106,8 +107,8 @@ class JitNamer {
 
 }  // namespace
 
-void name_generated_code(Profile& profile) {
-  JitNamer(profile).run();
+void name_generated_code(Recording& recording, std::span<Sample> samples) {
+  JitNamer(recording.code).run(recording.jit_functions, samples);
 }
 
 }  // namespace profgrind

@@ -1,12 +1,14 @@
 // Gives generated code the names that its compiler announced.
 #pragma once
 
-#include "model/profile.h"
+#include <span>
+
+#include "model/recording.h"
 
 namespace profgrind {
 
 // Where an address held several functions in turn, each sample gets the one of its time, or no name if that
 // is uncertain. Afterwards all generated code is in one module.
-void name_generated_code(Profile& profile);
+void name_generated_code(Recording& recording, std::span<Sample> samples);
 
 }  // namespace profgrind

@@ -23,7 +23,7 @@ class Matcher {
       : profile_(profile), scope_(scope), unique_names_(unique_names) {
     matches.functions.resize(profile.functions.size());
     matches.files.resize(profile.source_files.size());
-    matches.modules.resize(profile.modules.size());
+    matches.modules.resize(profile.code.modules.size());
     for (const Function& function : profile.functions) {
       short_names_.add(function.name.find_first_of("(<") == std::string::npos ? "" : shorten(function.name));
     }
@@ -43,7 +43,7 @@ class Matcher {
     if (scope_ == MatchScope::functions) return 0;
     return mark(matches.files, [&](SourceFileId id) { return test(profile_.source_files[id].path); }) +
            mark(matches.modules, [&](ModuleId id) {
-             return !profile_.modules[id].path.empty() && test(profile_.modules[id].path);
+             return !profile_.code.modules[id].path.empty() && test(profile_.code.modules[id].path);
            });
   }
 

@@ -1,7 +1,6 @@
-// The counts of a profile that pginfo reports.
+// The counts that pginfo reports. A finished .pgdata file stores them, so pginfo need not decode its samples.
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "model/sample_counts.h"
@@ -9,34 +8,39 @@
 namespace profgrind {
 
 struct Overview {
-  // Files and distinct addresses.
-  struct Reach {
+  struct CodeCounts {
     uint64_t objects = 0;
-    uint64_t entries = 0;
+    uint64_t entries = 0;  // distinct addresses
   };
 
   uint64_t processes = 0;
   uint64_t threads = 0;
-  Reach sampled;
-  Reach with_callers;
+  CodeCounts sampled;
+  CodeCounts with_callers;
   std::vector<int64_t> totals;  // of each value
   SampleCounts samples;
 };
 
-// For a profile whose samples may come and go, while all else stays.
+// Finds out which code the stacks go through.
 class OverviewCounter {
  public:
-  void add_samples(const Profile& profile);
-  Overview result(const Profile& profile) const;
+  explicit OverviewCounter(const CodeTables& code) : code_(code) {}
+
+  void add(StackId stack);
+  // Sets the counts of processes, threads and code.
+  void fill_in(Overview& overview, const Table<ProcessId, Process>& processes,
+               const Table<ThreadId, Thread>& threads) const;
 
  private:
   enum Use : uint8_t { unused, caller, leaf };
 
-  Overview::Reach reach(const Profile& profile, Use least) const;
+  Overview::CodeCounts count_code(Use least) const;
 
-  Overview counts_;
+  const CodeTables& code_;
   Table<StackId, Use> stacks_;
   Table<LocationId, Use> locations_;
 };
+
+Overview overview_of(const Profile& profile);
 
 }  // namespace profgrind

@@ -1,10 +1,8 @@
-// Accounts for every sample of a recording, and says in words what is missing from it.
+// Counts samples by how their stacks end.
 #pragma once
 
 #include <array>
 #include <cstdint>
-#include <string>
-#include <vector>
 
 #include "model/profile.h"
 
@@ -15,7 +13,7 @@ class SampleCounts {
   // Where a profile has no value `samples`, each of its rows counts as one. Subtracted ones do not count.
   void add(const Profile& profile);
 
-  void set(StackEnd end, uint64_t count) { counts_[static_cast<size_t>(end)] = count; }
+  void add(StackEnd end, uint64_t count) { counts_[static_cast<size_t>(end)] += count; }
   uint64_t with(StackEnd end) const { return counts_[static_cast<size_t>(end)]; }
   uint64_t whole() const { return with(StackEnd::entry_point); }
   uint64_t unmapped() const { return with(StackEnd::unmapped); }
@@ -25,11 +23,5 @@ class SampleCounts {
  private:
   std::array<uint64_t, stack_end_count> counts_{};
 };
-
-// Why a recording has no samples, and what to try.
-std::string explain_empty(const Profile& profile);
-
-// One line for each kind of loss.
-std::vector<std::string> describe_losses(const Profile& profile);
 
 }  // namespace profgrind

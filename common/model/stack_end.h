@@ -17,6 +17,7 @@ enum class StackEnd : uint8_t {
   no_frame_pointer,
   not_recorded,
   unstated,
+  unreadable_binary,
 };
 
 struct TruncationReason {
@@ -25,7 +26,7 @@ struct TruncationReason {
   std::string_view description;
 };
 
-inline constexpr std::array<TruncationReason, 7> truncation_reasons{{
+inline constexpr std::array<TruncationReason, 8> truncation_reasons{{
     {StackEnd::stack_window, "stack_window", "deeper than the stack window"},
     {StackEnd::unreadable_stack, "unreadable_stack", "stack memory that the kernel did not copy"},
     {StackEnd::no_unwind_info, "no_unwind_info", "code without unwind information"},
@@ -33,6 +34,7 @@ inline constexpr std::array<TruncationReason, 7> truncation_reasons{{
     {StackEnd::no_frame_pointer, "no_frame_pointer", "end of the frame-pointer chain"},
     {StackEnd::not_recorded, "not_recorded", "no user-space stack was recorded"},
     {StackEnd::unstated, "unstated", "the profile does not say why"},
+    {StackEnd::unreadable_binary, "unreadable_binary", "code whose file could not be read"},
 }};
 
 inline constexpr size_t stack_end_count = 2 + truncation_reasons.size();

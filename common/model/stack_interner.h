@@ -4,17 +4,17 @@
 #include <utility>
 
 #include "base/flat_map.h"
-#include "model/profile.h"
+#include "model/code_tables.h"
 
 namespace profgrind {
 
-// A `Node` is its parent's id and the member `label`.
+// A `Node` is an aggregate of its parent's id and the member that `label` points to.
 template <class Id, class Node, auto label>
 class TreeInterner {
  public:
   using Label = std::remove_cvref_t<decltype(Node().*label)>;
 
-  // May overlook the nodes that it has not added itself.
+  // Nodes that were added to the table in another way may be added a second time.
   explicit TreeInterner(Table<Id, Node>& nodes) : nodes_(nodes) {}
 
   Id push(Id parent, Label child) {

@@ -73,14 +73,18 @@ bool EventCode::is_clock() const {
 }
 
 void add_event(std::vector<Event>& events, std::string name, EventCode code) {
-  const std::string generic = code.is_clock() ? "cpu" : name_of_event(code);
+  if (code.is_clock() && std::ranges::none_of(events, [](const Event& event) {
+        return event.value.role == ValueRole::cpu_time;
+      })) {
+    return events.push_back({std::move(name), value_type_of(ValueRole::cpu_time)});
+  }
   const auto is_taken = [&](const std::string& value) {
-    return value.empty() || value == "samples" || value == "wait" || value == "wall" ||
+    return value.empty() || value_type_named(value, "").role != ValueRole::other ||
            std::ranges::any_of(events, [&](const Event& event) { return event.value.name == value; });
   };
-  std::string value = is_taken(generic) ? name : generic;
+  std::string value = code.is_clock() || is_taken(name_of_event(code)) ? name : name_of_event(code);
   for (int number = 2; is_taken(value); ++number) value = fmt::format("{}-{}", name, number);
-  const char* unit = code.is_clock() || name == "offcpu-time" ? "nanoseconds" : "count";
+  const char* unit = code.is_clock() || name == off_cpu_event_name ? "nanoseconds" : "count";
   events.push_back({std::move(name), {std::move(value), unit}});
 }
 

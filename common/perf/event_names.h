@@ -1,4 +1,4 @@
-// perf's names for the events that every processor has a number for.
+// perf's names for its generic events, which have the same numbers on every processor.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/profile.h"
+#include "model/recording.h"
 
 namespace profgrind {
 
@@ -18,6 +18,9 @@ struct EventCode {
   bool is_clock() const;
   bool operator==(const EventCode&) const = default;
 };
+
+// What `perf record --off-cpu` calls its event.
+inline constexpr std::string_view off_cpu_event_name = "offcpu-time";
 
 std::optional<EventCode> find_event(std::string_view name);
 // Empty for an event without a generic name.

@@ -6,6 +6,8 @@
 #include <bit>
 
 #include "base/byte_reader.h"
+#include "base/clock.h"
+#include "perf/event_names.h"
 #include "perf/register_layout.h"
 
 namespace profgrind {
@@ -74,7 +76,7 @@ void read_stack(ByteReader& in, SampleStore& store, SampleRecord& sample) {
   sample.stack_fills_window = sample.stack.size() == window.size();
 }
 
-// The fields that samples start with, and that other records end with, but for their identifier.
+// Reads the thread and the time. Samples start with these fields, and other records end with them.
 void read_origin(ByteReader& in, uint64_t fields, Record& record, SampleRecord* sample) {
   const auto word_if = [&](uint64_t field) { return (fields & field) != 0 ? in.native<uint64_t>() : 0; };
   if ((fields & PERF_SAMPLE_TID) != 0) {
@@ -87,19 +89,40 @@ void read_origin(ByteReader& in, uint64_t fields, Record& record, SampleRecord* 
   sample->cpu = static_cast<uint32_t>(word_if(PERF_SAMPLE_CPU));
 }
 
-void read_sample(ByteReader& in, const perf_event_attr& attributes, InstructionSet kernel, SampleStore& store,
-                 Record& record) {
+// For samples that carry no period. In frequency mode, the attributes hold a rate where the period would be.
+uint64_t fixed_period(const perf_event_attr& attributes) {
+  if (attributes.freq == 0) return attributes.sample_period;
+  return has_known_periods(attributes) ? second / std::max<uint64_t>(attributes.sample_freq, 1) : 1;
+}
+
+// Since version 6.16, perf leaves the usual fields of an off-CPU sample empty, and puts them into its raw
+// data.
+void read_off_cpu_data(ByteReader in, SampleStore& store, Record& record) {
+  auto& sample = std::get<SampleRecord>(record.body);
+  record.pid = in.native<uint32_t>();
+  record.tid = in.native<uint32_t>();
+  sample.period = in.native<uint64_t>();
+  sample.in_kernel = false;
+  sample.callchain = read_callchain(in, false, store);
+}
+
+void read_sample(ByteReader& in, const perf_event_attr& attributes, bool is_off_cpu, InstructionSet kernel,
+                 SampleStore& store, Record& record) {
   auto& sample = std::get<SampleRecord>(record.body);
   const auto has = [&](uint64_t field) { return (attributes.sample_type & field) != 0; };
-  sample.storage = store.make_room(in.size() + sizeof(Registers) + sizeof(uint64_t));
+  sample.storage = store.reserve(in.size() + sizeof(Registers) + sizeof(uint64_t));
   if (has(PERF_SAMPLE_IDENTIFIER)) sample.event_id = in.native<uint64_t>();
   const uint64_t address = has(PERF_SAMPLE_IP) ? in.native<uint64_t>() : 0;
   read_origin(in, attributes.sample_type, record, &sample);
-  sample.period = has(PERF_SAMPLE_PERIOD) ? in.native<uint64_t>() : attributes.sample_period;
+  sample.period = has(PERF_SAMPLE_PERIOD) ? in.native<uint64_t>() : fixed_period(attributes);
   if (has(PERF_SAMPLE_READ)) read_counters(in, attributes.read_format, store, sample);
   std::span<uint64_t> chain;
   if (has(PERF_SAMPLE_CALLCHAIN)) sample.callchain = chain = read_callchain(in, sample.in_kernel, store);
-  if (has(PERF_SAMPLE_RAW)) in.skip(in.native<uint32_t>());
+  if (has(PERF_SAMPLE_RAW)) {
+    const std::string_view raw = in.bytes(in.native<uint32_t>());
+    if (is_off_cpu && raw.size() >= 3 * sizeof(uint64_t))
+      return read_off_cpu_data(ByteReader(raw), store, record);
+  }
   if (has(PERF_SAMPLE_BRANCH_STACK)) skip_branches(in, attributes.branch_sample_type);
   if (has(PERF_SAMPLE_REGS_USER)) read_user_registers(in, attributes.sample_regs_user, kernel, store, sample);
   if (has(PERF_SAMPLE_STACK_USER)) {
@@ -140,8 +163,13 @@ bool read_mapping(ByteReader& in, const perf_event_header& header, MappingRecord
 
 }  // namespace
 
-size_t RecordDecoder::add_layout(const perf_event_attr& attributes, uint8_t event) {
-  layouts_.push_back({attributes, event});
+bool has_known_periods(const perf_event_attr& attributes) {
+  return attributes.freq == 0 || (attributes.sample_type & (PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ)) != 0 ||
+         EventCode{attributes.type, attributes.config}.is_clock();
+}
+
+size_t RecordDecoder::add_layout(const perf_event_attr& attributes, uint8_t event, bool is_off_cpu) {
+  layouts_.push_back({attributes, event, is_off_cpu});
   return layouts_.size() - 1;
 }
 
@@ -168,7 +196,7 @@ const RecordDecoder::Layout& RecordDecoder::layout_of(std::string_view body, boo
     }
     return layout_by_id(in.native<uint64_t>());
   }
-  // Without identifiers, all trailers are alike. Those that perf makes up have the id 0.
+  // Without identifiers, all trailers are alike. Records that perf synthesizes have the id 0.
   if (!has_identifier || body.size() < 8) return first;
   const auto found = layouts_by_id_.find(ByteReader(body.substr(body.size() - 8)).native<uint64_t>());
   return found == layouts_by_id_.end() ? first : layouts_[found->second];
@@ -182,7 +210,7 @@ bool RecordDecoder::decode(std::string_view bytes, Record& record) {
     auto& sample = std::get<SampleRecord>(record.body);
     sample.event = layout.event;
     sample.in_kernel = !is_user_mode(header);
-    read_sample(in, layout.attributes, kernel_, store_, record);
+    read_sample(in, layout.attributes, layout.is_off_cpu, kernel_, store_, record);
     return true;
   }
 

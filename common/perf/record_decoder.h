@@ -19,7 +19,8 @@ class RecordDecoder {
   void set_kernel(InstructionSet kernel) { kernel_ = kernel; }
 
   // Gives the number to use with `add_id`. Samples with this layout get `event` as theirs.
-  size_t add_layout(const perf_event_attr& attributes, uint8_t event);
+  // `is_off_cpu` is for the event of `perf record --off-cpu`, whose samples have a layout of their own.
+  size_t add_layout(const perf_event_attr& attributes, uint8_t event, bool is_off_cpu = false);
   void add_id(uint64_t id, size_t layout) { layouts_by_id_[id] = layout; }
   std::optional<uint8_t> event_of(uint64_t id) const {
     const auto found = layouts_by_id_.find(id);
@@ -34,6 +35,7 @@ class RecordDecoder {
   struct Layout {
     perf_event_attr attributes;
     uint8_t event;
+    bool is_off_cpu;
   };
 
   const Layout& layout_by_id(uint64_t id) const;
@@ -44,6 +46,9 @@ class RecordDecoder {
   std::vector<Layout> layouts_;
   FlatMap<uint64_t, size_t> layouts_by_id_;
 };
+
+// False for a counter that was recorded with `perf record -F N --no-period`. Its samples then weigh 1 each.
+bool has_known_periods(const perf_event_attr& attributes);
 
 // PERF_FORMAT_LOST, which older headers lack.
 inline constexpr uint64_t read_format_lost = 1U << 4;

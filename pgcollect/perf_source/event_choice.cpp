@@ -5,8 +5,10 @@
 #include <sys/sysinfo.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 
@@ -33,14 +35,39 @@ bool SampledEvent::is_hardware() const {
   return code.type != PERF_TYPE_SOFTWARE;
 }
 
-// These events come in bursts. Left to find a period by trial, the kernel overshoots a hundredfold, and a
-// short program's total comes out several times too high.
-uint64_t SampledEvent::fixed_period(uint64_t frequency) const {
-  constexpr uint64_t faults_in_a_busy_second = 250'000;
-  const bool is_frequent =
-      code.config == PERF_COUNT_SW_PAGE_FAULTS || code.config == PERF_COUNT_SW_PAGE_FAULTS_MIN;
-  // Odd, so that it does not keep step with blocks of 2^n pages.
-  return is_frequent ? (faults_in_a_busy_second / frequency) | 1 : 1;
+// The kernel's frequency mode is never used. It starts each thread on each CPU at a period of 1 and then
+// searches, which skews the counts of samples, and with bursty events it overshoots by a factor of about 40.
+// The period comes from how often the event occurs in a second of a typical busy program.
+uint64_t SampledEvent::period(uint64_t frequency) const {
+  // In the order of PERF_COUNT_HW_*.
+  constexpr std::array<uint64_t, 10> hardware_rates{3'000'000'000, 4'000'000'000, 100'000'000, 20'000'000,
+                                                    800'000'000,   10'000'000,    100'000'000, 500'000'000,
+                                                    1'000'000'000, 3'000'000'000};
+  uint64_t rate = 0;
+  if (code.type == PERF_TYPE_HARDWARE) {
+    rate = hardware_rates.at(code.config);
+  } else if (code.type == PERF_TYPE_HW_CACHE) {
+    const bool is_miss = code.config >> 16 == PERF_COUNT_HW_CACHE_RESULT_MISS;
+    const bool is_last_level =
+        (code.config & 0xff) == PERF_COUNT_HW_CACHE_LL || (code.config & 0xff) == PERF_COUNT_HW_CACHE_NODE;
+    rate = is_last_level ? 20'000'000 : is_miss ? 50'000'000 : 1'000'000'000;
+  } else if (code.config == PERF_COUNT_SW_PAGE_FAULTS || code.config == PERF_COUNT_SW_PAGE_FAULTS_MIN) {
+    rate = 250'000;
+  }
+  return (rate / frequency) | 1;  // odd, so that it does not keep step with loops over 2^n elements
+}
+
+std::optional<Limit> SampledEvent::limit_shown_by(const EventReading& reading, uint64_t cpu_time) const {
+  if (is_clock() || is_wait) return std::nullopt;
+  const std::string name = name_of_event(code);
+  if (is_hardware() && cpu_time >= millisecond) {
+    if (reading.count == 0) return Limit{Limit::Kind::counter_never_counted, 0, 0, name};
+    if (reading.time_running < cpu_time - cpu_time / 10) {
+      return Limit{Limit::Kind::counter_shared, reading.time_running, cpu_time, name};
+    }
+  }
+  if (reading.sampled >= reading.count - reading.count / 20) return std::nullopt;
+  return Limit{Limit::Kind::unsampled_events, reading.count - reading.sampled, reading.count, name};
 }
 
 bool SampledEvent::needs_kernel() const {
@@ -52,13 +79,10 @@ std::vector<SampledEvent> choose_events(const CollectOptions& options) {
   std::vector<SampledEvent> events;
   events.reserve(options.events.size());
   for (const EventCode code : options.events) events.push_back({code});
-  if (options.off_cpu) {
-    if (std::ranges::none_of(events, &SampledEvent::is_clock)) {
-      events.push_back({{PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK}});
-    }
-    events.push_back({{PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES}, true});
+  if (events.empty() || (options.off_cpu && std::ranges::none_of(events, &SampledEvent::is_clock))) {
+    events.push_back({{PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK}});
   }
-  if (events.empty()) events.push_back({{PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES}});
+  if (options.off_cpu) events.push_back({{PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES}, true});
   return events;
 }
 
@@ -66,7 +90,7 @@ Processors::Processors(const std::string& devices, const std::vector<int>& allow
   const std::vector<int> online = read_cpu_list(devices + "/system/cpu/online");
   std::set<int> all(online.begin(), online.end());
   all.insert(allowed.begin(), allowed.end());
-  // A chroot without /sys. Those that are offline are found out when their events are opened.
+  // In a chroot without /sys, all CPUs are tried. Opening an event fails on those that are offline.
   for (int cpu = 0; online.empty() && cpu < get_nprocs_conf(); ++cpu) all.insert(cpu);
   cpus_.assign(all.begin(), all.end());
 

@@ -5,9 +5,16 @@
 #include <string>
 #include <vector>
 
-#include "pgcollect/options.h"
+#include "pgcollect/settings/options.h"
 
 namespace profgrind {
+
+// The totals of one event, over all threads and CPUs.
+struct EventReading {
+  uint64_t count = 0;
+  uint64_t time_running = 0;
+  uint64_t sampled = 0;  // the sum of its samples' periods
+};
 
 struct SampledEvent {
   EventCode code;
@@ -15,14 +22,15 @@ struct SampledEvent {
 
   bool is_hardware() const;
   bool is_clock() const { return code.is_clock(); }
-  // Whether every Nth is sampled, rather than so many a second.
-  bool has_fixed_period() const { return !is_hardware() && !is_clock(); }
-  uint64_t fixed_period(uint64_t frequency) const;
+  // For all but clocks: every how many occurrences to take a sample.
+  uint64_t period(uint64_t frequency) const;
+  // What the final reading shows to be missing from the event's samples, if anything.
+  std::optional<Limit> limit_shown_by(const EventReading& reading, uint64_t cpu_time) const;
   // The kernel's own events happen in kernel mode, so that must be sampled to see them.
   bool needs_kernel() const;
 };
 
-// Without events in the options: cycles, unless a clock is needed. A wait comes last.
+// The default is cpu-clock, which --off-cpu also needs. The wait event comes last.
 std::vector<SampledEvent> choose_events(const CollectOptions& options);
 
 class Processors {

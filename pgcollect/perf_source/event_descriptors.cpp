@@ -7,18 +7,18 @@
 
 namespace profgrind {
 
-class EventShelf::Keeper {
+class EventDescriptors::TableOwner {
  public:
   // Takes its own copies of the descriptors, under the same numbers.
-  explicit Keeper(const Batch& batch) {
+  explicit TableOwner(const Batch& batch) {
     events_.reserve(batch.size());
     for (const auto& [event, tag] : batch) events_.emplace_back(event.get(), tag);
     thread_ = std::thread([this] { serve(); });
     done_.acquire();
   }
-  Keeper(const Keeper&) = delete;
-  Keeper& operator=(const Keeper&) = delete;
-  ~Keeper() {
+  TableOwner(const TableOwner&) = delete;
+  TableOwner& operator=(const TableOwner&) = delete;
+  ~TableOwner() {
     visit_ = nullptr;
     asked_.release();
     thread_.join();
@@ -47,22 +47,21 @@ class EventShelf::Keeper {
   std::thread thread_;
 };
 
-// The other half is for binaries and rings.
-EventShelf::EventShelf() : batch_size_(raise_descriptor_limit() / 2) {}
+EventDescriptors::EventDescriptors() : limit_(raise_descriptor_limit()) {}
 
-EventShelf::~EventShelf() = default;
+EventDescriptors::~EventDescriptors() = default;
 
-void EventShelf::add(FileDescriptor event, size_t tag) {
+void EventDescriptors::add(FileDescriptor event, size_t tag) {
   own_.emplace_back(std::move(event), tag);
-  if (own_.size() != batch_size_) return;
-  auto keeper = std::make_unique<Keeper>(own_);
-  if (!keeper->has_own_table()) return;
-  keepers_.push_back(std::move(keeper));
+  if (own_.size() != limit_ / 2) return;  // the other half is for binaries and rings
+  auto owner = std::make_unique<TableOwner>(own_);
+  if (!owner->has_own_table()) return;
+  table_owners_.push_back(std::move(owner));
   own_.clear();
 }
 
-void EventShelf::for_each(const Visit& visit) {
-  for (const std::unique_ptr<Keeper>& keeper : keepers_) keeper->for_each(visit);
+void EventDescriptors::for_each(const Visit& visit) {
+  for (const std::unique_ptr<TableOwner>& owner : table_owners_) owner->for_each(visit);
   for (const auto& [event, tag] : own_) visit(event.get(), tag);
 }
 

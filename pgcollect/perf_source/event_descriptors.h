@@ -10,25 +10,27 @@
 
 namespace profgrind {
 
-class EventShelf {
+class EventDescriptors {
  public:
   // Gets an event's descriptor and tag. It may be run on another thread, while the caller waits.
   using Visit = std::function<void(int, size_t)>;
 
   // Raises this process's limit on descriptors as far as it may.
-  EventShelf();
-  ~EventShelf();
+  EventDescriptors();
+  ~EventDescriptors();
 
+  // The most descriptors that one table holds.
+  size_t limit() const { return limit_; }
   void add(FileDescriptor event, size_t tag);
   void for_each(const Visit& visit);
 
  private:
-  class Keeper;
+  class TableOwner;
   using Batch = std::vector<std::pair<FileDescriptor, size_t>>;
 
-  size_t batch_size_;
+  size_t limit_;
   Batch own_;
-  std::vector<std::unique_ptr<Keeper>> keepers_;
+  std::vector<std::unique_ptr<TableOwner>> table_owners_;
 };
 
 }  // namespace profgrind

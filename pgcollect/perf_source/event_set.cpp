@@ -6,88 +6,100 @@
 #include <algorithm>
 #include <set>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "capture/procfs/live_process.h"
 #include "capture/procfs/running_process.h"
 #include "perf/register_layout.h"
 #include "pgcollect/perf_source/refusal.h"
+#include "pgcollect/target/reader_priority.h"
 
 namespace profgrind {
 namespace {
 
 // The kernel lowers this limit by itself when its interrupts are slow.
-uint64_t allowed_frequency(uint64_t wanted, const Console& console) {
+uint64_t highest_frequency() {
   const std::string text = try_read_file("/proc/sys/kernel/perf_event_max_sample_rate").value_or("");
-  const uint64_t limit = parse_number(trim(text)).value_or(wanted);
-  if (wanted > limit) {
-    console.warn(
-        fmt::format("{} Hz is above the kernel's limit, so sampling at {} Hz; for more, run 'sudo sysctl "
-                    "kernel.perf_event_max_sample_rate={}'",
-                    wanted, limit, wanted));
-  }
-  return std::min(wanted, limit);
+  return std::clamp<uint64_t>(parse_number(trim(text)).value_or(100'000), 1, 100'000);
 }
 
 }  // namespace
 
-EventSet::EventSet(const CollectOptions& options, const std::vector<uint32_t>& pids, bool samples_from_exec,
-                   const Console& console)
+EventSet::EventSet(const CollectOptions& options, const std::vector<uint32_t>& pids, bool samples_from_exec)
     : options_(options),
-      console_(console),
       samples_from_exec_(samples_from_exec),
-      frequency_(allowed_frequency(options.frequency, console)),
+      frequency_(std::min(options.frequency, highest_frequency())),
       events_(choose_events(options)),
-      rings_(options, processors_.cpus()),
-      decoder_(own_instruction_set) {
+      rings_(options, events_, processors_.cpus()),
+      fast_clock_factor_(choose_fast_clock_factor(pids)),
+      decoder_(own_instruction_set),
+      samples_kernel_(options.kernel != KernelTime::left_out) {
+  if (frequency_ < options.frequency)
+    limits_.push_back({Limit::Kind::rate_capped, frequency_, options.frequency});
   for (size_t channel = 0; channel < rings_.channels.size(); ++channel) {
-    const size_t count = rings_.channels[channel].traffic == Traffic::samples ? events_.size() : 1;
-    for (size_t event = 0; event < count; ++event) sources_.push_back({channel, event});
+    const bool has_samples = rings_.channels[channel].traffic == Traffic::samples;
+    for (size_t event = 0; event < (has_samples ? events_.size() : 1); ++event)
+      slots_.push_back({channel, event});
+    if (has_samples && has_fast_clock()) slots_.push_back({channel, 0, true});
   }
   for (const uint32_t pid : pids) attach_threads(pid);
   check_counters(pids.front());
 }
 
+// A rate that the user chose is kept. Otherwise the rings set the limit: at the faster rate they must still
+// outlast the time for which the reader may have to wait for a CPU.
+uint64_t EventSet::choose_fast_clock_factor(const std::vector<uint32_t>& pids) const {
+  constexpr size_t most_descriptors = 2048;  // each switch of clocks takes two system calls for each
+  size_t descriptors = 0;
+  for (const uint32_t pid : pids) descriptors += threads_of(pid).size() * processors_.cpus().size();
+  if (options_.has_chosen_frequency || !events_.front().is_clock() || descriptors > most_descriptors)
+    return 1;
+  const uint64_t samples_in_ring = rings_.plan.sample_ring / RingPlan::record_size(rings_.plan.stack_window);
+  return std::min(
+      {uint64_t{8}, samples_in_ring / (may_run_in_real_time() ? 8 : 16), highest_frequency() / frequency_});
+}
+
 // Some events exist on only one of a hybrid processor's kinds of core.
-void EventSet::check_counters(uint32_t pid) const {
+void EventSet::check_counters(uint32_t pid) {
   for (size_t event = 0; event < events_.size(); ++event) {
-    const Source* missing = nullptr;
-    std::vector<std::string> cpus;
-    bool is_anywhere = false;
-    for (const Source& source : sources_) {
-      if (!is_timed(source) || source.event != event) continue;
-      is_anywhere |= !source.is_missing;
-      if (source.is_missing) {
-        cpus.push_back(std::to_string(rings_.channels[(missing = &source)->channel].cpu));
-      }
+    Limit limit{Limit::Kind::counter_missing, 0, 0, name_of_event(events_[event].code)};
+    const Slot* missing = nullptr;
+    for (const Slot& slot : slots_) {
+      if (!is_periodic(slot) || slot.event != event) continue;
+      ++limit.total;
+      if (!slot.is_missing) continue;
+      ++limit.amount;
+      missing = &slot;
     }
     if (missing == nullptr) continue;
-    if (!is_anywhere) fail(*missing, pid, ENOENT);
-    console_.warn(fmt::format("the CPUs {} have no counter for {}, so it is not sampled there",
-                              join(cpus, ","), name_of_event(events_[event].code)));
+    if (limit.amount == limit.total) fail(*missing, pid, ENOENT);
+    limits_.push_back(limit);
   }
 }
 
-std::vector<Event> EventSet::events() const {
-  std::vector<Event> events;
+void EventSet::describe(RecordingInfo& info) const {
   for (const SampledEvent& event : events_) {
     if (event.is_wait) {
-      events.push_back({"off-cpu", {"wait", "nanoseconds"}});
+      info.events.push_back({"off-cpu", value_type_of(ValueRole::wait_time)});
     } else {
-      add_event(events, name_of_event(event.code), event.code);
+      add_event(info.events, name_of_event(event.code), event.code);
     }
   }
-  return events;
+  info.frequency = std::ranges::any_of(events_, &SampledEvent::is_clock) ? frequency_ : 0;
+  info.stack_window = rings_.plan.stack_window;
+  info.has_kernel_stacks = samples_kernel_ || std::ranges::any_of(events_, &SampledEvent::needs_kernel);
+  // Where the kernel may not be sampled, its time can still be measured, but its share of other events
+  // cannot.
+  info.includes_kernel =
+      info.has_kernel_stacks || (options_.kernel != KernelTime::left_out && info.frequency != 0);
 }
 
-uint64_t EventSet::frequency() const {
-  return std::ranges::all_of(events_, &SampledEvent::has_fixed_period) ? 0 : frequency_;
+uint64_t EventSet::clock_period(bool is_fast) const {
+  return second / (frequency_ * (is_fast ? fast_clock_factor_ : 1));
 }
 
-bool EventSet::includes_kernel() const {
-  return options_.kernel || std::ranges::any_of(events_, &SampledEvent::needs_kernel);
-}
-
-// A thread that starts meanwhile may or may not inherit the events, so it gets its own, and the assembler
+// A thread that starts meanwhile may or may not inherit the events, so it gets its own, and the reader
 // ignores the second set. Threads that start after the last round have inherited from one that is attached.
 void EventSet::attach_threads(uint32_t pid) {
   constexpr int rounds = 4;
@@ -96,83 +108,99 @@ void EventSet::attach_threads(uint32_t pid) {
   std::vector<uint32_t> tids{pid};
   for (int round = 0; round < rounds; ++round) {
     for (const uint32_t tid : tids) {
-      if (seen.insert(tid).second) attached |= add_thread(pid, tid);
+      if (seen.insert(tid).second) attached |= attach_thread(pid, tid) == Attach::done;
     }
     if (!options_.pids.empty()) tids = threads_of(pid);
   }
   if (!attached) throw Error("process {} has ended", pid);
 }
 
-// False if the thread is gone.
-bool EventSet::add_thread(uint32_t pid, uint32_t tid) {
-  for (size_t index = 0; index < sources_.size(); ++index) {
-    Source& source = sources_[index];
-    if (source.is_missing) continue;
-    FileDescriptor event = open_source(source, tid);
-    source.is_missing = !event && !source.layout && is_timed(source) && events_[source.event].is_hardware() &&
-                        (errno == ENOENT || errno == EINVAL || errno == EOPNOTSUPP);
-    if (source.is_missing) continue;
-    if (!event && errno == ESRCH) return false;
+EventSet::Attach EventSet::attach_thread(uint32_t pid, uint32_t tid) {
+  for (size_t index = 0; index < slots_.size(); ++index) {
+    Slot& slot = slots_[index];
+    if (slot.is_missing) continue;
+    FileDescriptor event = open_slot(slot, tid);
+    const int error = errno;
+    slot.is_missing = !event && !slot.layout && is_periodic(slot) && events_[slot.event].is_hardware() &&
+                      (error == ENOENT || error == EINVAL || error == EOPNOTSUPP);
+    if (slot.is_missing) continue;
+    // For a thread that is exiting, the kernel may answer that permission is denied.
+    if (!event && (error == ESRCH || is_exiting(tid))) return Attach::thread_is_gone;
+    if (!event) fail(slot, pid, error);
     uint64_t id = 0;
-    if (!event ||
-        ioctl(event.get(), PERF_EVENT_IOC_SET_OUTPUT, rings_.channels[source.channel].owner.get()) != 0 ||
+    if (ioctl(event.get(), PERF_EVENT_IOC_SET_OUTPUT, rings_.channels[slot.channel].owner.get()) != 0 ||
         ioctl(event.get(), PERF_EVENT_IOC_ID, &id) != 0) {
-      fail(source, pid, errno);
+      const int output_error = errno;
+      if (is_exiting(tid)) return Attach::thread_is_gone;
+      fail(slot, pid, output_error);
     }
-    if (!source.layout) {
-      source.layout = decoder_.add_layout(attributes(source), static_cast<uint8_t>(source.event));
-    }
-    decoder_.add_id(id, *source.layout);
-    shelf_.add(std::move(event), index);
+    if (!slot.layout) slot.layout = decoder_.add_layout(attributes(slot), static_cast<uint8_t>(slot.event));
+    decoder_.add_id(id, *slot.layout);
+    descriptors_.add(std::move(event), index);
   }
-  return true;
+  return Attach::done;
 }
 
-// The first events find out what this kernel and this processor have, by asking for less until it works.
-FileDescriptor EventSet::open_source(const Source& source, uint32_t tid) {
-  const Channel& channel = rings_.channels[source.channel];
-  const bool is_first_of_kind = !source.layout && channel.cpu == rings_.channels.front().cpu;
+// The first events find out what this kernel offers and what this user may have, by asking for less until the
+// kernel agrees.
+FileDescriptor EventSet::open_slot(const Slot& slot, uint32_t tid) {
+  const Channel& channel = rings_.channels[slot.channel];
+  const bool is_first_of_kind = !slot.layout && channel.cpu == rings_.channels.front().cpu;
+  const bool is_first_sampler = is_first_of_kind && channel.traffic == Traffic::samples && slot.event == 0;
   for (;;) {
-    FileDescriptor event = open_event(attributes(source), tid, channel.cpu);
-    if (event || errno == ESRCH || !is_first_of_kind) return event;
-    if (channel.traffic == Traffic::tracking && errno == EINVAL && has_build_ids_) {
+    FileDescriptor event = open_event(attributes(slot), tid, channel.cpu);
+    if (event) return event;
+    if (is_first_of_kind && channel.traffic == Traffic::tracking && errno == EINVAL && has_build_ids_) {
       (has_lost_count_ ? has_lost_count_ : has_build_ids_) = false;
-    } else if (channel.traffic == Traffic::samples && options_.events.empty() &&
-               events_.front().is_hardware()) {
-      events_.front().code = {PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK};
+    } else if (is_first_sampler && errno == EINVAL && reads_counts_) {
+      reads_counts_ = false;
+    } else if (is_first_sampler && (errno == EACCES || errno == EPERM) && samples_kernel_ &&
+               options_.kernel == KernelTime::included) {
+      samples_kernel_ = false;
     } else {
       return event;
     }
   }
 }
 
-void EventSet::fail(const Source& source, uint32_t pid, int error_number) const {
+// When the kernel switches from a thread to its child, it swaps their inherited events instead of stopping
+// and starting them. The parent's partly used period then dies with the child, and a thread that keeps
+// starting others is never sampled. Samples that read their count prevent the swap. Where the kernel is too
+// old for that, so does one event on the parent that is not inherited.
+void EventSet::note_parent(uint32_t tid) {
+  if (!reads_counts_ && !swap_guards_.contains(tid) && swap_guards_.size() < descriptors_.limit() / 8) {
+    swap_guards_.emplace(tid, open_event(idle_event(), tid, -1));
+  }
+}
+
+void EventSet::fail(const Slot& slot, uint32_t pid, int error_number) const {
   Refusal refusal = Refusal::on_this_machine(error_number);
-  if (rings_.channels[source.channel].traffic == Traffic::samples) {
-    const SampledEvent& event = events_[source.event];
+  if (rings_.channels[slot.channel].traffic == Traffic::samples) {
+    const SampledEvent& event = events_[slot.event];
     if (event.is_hardware()) refusal.counter = name_of_event(event.code);
     if (event.needs_kernel()) refusal.kernel_option = "-e " + name_of_event(event.code);
-    if (options_.kernel) refusal.kernel_option = options_.off_cpu ? "--off-cpu" : "--kernel";
+    if (options_.kernel == KernelTime::with_stacks)
+      refusal.kernel_option = options_.off_cpu ? "--off-cpu" : "--kernel";
   } else if (!options_.pids.empty()) {
     refusal.attached_pid = pid;
   }
   throw Error("{}", refusal.explain());
 }
 
-bool EventSet::is_timed(const Source& source) const {
-  return rings_.channels[source.channel].traffic == Traffic::samples && !events_[source.event].is_wait;
+bool EventSet::is_periodic(const Slot& slot) const {
+  return rings_.channels[slot.channel].traffic == Traffic::samples && !events_[slot.event].is_wait;
 }
 
-perf_event_attr EventSet::attributes(const Source& source) const {
-  const Channel& channel = rings_.channels[source.channel];
+perf_event_attr EventSet::attributes(const Slot& slot) const {
+  const Channel& channel = rings_.channels[slot.channel];
   const bool is_command = options_.pids.empty();
   perf_event_attr wanted = idle_event();
   wanted.disabled = is_command || channel.traffic != Traffic::tracking;
-  wanted.enable_on_exec = is_command && (samples_from_exec_ || !is_timed(source));
+  wanted.enable_on_exec = is_command && !slot.is_fast_clock && (samples_from_exec_ || !is_periodic(slot));
   wanted.inherit = 1;
   wanted.sample_id_all = 1;
   wanted.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
-  wanted.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
+  wanted.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING | PERF_FORMAT_ID |
                        (has_lost_count_ ? read_format_lost : 0);
 
   if (channel.traffic == Traffic::tracking) {
@@ -181,82 +209,74 @@ perf_event_attr EventSet::attributes(const Source& source) const {
   } else if (channel.traffic == Traffic::switches) {
     wanted.context_switch = 1;
   } else {
-    const SampledEvent& event = events_[source.event];
+    const SampledEvent& event = events_[slot.event];
     wanted.type = event.code.type;
     wanted.config = processors_.config_on(channel.cpu, event);
-    wanted.exclude_kernel = !options_.kernel && !event.needs_kernel();
+    wanted.exclude_kernel = !samples_kernel_ && !event.needs_kernel();
     wanted.exclude_guest = event.is_hardware();  // Apple's counters cannot do otherwise
+    // PERF_SAMPLE_PERIOD is left out, since it makes the kernel sample every software event.
+    wanted.sample_period = event.is_clock() ? clock_period(slot.is_fast_clock) : event.period(frequency_);
     wanted.sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_CPU | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER |
                           PERF_SAMPLE_STACK_USER;
-    if (event.has_fixed_period()) {
-      // With PERF_SAMPLE_PERIOD, the kernel would ignore this and sample every one.
-      wanted.sample_period = event.fixed_period(frequency_);
-    } else {
-      wanted.freq = 1;
-      wanted.sample_freq = frequency_;
-      wanted.sample_type |= PERF_SAMPLE_PERIOD;
-    }
+    if (reads_counts_) wanted.sample_type |= PERF_SAMPLE_READ;
     wanted.sample_regs_user = general_registers(own_instruction_set);
     wanted.sample_stack_user = rings_.plan.stack_window;
   }
   return wanted;
 }
 
-void EventSet::control(unsigned long request, const std::function<bool(const Source&)>& is_chosen) {
-  shelf_.for_each([&](int event, size_t source) {
-    if (is_chosen(sources_[source])) ioctl(event, request, 0);
+void EventSet::control(unsigned long request, const std::function<bool(const Slot&)>& is_chosen) {
+  descriptors_.for_each([&](int event, size_t slot) {
+    if (is_chosen(slots_[slot])) ioctl(event, request, 0);
   });
 }
 
 void EventSet::follow_switches() {
-  control(PERF_EVENT_IOC_ENABLE, [&](const Source& source) { return !is_timed(source); });
+  control(PERF_EVENT_IOC_ENABLE, [&](const Slot& slot) { return !is_periodic(slot); });
 }
 
-void EventSet::set_sampling(bool is_on) {
-  control(is_on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
-          [&](const Source& source) { return is_timed(source); });
+void EventSet::set_sampling(bool is_on, bool is_fast) {
+  const auto should_run = [&](const Slot& slot) {
+    return is_on && (slot.event != 0 || slot.is_fast_clock == is_fast);
+  };
+  control(PERF_EVENT_IOC_DISABLE, [&](const Slot& slot) { return is_periodic(slot) && !should_run(slot); });
+  control(PERF_EVENT_IOC_ENABLE, [&](const Slot& slot) { return is_periodic(slot) && should_run(slot); });
 }
 
 void EventSet::stop() {
-  // Sampling first, so that no sample lacks its mapping.
-  set_sampling(false);
-  control(PERF_EVENT_IOC_DISABLE, [&](const Source& source) { return !is_timed(source); });
+  // Sampling stops first, so that no sample lacks its mapping.
+  set_sampling(false, false);
+  control(PERF_EVENT_IOC_DISABLE, [&](const Slot& slot) { return !is_periodic(slot); });
 }
 
-void EventSet::read_totals(Totals& totals) {
-  totals.cpu_time = totals.lost_samples = totals.lost_events = 0;
-  std::vector<uint64_t> lost(rings_.channels.size());
-  std::vector<uint64_t> enabled(sources_.size());
-  std::vector<uint64_t> running(events_.size());
-  exact_counts_.assign(events_.size(), 0);
-  shelf_.for_each([&](int event, size_t index) {
+EventSet::Readings EventSet::read_counters(std::span<const uint64_t> sampled_totals) {
+  Readings result{0, std::vector<uint64_t>(rings_.channels.size()), limits_};
+  std::vector<uint64_t> enabled(slots_.size());
+  std::vector<EventReading> readings(events_.size());
+  descriptors_.for_each([&](int event, size_t index) {
     struct {
-      uint64_t count, time_enabled, time_running, lost;
+      uint64_t count, time_enabled, time_running, id, lost;
     } reading{};
-    if (read(event, &reading, sizeof reading) < 0) return;
-    const Source& source = sources_[index];
-    lost[source.channel] += reading.lost;
-    if (!is_timed(source)) return;
+    if (::read(event, &reading, sizeof reading) < 0) return;
+    const Slot& slot = slots_[index];
+    result.lost[slot.channel] += reading.lost;
+    if (!is_periodic(slot)) return;
     enabled[index] += reading.time_enabled;
-    running[source.event] += reading.time_running;
-    if (events_[source.event].has_fixed_period()) exact_counts_[source.event] += reading.count;
+    readings[slot.event].time_running += reading.time_running;
+    readings[slot.event].count += reading.count;
   });
-  // An event is enabled while its thread is on any CPU, but runs only on its own, and while it has a counter.
-  totals.cpu_time = std::ranges::max(running);
+  // An event is enabled while its thread is on any CPU. It runs only on its own CPU, and while it has a
+  // counter.
+  for (const EventReading& reading : readings)
+    result.cpu_time = std::max(result.cpu_time, reading.time_running);
+  if (std::ranges::all_of(events_, &SampledEvent::is_hardware)) result.cpu_time = std::ranges::max(enabled);
+  const bool has_losses = std::ranges::any_of(rings_.channels, &Channel::reported_lost);
   for (size_t i = 0; i < events_.size(); ++i) {
-    if (!events_[i].is_hardware()) continue;
-    totals.cpu_time = std::max(totals.cpu_time, std::ranges::max(enabled));
-    if (running[i] < totals.cpu_time - totals.cpu_time / 10) {
-      console_.warn(fmt::format(
-          "{} had a counter for only {} of the time, so its total is too low; record fewer events at once",
-          name_of_event(events_[i].code), format_share(running[i], totals.cpu_time)));
-    }
+    readings[i].sampled = has_losses ? readings[i].count : sampled_totals[i];
+    if (const auto limit = events_[i].limit_shown_by(readings[i], result.cpu_time))
+      result.limits.push_back(*limit);
   }
-  for (size_t i = 0; i < lost.size(); ++i) {
-    const Channel& channel = rings_.channels[i];
-    // Recent kernels also count ticks of a late timer here, though no sample was ever taken for them.
-    channel.lost_in(totals) += std::max(channel.ring->may_hide_loss() ? lost[i] : 0, channel.reported_lost);
-  }
+  return result;
 }
 
 }  // namespace profgrind

@@ -3,9 +3,10 @@
 
 #include <linux/perf_event.h>
 
+#include <map>
+#include <span>
 #include <vector>
 
-#include "cli/console.h"
 #include "perf/record_decoder.h"
 #include "pgcollect/perf_source/event_choice.h"
 #include "pgcollect/perf_source/event_descriptors.h"
@@ -15,57 +16,71 @@ namespace profgrind {
 
 class EventSet {
  public:
+  struct Readings {
+    uint64_t cpu_time = 0;
+    std::vector<uint64_t> lost;  // for each channel
+    std::vector<Limit> limits;
+  };
+
   // Opens the events on a command that has yet to exec, or on all threads of running processes. Throws
   // Error, with the remedy, if the kernel refuses.
-  EventSet(const CollectOptions& options, const std::vector<uint32_t>& pids, bool samples_from_exec,
-           const Console& console);
+  EventSet(const CollectOptions& options, const std::vector<uint32_t>& pids, bool samples_from_exec);
 
-  std::vector<Event> events() const;
-  bool includes_kernel() const;
-  // 0 if all events have fixed periods.
-  uint64_t frequency() const;
-  uint32_t stack_window() const { return rings_.plan.stack_window; }
+  void describe(RecordingInfo& info) const;
   std::vector<Channel>& channels() { return rings_.channels; }
   RecordDecoder& decoder() { return decoder_; }
+  bool is_clock(uint8_t event) const { return events_[event].is_clock(); }
+  // A second clock with a shorter period, which takes the first one's place while short threads are common.
+  bool has_fast_clock() const { return fast_clock_factor_ > 1; }
+  uint64_t clock_period(bool is_fast) const;
 
-  // For running processes. Switches are then followed to the end: a wait can outlast a pause.
+  // For running processes. Switches are then followed to the end, since a wait can outlast a pause.
   void follow_switches();
-  void set_sampling(bool is_on);
+  void set_sampling(bool is_on, bool is_fast);
   void stop();
-  // Sets the CPU time and the kernel's losses.
-  void read_totals(Totals& totals);
-  // After that: how often each event happened, sampled or not. 0 for clocks and hardware counters.
-  const std::vector<uint64_t>& exact_counts() const { return exact_counts_; }
+  // `sampled_totals` has the sum of the periods of each event's samples.
+  Readings read_counters(std::span<const uint64_t> sampled_totals);
+
+  // Call these when a thread has started another, and when it ends.
+  void note_parent(uint32_t tid);
+  void note_exit(uint32_t tid) { swap_guards_.erase(tid); }
 
  private:
-  // What is opened on each thread.
-  struct Source {
+  // One of the perf events that each thread gets.
+  struct Slot {
     size_t channel;
     size_t event;  // for a channel of samples
+    bool is_fast_clock = false;
     std::optional<size_t> layout = std::nullopt;
     bool is_missing = false;  // this kind of core has no such counter
   };
+  enum class Attach { done, thread_is_gone };
 
+  uint64_t choose_fast_clock_factor(const std::vector<uint32_t>& pids) const;
   void attach_threads(uint32_t pid);
-  bool add_thread(uint32_t pid, uint32_t tid);
-  FileDescriptor open_source(const Source& source, uint32_t tid);
-  [[noreturn]] void fail(const Source& source, uint32_t pid, int error_number) const;
-  perf_event_attr attributes(const Source& source) const;
-  void check_counters(uint32_t pid) const;
-  bool is_timed(const Source& source) const;
-  void control(unsigned long request, const std::function<bool(const Source&)>& is_chosen);
+  Attach attach_thread(uint32_t pid, uint32_t tid);
+  FileDescriptor open_slot(const Slot& slot, uint32_t tid);
+  [[noreturn]] void fail(const Slot& slot, uint32_t pid, int error_number) const;
+  perf_event_attr attributes(const Slot& slot) const;
+  void check_counters(uint32_t pid);
+  bool is_periodic(const Slot& slot) const;
+  void control(unsigned long request, const std::function<bool(const Slot&)>& is_chosen);
 
   const CollectOptions& options_;
-  const Console& console_;
   bool samples_from_exec_;
+  std::vector<Limit> limits_;
   uint64_t frequency_;
   Processors processors_ = Processors::of_this_machine();
   std::vector<SampledEvent> events_;
-  EventShelf shelf_;
+  EventDescriptors descriptors_;
   RingSet rings_;
-  std::vector<Source> sources_;
+  uint64_t fast_clock_factor_;
+  std::vector<Slot> slots_;
   RecordDecoder decoder_;
-  std::vector<uint64_t> exact_counts_;
+  std::map<uint32_t, FileDescriptor> swap_guards_;
+  // These are given up if the kernel refuses them.
+  bool samples_kernel_;
+  bool reads_counts_ = true;    // since Linux 6.12
   bool has_lost_count_ = true;  // since Linux 6.0
   bool has_build_ids_ = true;   // since Linux 5.12
 };

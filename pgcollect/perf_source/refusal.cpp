@@ -49,6 +49,8 @@ std::string Refusal::explain() const {
       return "perf events are denied by a security policy (SELinux, AppArmor or lockdown); try sudo";
     case ENOSYS:
       return "perf events are denied: this kernel was built without CONFIG_PERF_EVENTS";
+    case ENODEV:
+      return "perf events are denied: no CPU offers them, as in gVisor and other sandboxes";
     case EMFILE:
       return "out of file descriptors: each thread takes two or more for each CPU; raise 'ulimit -Hn'";
     default:

@@ -1,4 +1,4 @@
-// Says why the kernel refused a perf event, and what would change its mind.
+// Says why the kernel refused a perf event, and how to get permission.
 #pragma once
 
 #include <cstdint>

@@ -29,6 +29,10 @@ Ring::~Ring() {
   munmap(control_, page_size() + data_.size());
 }
 
+bool Ring::is_more_than_half_full() const {
+  return __atomic_load_n(&control_->data_head, __ATOMIC_RELAXED) - control_->data_tail > data_.size() / 2;
+}
+
 void Ring::drain(const std::function<void(std::string_view)>& consume) {
   const uint64_t head = __atomic_load_n(&control_->data_head, __ATOMIC_ACQUIRE);
   if (head != control_->data_tail) last_drains_ = {last_drains_[1], head - control_->data_tail};

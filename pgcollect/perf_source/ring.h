@@ -23,8 +23,9 @@ class Ring {
 
   // Passes on every record that is there. Its bytes are valid only during the call.
   void drain(const std::function<void(std::string_view)>& consume);
-  // A loss is reported in the ring only with the next record, so one at the very end goes unreported. That
-  // takes a ring that was full, and whose contents the last two drains took.
+  bool is_more_than_half_full() const;
+  // The kernel reports a loss only with the next record, so a loss at the very end goes unreported. That is
+  // possible only if the last two drains together took about a full ring.
   bool may_hide_loss() const { return last_drains_[0] + last_drains_[1] + UINT16_MAX > data_.size(); }
 
  private:

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "pgcollect/perf_source/event_choice.h"
-
 namespace profgrind {
 namespace {
 
@@ -21,16 +19,19 @@ constexpr uint32_t frame_pointer_window = 512;
 
 }  // namespace
 
-RingPlan RingPlan::ideal(const CollectOptions& options, size_t cpu_count) {
+size_t RingPlan::record_size(uint32_t stack_window) {
+  return std::min(stack_window + kibibyte, 64 * kibibyte);
+}
+
+RingPlan RingPlan::ideal(const CollectOptions& options, std::span<const SampledEvent> events,
+                         size_t cpu_count) {
   const uint32_t window = options.stack_size.value_or(
-      options.unwind == CollectOptions::Unwind::fp ? frame_pointer_window : largest_stack_window);
-  // The ring pays for the whole window, used or not. It should outlast 60 ms in which the reader cannot run.
-  // Context switches and page faults come at any rate.
-  const size_t record_size = std::min(window + kibibyte, 64 * kibibyte);
-  const size_t wanted = std::ranges::any_of(choose_events(options), &SampledEvent::has_fixed_period)
-                            ? largest_ring
-                            : std::bit_ceil(record_size * options.frequency *
-                                            std::max<size_t>(options.events.size(), 1) * 60 / 1000);
+      options.unwind == UnwindMethod::frame_pointers ? frame_pointer_window : largest_stack_window);
+  // A ring should outlast 60 ms in which the reader cannot run. Events other than clocks come at any rate.
+  const size_t wanted =
+      std::ranges::all_of(events, &SampledEvent::is_clock)
+          ? std::bit_ceil(record_size(window) * options.frequency * events.size() * 60 / 1000)
+          : largest_ring;
   const size_t affordable = std::min(largest_ring, std::bit_floor(largest_total / cpu_count));
   return {std::max(std::min(wanted, affordable), granted_ring), 256 * kibibyte, window,
           options.stack_size.has_value()};

@@ -4,8 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 
-#include "pgcollect/options.h"
+#include "pgcollect/perf_source/event_choice.h"
 
 namespace profgrind {
 
@@ -15,7 +16,10 @@ struct RingPlan {
   uint32_t stack_window = 0;
   bool window_is_fixed = false;
 
-  static RingPlan ideal(const CollectOptions& options, size_t cpu_count);
+  static RingPlan ideal(const CollectOptions& options, std::span<const SampledEvent> events,
+                        size_t cpu_count);
+  // A sample takes its whole stack window in the ring, however little of it is used.
+  static size_t record_size(uint32_t stack_window);
   // The next plan to try when the kernel will not lock this much.
   std::optional<RingPlan> smaller() const;
 };

@@ -17,7 +17,7 @@ bool add_channel(std::vector<Channel>& channels, Traffic traffic, int cpu, size_
   attributes.watermark = 1;
   attributes.wakeup_watermark = traffic == Traffic::tracking ? 1 : static_cast<uint32_t>(size / 4);
   FileDescriptor owner = open_event(attributes, 0, cpu);
-  if (!owner && errno == ENODEV) return true;
+  if (!owner && errno == ENODEV) return true;  // the CPU is offline
   if (!owner) throw Error("{}", Refusal::on_this_machine(errno).explain());
   std::unique_ptr<Ring> ring = Ring::map(owner.get(), size);
   if (!ring) return false;
@@ -41,8 +41,9 @@ bool add_channels(std::vector<Channel>& channels, const RingPlan& plan, const st
 
 }  // namespace
 
-RingSet::RingSet(const CollectOptions& options, const std::vector<int>& cpus)
-    : plan(RingPlan::ideal(options, cpus.size())) {
+RingSet::RingSet(const CollectOptions& options, std::span<const SampledEvent> events,
+                 const std::vector<int>& cpus)
+    : plan(RingPlan::ideal(options, events, cpus.size())) {
   while (!add_channels(channels, plan, cpus, options.off_cpu)) {
     channels.clear();
     const std::optional<RingPlan> smaller = plan.smaller();
@@ -53,6 +54,7 @@ RingSet::RingSet(const CollectOptions& options, const std::vector<int>& cpus)
     }
     plan = *smaller;
   }
+  if (channels.empty()) throw Error("{}", Refusal::on_this_machine(ENODEV).explain());
 }
 
 perf_event_attr idle_event() {

@@ -15,21 +15,18 @@ namespace profgrind {
 
 enum class Traffic { tracking, switches, samples };
 
+// One ring of one CPU.
 struct Channel {
   Traffic traffic{};
   int cpu = 0;
   FileDescriptor owner;  // an idle event on the collector itself, which outlives every profiled thread
   std::unique_ptr<Ring> ring;
   uint64_t reported_lost = 0;  // by records in the ring
-
-  uint64_t& lost_in(Totals& totals) const {
-    return traffic == Traffic::samples ? totals.lost_samples : totals.lost_events;
-  }
 };
 
 struct RingSet {
   // Leaves out CPUs that are offline. Throws Error, with the remedy, if the kernel refuses.
-  RingSet(const CollectOptions& options, const std::vector<int>& cpus);
+  RingSet(const CollectOptions& options, std::span<const SampledEvent> events, const std::vector<int>& cpus);
 
   RingPlan plan;
   std::vector<Channel> channels;  // in the order of Traffic

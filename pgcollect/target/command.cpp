@@ -50,8 +50,8 @@ void Command::start() {
 }
 
 void Command::pass_on(Signals::Received signal) {
-  const bool has_it = signal.from_terminal && getpgid(child_.pid()) == group_;
-  if (!signal.toggles_sampling && !has_it && !has_ended()) kill(child_.pid(), signal.number);
+  const bool got_it_too = signal.from_terminal && getpgid(child_.pid()) == group_;
+  if (!signal.toggles_sampling && !got_it_too && !has_ended()) kill(child_.pid(), signal.number);
 }
 
 int Command::wait() {

@@ -34,6 +34,7 @@ class Command {
   void start();
   void pass_on(Signals::Received signal);
   bool has_ended() { return child_.has_ended(); }
+  CpuTimeRecord cpu_time() const { return child_.cpu_time(); }
   // Passes signals on until the command ends, and gives its status as a shell would.
   int wait();
 

@@ -3,20 +3,19 @@
 #include <sys/prctl.h>
 
 #include "capture/procfs/live_process.h"
-#include "pgcollect/options.h"
 #include "pgcollect/target/child.h"
 #include "pgcollect/target/reader_priority.h"
 
 namespace profgrind {
 
-Job::Job(Signals& signals) {
+Job::Job(Signals& signals, int failure_status) {
   const pid_t collector = needs_own_session() ? fork() : -1;
   if (collector > 0) {
     _exit(
         Child(collector).wait(signals, [&](Signals::Received signal) { Signals::relay(signal, collector); }));
   }
   if (collector == 0 && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != pid_)) {
-    _exit(pgcollect_program().failure_status);
+    _exit(failure_status);
   }
 }
 

@@ -1,5 +1,6 @@
-// pgcollect as its caller sees it. A collector that needs a session of its own is a second process; the first
-// stays in the caller's job, relays signals to it, and ends with its status.
+// The shell job that pgcollect runs as. Under autogroup scheduling the collector needs its own session, which
+// a job's leader cannot start. So it forks: the first process stays in the job, relays signals to the second,
+// and exits with its status.
 #pragma once
 
 #include <sys/types.h>
@@ -12,11 +13,11 @@ namespace profgrind {
 class Job {
  public:
   // Returns only in the collector. Create it before any thread.
-  explicit Job(Signals& signals);
+  Job(Signals& signals, int failure_status);
 
   // The process that the caller started.
   uint32_t pid() const { return static_cast<uint32_t>(pid_); }
-  // A collector that has left the job cannot ask the terminal.
+  // This asks /proc, since a collector in its own session has no terminal to ask.
   bool is_in_background() const;
 
   // Call it once the command has been forked, which stays in the job and keeps the terminal.

@@ -17,14 +17,14 @@ bool run_in_real_time() {
   return sched_setscheduler(0, SCHED_FIFO, &lowest) == 0;
 }
 
+}  // namespace
+
 bool may_run_in_real_time() {
   sched_param parameters{};
   sched_getparam(0, &parameters);
   const int policy = sched_getscheduler(0);
   return run_in_real_time() && sched_setscheduler(0, policy, &parameters) == 0;
 }
-
-}  // namespace
 
 void prefer_prompt_wakeups() {
   if (run_in_real_time()) return;
@@ -40,26 +40,30 @@ void prefer_prompt_wakeups() {
   if (sched_getscheduler(0) == SCHED_OTHER) syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
-bool schedules_by_sessions() {
-  // Where control groups share the CPUs out, sessions do not count.
-  const std::string controllers = try_read_file("/sys/fs/cgroup/cgroup.subtree_control").value_or("");
-  for (std::string_view rest = controllers; !rest.empty();) {
-    if (take_word(rest) == "cpu") return false;
+bool has_cpu_controller(std::string_view subtree_control, std::string_view own_groups) {
+  while (!subtree_control.empty()) {
+    if (take_word(subtree_control) == "cpu") return true;
   }
-  const std::string groups = try_read_file("/proc/self/cgroup").value_or("");
-  for (std::string_view rest = groups; !rest.empty();) {
-    std::string_view line = take_until(rest, '\n');
+  while (!own_groups.empty()) {
+    std::string_view line = take_until(own_groups, '\n');
     take_until(line, ':');
     for (std::string_view names = take_until(line, ':'); !names.empty();) {
-      if (take_until(names, ',') == "cpu" && line != "/") return false;
+      if (take_until(names, ',') == "cpu" && line != "/") return true;
     }
   }
-  return try_read_file("/proc/sys/kernel/sched_autogroup_enabled") == "1\n";
+  return false;
+}
+
+bool has_autogroup_scheduling() {
+  return try_read_file("/proc/sys/kernel/sched_autogroup_enabled") == "1\n" &&
+         !has_cpu_controller(try_read_file("/sys/fs/cgroup/cgroup.subtree_control").value_or(""),
+                             try_read_file("/proc/self/cgroup").value_or(""));
 }
 
 bool needs_own_session() {
-  // What init starts without setsid is in no session, and each of its threads weighs as much as a whole one.
-  return !may_run_in_real_time() && schedules_by_sessions() &&
+  // A program that init started without setsid has no autogroup. Each of its threads then weighs as much as a
+  // whole session, so a session of the collector's own would not help.
+  return !may_run_in_real_time() && has_autogroup_scheduling() &&
          !try_read_file("/proc/self/autogroup").value_or("").empty();
 }
 

@@ -12,7 +12,7 @@
 namespace profgrind {
 namespace {
 
-// Unlike the others it is queued, and never merged with one that is pending. Its value is a Relayed.
+// Signals are relayed inside a real-time signal, which is queued and never merged with a pending one.
 const int relay_signal = SIGRTMIN;
 
 struct Relayed {
@@ -53,13 +53,13 @@ std::optional<Signals::Received> Signals::take() {
       signal = {static_cast<int>(relayed.number), relayed.from_terminal != 0, false, relayed.sender, true};
     }
     signal.toggles_sampling = can_pause_ && signal.number == SIGUSR1;
-    if (number != SIGCHLD && !is_echo(signal)) return signal;
+    if (number != SIGCHLD && !is_duplicate(signal)) return signal;
   }
   return std::nullopt;
 }
 
-// `pkill pgcollect` reaches the collector twice: by itself, and through the relay.
-bool Signals::is_echo(Received signal) {
+// `pkill pgcollect` signals both processes, so the collector gets the signal directly and through the relay.
+bool Signals::is_duplicate(Received signal) {
   const std::optional<Received> last = std::exchange(last_, signal);
   const uint64_t time = now();
   const bool is_recent = time - std::exchange(last_time_, time) < 5 * second;

@@ -23,13 +23,13 @@ class Signals {
   // Also readable when a child has ended.
   int descriptor() const { return descriptor_.get(); }
   std::optional<Received> take();
-  // To another process with the same Signals, which then takes it as it was received here.
+  // Forwards a signal to the collector's second process, with its sender and origin.
   static void relay(Received signal, pid_t process);
   // For a child between fork and exec: leaves signals as they were when pgcollect started.
   void restore() const;
 
  private:
-  bool is_echo(Received signal);
+  bool is_duplicate(Received signal);
 
   bool can_pause_;
   sigset_t original_mask_{};

@@ -20,7 +20,7 @@ void FrameTree::add_nodes(const Profile& profile) {
   // All frames in one array, outermost first, which stays in the cache.
   std::vector<FrameId> frames;
   Table<LocationId, std::pair<uint32_t, uint32_t>> spans;
-  for (const Location& location : profile.locations) {
+  for (const Location& location : profile.code.locations) {
     spans.add({frames.size(), location.frames.size()});
     frames.insert(frames.end(), location.frames.rbegin(), location.frames.rend());
   }
@@ -31,11 +31,11 @@ void FrameTree::add_nodes(const Profile& profile) {
     bool is_sampled : 1;
   };
   constexpr uint32_t low_bits = 0x7fffffff;
-  Table<StackId, Room> rooms(profile.stacks.size());
-  for (const Sample& sample : profile.samples) rooms[sample.stack].is_sampled = true;
+  Table<StackId, Room> rooms(profile.code.stacks.size());
+  for (const Row& sample : profile.rows) rooms[sample.stack].is_sampled = true;
   uint64_t count = 0;
   for (uint32_t index = rooms.size(); index-- > 0;) {
-    const StackNode& stack = profile.stacks[StackId{index}];
+    const StackNode& stack = profile.code.stacks[StackId{index}];
     Room& room = rooms[StackId{index}];
     if (!room.is_sampled) continue;
     count += spans[stack.location].second;
@@ -51,7 +51,7 @@ void FrameTree::add_nodes(const Profile& profile) {
   Room roots{};
   for (const StackId id : rooms.ids()) {
     if (!rooms[id].is_sampled) continue;
-    const StackNode& stack = profile.stacks[id];
+    const StackNode& stack = profile.code.stacks[id];
     Room& above = stack.parent == no_id<StackId> ? roots : rooms[stack.parent];
     NodeId parent = stack.parent == no_id<StackId> ? no_id<NodeId> : node_of[stack.parent];
     uint32_t next = above.number;
@@ -68,7 +68,7 @@ void FrameTree::add_nodes(const Profile& profile) {
 
 void FrameTree::add_costs(const Profile& profile) {
   rows_.resize(nodes.size() + 1);
-  for (const Sample& sample : profile.samples) rows_[node_of[sample.stack]] = RowId{1};
+  for (const Row& sample : profile.rows) rows_[node_of[sample.stack]] = RowId{1};
   uint32_t row_count = 0;
   for (RowId& row : rows_) row_count += index_of(std::exchange(row, RowId{row_count}));
   sums_.resize(row_count + 1);
@@ -77,11 +77,11 @@ void FrameTree::add_costs(const Profile& profile) {
   for (const char* name : {"samples", "samples_after", "samples_before"}) {
     if (const std::optional<size_t> column = profile.find_value(name)) counts.push_back(*column);
   }
-  for (size_t i = 0; i < profile.samples.size(); ++i) {
+  for (size_t i = 0; i < profile.rows.size(); ++i) {
     const std::span<const int64_t> values = profile.values_of(i);
     int64_t weight = 1;
     for (const size_t column : counts) weight = std::max(weight, std::abs(values[column]));
-    const NodeId node = node_of[profile.samples[i].stack];
+    const NodeId node = node_of[profile.rows[i].stack];
     sums_.add(RowId{index_of(rows_[node]) + 1}, values, weight);
     frame_self.add(nodes[node].frame(), values, weight);
   }

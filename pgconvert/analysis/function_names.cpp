@@ -70,7 +70,7 @@ class Namer {
     for (const auto& [module, members] : by_module) {
       if (members.size() > 1) tell_apart_within_module(members);
       if (module == profile_.functions[costliest].module) continue;
-      const std::string& path = profile_.modules[module].path;
+      const std::string& path = profile_.code.modules[module].path;
       for (const FunctionId id : members) remark(id, names_[id] == base_name(path) ? path : base_name(path));
     }
   }

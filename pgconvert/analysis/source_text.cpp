@@ -51,7 +51,7 @@ std::vector<std::string> split_lines(std::string_view text) {
 
 const SourceText::File& SourceText::file(SourceFileId id, ModuleId module) {
   const auto [found, is_new] = files_.try_emplace(id);
-  if (is_new) found->second = read(report_.profile.source_files[id], report_.profile.modules[module]);
+  if (is_new) found->second = read(report_.profile.source_files[id], report_.profile.code.modules[module]);
   return found->second;
 }
 

@@ -18,7 +18,7 @@ class ModuleSymbolizer {
   ModuleSymbolizer(const Profile& profile, ModuleId module, const SymbolizeSettings& settings,
                    FileSearch& search)
       : profile_(profile),
-        module_(profile.modules[module]),
+        module_(profile.code.modules[module]),
         settings_(settings),
         search_(search),
         segments_(module_.segments),
@@ -26,18 +26,18 @@ class ModuleSymbolizer {
 
   SymbolizedModule run(std::span<const LocationId> locations) {
     const auto is_unnamed = [&](LocationId id) {
-      return profile_.given_names(profile_.locations[id]) == nullptr;
+      return profile_.given_names(profile_.code.locations[id]) == nullptr;
     };
     const bool has_unnamed = std::ranges::any_of(locations, is_unnamed);
     if (has_file() && settings_.detail != Detail::object && (has_unnamed || settings_.instructions)) {
       open_files(std::ranges::any_of(locations, [&](LocationId id) {
-        return profile_.symbols[profile_.locations[id].symbol].is_unresolved();
+        return profile_.code.symbols[profile_.code.locations[id].symbol].is_unresolved();
       }));
     }
     std::vector<std::pair<ElfAddress, uint32_t>> order;
     order.reserve(locations.size());
     for (const LocationId id : locations) {
-      order.emplace_back(address_of(profile_.locations[id].offset), order.size());
+      order.emplace_back(address_of(profile_.code.locations[id].offset), order.size());
     }
     if (has_unnamed || call_starts_) std::ranges::sort(order);
     std::vector<ElfAddress> addresses(order.size());
@@ -48,7 +48,7 @@ class ModuleSymbolizer {
     SymbolId previous = no_id<SymbolId>;
     for (size_t i = 0; i < order.size(); ++i) {
       const uint32_t index = order[i].second;
-      const Location& location = profile_.locations[locations[index]];
+      const Location& location = profile_.code.locations[locations[index]];
       // With no more to go on than the stored symbol, its locations are all alike.
       const bool repeats = i != 0 && !files_.code && !symbols_ && !files_.dwarf &&
                            location.given == no_id<GivenLocationId> && location.symbol == previous;
@@ -135,9 +135,9 @@ class ModuleSymbolizer {
 
   // The stored symbol, unless a file that was found has a better one.
   CodeSymbol symbol_of(const Location& location, ElfAddress address) {
-    const Symbol& stored = profile_.symbols[location.symbol];
+    const Symbol& stored = profile_.code.symbols[location.symbol];
     CodeSymbol symbol{address_of(stored.start), address_of(stored.owner), stored.name, stored.is_part};
-    if (settings_.detail == Detail::object && module_.kind != ModuleKind::invented) {
+    if (settings_.detail == Detail::object && module_.kind != ModuleKind::pseudo) {
       return {{}, {}, std::string(base_name(module_.path))};
     }
     if (module_.kind == ModuleKind::anonymous && symbol.name.empty()) symbol.name = module_.path;
@@ -169,7 +169,7 @@ class ModuleSymbolizer {
       const bool is_described = source.function != no_id<SourceFunctionId>;
       const FunctionId id = is_described ? table_.function(source.function) : table_.function(symbol);
       result.frames.push_back({id, table_.file(source.file), source.line, instruction});
-      if (!finder_ && has_file() && profile_.symbols[location.symbol].is_unresolved()) {
+      if (!finder_ && has_file() && profile_.code.symbols[location.symbol].is_unresolved()) {
         table_.functions[id].is_placeholder = true;
       }
       // Assembly, and code built with line tables only, does not say where a function is declared.

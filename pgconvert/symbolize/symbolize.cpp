@@ -24,18 +24,18 @@ using Results = Table<ModuleId, SymbolizedModule>;
 void merge_same_builds(Profile& profile) {
   FlatMap<std::pair<std::string_view, std::string_view>, ModuleId> readable;
   const auto key = [&](ModuleId id) {
-    return std::pair<std::string_view, std::string_view>(profile.modules[id].path,
-                                                         profile.modules[id].identity.build_id);
+    return std::pair<std::string_view, std::string_view>(profile.code.modules[id].path,
+                                                         profile.code.modules[id].identity.build_id);
   };
-  for (const ModuleId id : profile.modules.ids()) {
-    if (!profile.modules[id].segments.empty() && !key(id).second.empty()) readable[key(id)] = id;
+  for (const ModuleId id : profile.code.modules.ids()) {
+    if (!profile.code.modules[id].segments.empty() && !key(id).second.empty()) readable[key(id)] = id;
   }
-  Table<SymbolId, uint8_t> is_named(profile.symbols.size());
-  for (const Location& location : profile.locations) {
+  Table<SymbolId, uint8_t> is_named(profile.code.symbols.size());
+  for (const Location& location : profile.code.locations) {
     if (profile.given_names(location) != nullptr) is_named[location.symbol] = 1;
   }
-  for (const SymbolId id : profile.symbols.ids()) {
-    Symbol& symbol = profile.symbols[id];
+  for (const SymbolId id : profile.code.symbols.ids()) {
+    Symbol& symbol = profile.code.symbols[id];
     if (!symbol.is_unresolved() || is_named[id] != 0) continue;
     if (const auto found = readable.find(key(symbol.module)); found != readable.end()) {
       symbol.module = found->second;
@@ -46,23 +46,23 @@ void merge_same_builds(Profile& profile) {
 Results symbolize_modules(const Profile& profile, const LocationsByModule& locations,
                           const SymbolizeSettings& settings, FileSearch& search, Progress& progress) {
   std::vector<ModuleId> jobs;
-  for (const ModuleId module : profile.modules.ids()) {
+  for (const ModuleId module : profile.code.modules.ids()) {
     if (!locations[module].empty()) jobs.push_back(module);
   }
   std::ranges::stable_sort(jobs, std::greater(), [&](ModuleId module) { return locations[module].size(); });
 
-  Results results(profile.modules.size());
+  Results results(profile.code.modules.size());
   std::atomic<size_t> next = 0;
   const auto work = [&] {
     for (size_t job = next++; job < jobs.size(); job = next++) {
-      progress.begin(fmt::format("symbolizing {} ({} of {})", base_name(profile.modules[jobs[job]].path),
+      progress.begin(fmt::format("symbolizing {} ({} of {})", base_name(profile.code.modules[jobs[job]].path),
                                  job + 1, jobs.size()));
       results[jobs[job]] = symbolize_module(profile, jobs[job], locations[jobs[job]], settings, search);
     }
   };
   std::vector<std::future<void>> workers;
   // Starting a thread takes as long as naming a few hundred locations.
-  const bool is_quick = settings.detail != Detail::source && profile.locations.size() < 1500;
+  const bool is_quick = settings.detail != Detail::source && profile.code.locations.size() < 1500;
   const size_t thread_count = is_quick ? 1 : std::thread::hardware_concurrency();
   for (size_t i = 1; i < std::min(thread_count, jobs.size()); ++i) {
     workers.push_back(std::async(std::launch::async | std::launch::deferred, work));
@@ -79,12 +79,12 @@ void merge(Profile& profile, const LocationsByModule& locations, Results& result
   size_t function_count = 0;
   for (const SymbolizedModule& result : results) function_count += result.functions.size();
   profile.functions.reserve(function_count);
-  profile.frames.reserve(profile.locations.size());
+  profile.frames.reserve(profile.code.locations.size());
   // Frames without a line or an instruction need no hashing.
   Table<FunctionId, FrameId> plain_frames(function_count, no_id<FrameId>);
-  for (const ModuleId module : profile.modules.ids()) {
+  for (const ModuleId module : profile.code.modules.ids()) {
     SymbolizedModule& result = results[module];
-    if (!result.binary_path.empty()) profile.modules[module].path = result.binary_path;
+    if (!result.binary_path.empty()) profile.code.modules[module].path = result.binary_path;
     Table<SourceFileId, SourceFileId> files;
     for (const SourceFile& file : result.files) {
       const SourceFileId id =
@@ -102,7 +102,7 @@ void merge(Profile& profile, const LocationsByModule& locations, Results& result
       profile.functions.add(std::move(function));
     }
     for (size_t i = 0; i < result.places.size(); ++i) {
-      Location& location = profile.locations[locations[module][i]];
+      Location& location = profile.code.locations[locations[module][i]];
       location.in_part = result.places[i].in_part;
       location.frames.reserve(result.places[i].frames.size());
       for (Frame frame : result.places[i].frames) {
@@ -122,17 +122,18 @@ void merge(Profile& profile, const LocationsByModule& locations, Results& result
 
 void check_frame_count(const Profile& profile) {
   size_t longest = 0;
-  for (const Location& location : profile.locations) longest = std::max(longest, location.frames.size());
-  if (longest * profile.stacks.size() <= most_frames) return;
+  for (const Location& location : profile.code.locations) longest = std::max(longest, location.frames.size());
+  if (longest * profile.code.stacks.size() <= most_frames) return;
   size_t count = 0;
-  for (const StackNode& node : profile.stacks) count += profile.locations[node.location].frames.size();
+  for (const StackNode& node : profile.code.stacks)
+    count += profile.code.locations[node.location].frames.size();
   check_limit(count, most_frames, "frames");
 }
 
 ModuleId busiest_module(const Profile& profile) {
-  Table<ModuleId, uint64_t> samples(profile.modules.size());
-  for (size_t i = 0; i < profile.samples.size(); ++i) {
-    samples[profile.module_of(profile.stacks[profile.samples[i].stack].location)] +=
+  Table<ModuleId, uint64_t> samples(profile.code.modules.size());
+  for (size_t i = 0; i < profile.rows.size(); ++i) {
+    samples[profile.code.module_of(profile.code.stacks[profile.rows[i].stack].location)] +=
         static_cast<uint64_t>(std::abs(profile.values_of(i)[profile.default_value]));
   }
   return ModuleId{static_cast<uint32_t>(std::max_element(samples.begin(), samples.end()) - samples.begin())};
@@ -142,9 +143,9 @@ void report_gaps(const Profile& profile, const Results& results, const Symbolize
                  const Console& console) {
   constexpr size_t most_listed = 5;
   std::vector<std::string> missing;
-  for (const ModuleId id : profile.modules.ids()) {
+  for (const ModuleId id : profile.code.modules.ids()) {
     const SymbolizedModule& result = results[id];
-    const std::string& path = profile.modules[id].path;
+    const std::string& path = profile.code.modules[id].path;
     if (!result.problem.empty()) {
       console.warn(fmt::format("{}: some debug information is unusable: {}", path, result.problem));
     }
@@ -154,7 +155,7 @@ void report_gaps(const Profile& profile, const Results& results, const Symbolize
   std::ranges::sort(missing);
   missing.erase(std::unique(missing.begin(), missing.end()), missing.end());
   if (!missing.empty()) {
-    const bool has_names = profile.recording.format == "pgdata" || profile.given.functions.size() != 0;
+    const bool has_names = profile.info.format == FileFormat::pgdata || profile.given.functions.size() != 0;
     console.warn(fmt::format(
         "{} are missing for {}{}. Point --binary, --debug-dir or --sysroot at the recorded "
         "build, or record again",
@@ -162,11 +163,11 @@ void report_gaps(const Profile& profile, const Results& results, const Symbolize
         : settings.instructions                         ? "source lines or instructions"
                                                         : "source lines",
         join(first_few(missing, most_listed), ", "), has_names ? "; using the names in the recording" : ""));
-  } else if (settings.detail == Detail::source && !profile.samples.empty()) {
+  } else if (settings.detail == Detail::source && !profile.rows.empty()) {
     if (const ModuleId busiest = busiest_module(profile); results[busiest].lack == Lack::debug_information) {
       console.note(fmt::format(
           "{} has no source lines: build it with -g, install its debug package, or set DEBUGINFOD_URLS",
-          profile.modules[busiest].path));
+          profile.code.modules[busiest].path));
     }
   }
 }
@@ -174,7 +175,8 @@ void report_gaps(const Profile& profile, const Results& results, const Symbolize
 void report_unused_binaries(const Profile& profile, const SearchPaths& paths, const Console& console) {
   for (const std::string& path : paths.binaries) {
     const std::unique_ptr<ElfFile> file = ElfFile::open(path);
-    if (!file || std::none_of(profile.modules.begin(), profile.modules.end(), [&](const Module& module) {
+    if (!file ||
+        std::none_of(profile.code.modules.begin(), profile.code.modules.end(), [&](const Module& module) {
           return is_same_build(*file, module, true) &&
                  (!module.identity.hints || base_name(module.path) == base_name(path));
         })) {
@@ -188,9 +190,9 @@ void report_unused_binaries(const Profile& profile, const SearchPaths& paths, co
 void symbolize(Profile& profile, const SymbolizeSettings& settings, FileSearch& search,
                const Console& console) {
   merge_same_builds(profile);
-  LocationsByModule locations(profile.modules.size());
-  for (const LocationId location : profile.locations.ids()) {
-    locations[profile.module_of(location)].push_back(location);
+  LocationsByModule locations(profile.code.modules.size());
+  for (const LocationId location : profile.code.locations.ids()) {
+    locations[profile.code.module_of(location)].push_back(location);
   }
 
   Results results = symbolize_modules(profile, locations, settings, search, console.progress());
@@ -200,7 +202,7 @@ void symbolize(Profile& profile, const SymbolizeSettings& settings, FileSearch& 
   check_frame_count(profile);
   if (settings.detail == Detail::source && settings.inlines && settings.names == NameStyle::full &&
       settings.source_map.empty()) {
-    for (Location& location : profile.locations) {
+    for (Location& location : profile.code.locations) {
       location.is_as_given = profile.given_names(location) != nullptr;
     }
   }

@@ -63,12 +63,12 @@ class BuildMatcher {
   };
 
   void survey() {
-    accounts_.resize(profile_.modules.size());
-    is_comparison_ = std::ranges::any_of(profile_.samples, &Sample::is_base);
+    accounts_.resize(profile_.code.modules.size());
+    is_comparison_ = std::ranges::any_of(profile_.rows, &Row::is_base);
     const Table<LocationId, uint8_t> sides = profile_.sampled_locations();
-    for (const LocationId id : profile_.locations.ids()) {
-      const Location& location = profile_.locations[id];
-      Account& account = accounts_[profile_.module_of(id)];
+    for (const LocationId id : profile_.code.locations.ids()) {
+      const Location& location = profile_.code.locations[id];
+      Account& account = accounts_[profile_.code.module_of(id)];
       account.sides |= sides[id];
       account.has_lines |= profile_.frames[location.frames.front()].line != 0;
       account.has_inlines |= location.frames.size() > 1;
@@ -83,15 +83,15 @@ class BuildMatcher {
   std::map<std::string, Family> find_families() const {
     // Folded stacks name no objects, so their functions may be anyone's.
     const auto name_of = [&](ModuleId id) {
-      return profile_.has_folded_input ? std::string_view("/") : base_name(profile_.modules[id].path);
+      return profile_.has_folded_input ? std::string_view("/") : base_name(profile_.code.modules[id].path);
     };
     std::map<std::string_view, uint8_t> sides;
-    for (const ModuleId id : profile_.modules.ids()) sides[name_of(id)] |= accounts_[id].sides;
+    for (const ModuleId id : profile_.code.modules.ids()) sides[name_of(id)] |= accounts_[id].sides;
     std::map<std::string, Family> families;
-    for (const ModuleId id : profile_.modules.ids()) {
+    for (const ModuleId id : profile_.code.modules.ids()) {
       if (accounts_[id].sides == 0) continue;
-      const bool is_guessed =
-          is_comparison_ && sides[name_of(id)] != both_sides && profile_.modules[id].kind == ModuleKind::file;
+      const bool is_guessed = is_comparison_ && sides[name_of(id)] != both_sides &&
+                              profile_.code.modules[id].kind == ModuleKind::file;
       Family& family =
           families[is_guessed ? "//" + std::string(kin_of(name_of(id))) : std::string(name_of(id))];
       family.modules.push_back(id);
@@ -123,7 +123,7 @@ class BuildMatcher {
     if (!family.is_guessed) return;
     std::vector<std::string> names;
     names.reserve(matched.size());
-    for (const ModuleId id : matched) names.emplace_back(base_name(profile_.modules[id].path));
+    for (const ModuleId id : matched) names.emplace_back(base_name(profile_.code.modules[id].path));
     console_.note(fmt::format("comparing the functions of {} by name", list_in_words(names)));
   }
 
@@ -131,7 +131,7 @@ class BuildMatcher {
   void match_namesakes(const std::vector<FunctionId>& group, bool needs_both_sides) {
     const auto function = [&](FunctionId id) -> const Function& { return profile_.functions[id]; };
     const auto build_id = [&](FunctionId id) {
-      return std::string_view(profile_.modules[function(id).module].identity.build_id);
+      return std::string_view(profile_.code.modules[function(id).module].identity.build_id);
     };
     std::set<ModuleId> modules;
     uint8_t sides = 0;
@@ -164,7 +164,7 @@ class BuildMatcher {
     const FunctionId best = *std::ranges::max_element(members, {}, [&](FunctionId id) {
       const Function& function = profile_.functions[id];
       const Account& account = accounts_[function.module];
-      return std::tuple(!profile_.modules[function.module].path.empty(), account.sides & input_side,
+      return std::tuple(!profile_.code.modules[function.module].path.empty(), account.sides & input_side,
                         account.has_lines);
     });
     for (const FunctionId id : members) {
@@ -178,10 +178,10 @@ class BuildMatcher {
   void level_detail(const std::vector<ModuleId>& modules) {
     const auto bare = std::ranges::find_if(modules, [&](ModuleId id) {
       return !accounts_[id].has_lines && !accounts_[id].is_given &&
-             profile_.modules[id].kind == ModuleKind::file;
+             profile_.code.modules[id].kind == ModuleKind::file;
     });
     const bool names_objects =
-        std::ranges::none_of(modules, [&](ModuleId id) { return profile_.modules[id].path.empty(); });
+        std::ranges::none_of(modules, [&](ModuleId id) { return profile_.code.modules[id].path.empty(); });
     const bool loses_inlines =
         names_objects && bare != modules.end() &&
         std::ranges::any_of(modules, [&](ModuleId id) { return accounts_[id].has_inlines; });
@@ -189,11 +189,11 @@ class BuildMatcher {
       console_.note(
           fmt::format("one build of {} has no debug information, so inlined functions count as their hosts "
                       "in all; keep that build, and name it with --binary",
-                      profile_.modules[*bare].path));
+                      profile_.code.modules[*bare].path));
     }
-    const std::string& build_id = profile_.modules[modules.front()].identity.build_id;
+    const std::string& build_id = profile_.code.modules[modules.front()].identity.build_id;
     const bool is_one_build = !build_id.empty() && std::ranges::all_of(modules, [&](ModuleId id) {
-      return profile_.modules[id].identity.build_id == build_id;
+      return profile_.code.modules[id].identity.build_id == build_id;
     });
     for (const ModuleId id : modules) {
       accounts_[id].loses_inlines = loses_inlines;
@@ -205,9 +205,9 @@ class BuildMatcher {
     const ModuleId module = profile_.functions[frame.function].module;
     frame.function = replacements_[frame.function];
     const Function& function = profile_.functions[frame.function];
-    const std::string& build_id = profile_.modules[module].identity.build_id;
+    const std::string& build_id = profile_.code.modules[module].identity.build_id;
     if (function.module != module &&
-        (build_id.empty() || build_id != profile_.modules[function.module].identity.build_id)) {
+        (build_id.empty() || build_id != profile_.code.modules[function.module].identity.build_id)) {
       frame.instruction = {};
     }
     if (accounts_[module].loses_lines) frame = {frame.function, function.file, 0, {}};
@@ -218,11 +218,11 @@ class BuildMatcher {
     FlatMap<Frame::Key, FrameId> frames;
     std::map<Frames, LocationId> by_frames;
     Table<LocationId, LocationId> locations;
-    for (const LocationId id : profile_.locations.ids()) {
+    for (const LocationId id : profile_.code.locations.ids()) {
       locations.add(id);
-      const Account& account = accounts_[profile_.module_of(id)];
+      const Account& account = accounts_[profile_.code.module_of(id)];
       if (!account.is_matched) continue;
-      Location& location = profile_.locations[id];
+      Location& location = profile_.code.locations[id];
       location.is_as_given = false;
       if (account.loses_inlines) location.frames = {location.frames.back()};
       for (FrameId& frame_id : location.frames) {
@@ -231,7 +231,7 @@ class BuildMatcher {
       }
       if (is_comparison_) locations[id] = by_frames.try_emplace(location.frames, id).first->second;
     }
-    for (StackNode& node : profile_.stacks) node.location = locations[node.location];
+    for (StackNode& node : profile_.code.stacks) node.location = locations[node.location];
   }
 
   Profile& profile_;

@@ -9,8 +9,8 @@ namespace {
 // Of the magnitudes of one value.
 int64_t total_of(const Profile& profile, size_t value, bool of_base) {
   int64_t total = 0;
-  for (size_t i = 0; i < profile.samples.size(); ++i) {
-    if (profile.samples[i].is_base == of_base) total += std::abs(profile.values_of(i)[value]);
+  for (size_t i = 0; i < profile.rows.size(); ++i) {
+    if (profile.rows[i].is_base == of_base) total += std::abs(profile.values_of(i)[value]);
   }
   return total;
 }
@@ -22,14 +22,14 @@ void normalize_value(Profile& profile, size_t value) {
   const double ratio = static_cast<double>(to) / static_cast<double>(from);
   const auto scaled = [&](size_t i) { return static_cast<double>(profile.values_of(i)[value]) * ratio; };
   double rounded_total = 0;
-  for (size_t i = 0; i < profile.samples.size(); ++i) {
-    if (!profile.samples[i].is_base) rounded_total += std::abs(std::round(scaled(i)));
+  for (size_t i = 0; i < profile.rows.size(); ++i) {
+    if (!profile.rows[i].is_base) rounded_total += std::abs(std::round(scaled(i)));
   }
   // pprof rounds each sample by itself, which can turn a thousand counts of 1 into nothing.
   const bool must_carry = std::abs(rounded_total - static_cast<double>(to)) > static_cast<double>(to) / 1000;
   CarryingRounder rounder;
-  for (size_t i = 0; i < profile.samples.size(); ++i) {
-    if (!profile.samples[i].is_base) {
+  for (size_t i = 0; i < profile.rows.size(); ++i) {
+    if (!profile.rows[i].is_base) {
       profile.values_of(i)[value] = must_carry ? rounder.round(scaled(i)) : std::llround(scaled(i));
     }
   }
@@ -38,7 +38,7 @@ void normalize_value(Profile& profile, size_t value) {
 }  // namespace
 
 void compare_only(Profile& profile, const std::vector<size_t>& values) {
-  profile.keep_samples([&](const Sample& sample, std::span<int64_t> row) {
+  profile.keep_rows([&](const Row& sample, std::span<int64_t> row) {
     for (size_t i = 0; i < row.size(); ++i) {
       if (sample.is_base && std::ranges::count(values, i) == 0) row[i] = 0;
     }
@@ -54,8 +54,8 @@ void normalize(Profile& profile) {
 void drop_negative(Profile& profile, size_t value) {
   const FunctionPaths tree(profile);
   const Table<FunctionPathId, int64_t> changes = tree.sums(profile, value);
-  profile.keep_samples(
-      [&](const Sample& sample, std::span<int64_t>) { return changes[tree.of_stack[sample.stack]] > 0; });
+  profile.keep_rows(
+      [&](const Row& sample, std::span<int64_t>) { return changes[tree.of_stack[sample.stack]] > 0; });
 }
 
 std::vector<int64_t> reference_totals(const Profile& profile) {

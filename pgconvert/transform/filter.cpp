@@ -25,7 +25,7 @@ FrameFlags match_frames(const Profile& profile, const NameQuery& query, const Fu
     const bool is_in_file = frame.file != no_id<SourceFileId> && files[frame.file] != 0;
     flags.add(functions[frame.function] != 0 || is_in_file || modules[module] != 0);
     if (functions[frame.function] == 0 && is_in_file) path = &profile.source_files[frame.file].path;
-    if (functions[frame.function] == 0 && modules[module] != 0) path = &profile.modules[module].path;
+    if (functions[frame.function] == 0 && modules[module] != 0) path = &profile.code.modules[module].path;
   }
   if (std::ranges::count(flags, 1) == 0) {
     console.warn(query.text() + " matches no function, source file or object");
@@ -38,18 +38,18 @@ FrameFlags match_frames(const Profile& profile, const NameQuery& query, const Fu
 
 void keep_stacks(Profile& profile, const FrameFlags& flags, bool with_flag) {
   Table<StackId, uint8_t> has_flag;
-  for (const StackNode& node : profile.stacks) {
+  for (const StackNode& node : profile.code.stacks) {
     has_flag.add((node.parent != no_id<StackId> && has_flag[node.parent] != 0) ||
-                 std::ranges::any_of(profile.locations[node.location].frames,
+                 std::ranges::any_of(profile.code.locations[node.location].frames,
                                      [&](FrameId frame) { return flags[frame] != 0; }));
   }
-  profile.keep_samples(
-      [&](const Sample& sample, std::span<int64_t>) { return (has_flag[sample.stack] != 0) == with_flag; });
+  profile.keep_rows(
+      [&](const Row& sample, std::span<int64_t>) { return (has_flag[sample.stack] != 0) == with_flag; });
 }
 
 void hide_frames(Profile& profile, const FrameFlags& flags) {
   Table<LocationId, uint8_t> is_hidden;
-  for (Location& location : profile.locations) {
+  for (Location& location : profile.code.locations) {
     Frames shown;
     std::ranges::copy_if(location.frames, std::back_inserter(shown),
                          [&](FrameId frame) { return flags[frame] == 0; });
@@ -57,7 +57,7 @@ void hide_frames(Profile& profile, const FrameFlags& flags) {
     if (!shown.empty()) set_frames(location, std::move(shown));
   }
   restack(profile, [&](StackId parent, const StackNode& node) {
-    return is_hidden[node.location] != 0 ? parent : profile.stacks.add({parent, node.location});
+    return is_hidden[node.location] != 0 ? parent : profile.code.stacks.add({parent, node.location});
   });
 }
 
@@ -83,9 +83,9 @@ void filter_by_name(Profile& profile, const NameFilters& filters, const Console&
     unique_names = name_functions(profile, [&]() -> const FrameTree& { return tree; });
   }
   const auto apply = [&](const NameQuery& query, auto change) {
-    if (query.patterns.empty() || profile.samples.empty()) return;
+    if (query.patterns.empty() || profile.rows.empty()) return;
     change(match_frames(profile, query, unique_names, console));
-    if (profile.samples.empty()) console.warn(query.text() + " leaves no samples");
+    if (profile.rows.empty()) console.warn(query.text() + " leaves no samples");
   };
   apply(filters.focus, [&](const FrameFlags& flags) { keep_stacks(profile, flags, true); });
   apply(filters.ignore, [&](const FrameFlags& flags) { keep_stacks(profile, flags, false); });
@@ -102,8 +102,8 @@ void apply_drop_frames(Profile& profile, const Console& console) {
   }
   // What is left of each location.
   Table<LocationId, LocationId> rests;
-  for (const LocationId id : profile.locations.ids()) {
-    const Frames& frames = profile.locations[id].frames;
+  for (const LocationId id : profile.code.locations.ids()) {
+    const Frames& frames = profile.code.locations[id].frames;
     size_t count = frames.size();
     while (count > 0 && is_dropped[profile.frames[frames[count - 1]].function] == 0) --count;
     rests.add(count == 0 ? id : add_outer_part(profile, id, count));
@@ -118,7 +118,8 @@ void apply_drop_frames(Profile& profile, const Console& console) {
     states.add(above == State::closed || (above == State::open && !is_whole) ? State::closed
                : is_whole                                                    ? State::open
                                                                              : above);
-    return above == State::closed || rest == no_id<LocationId> ? parent : profile.stacks.add({parent, rest});
+    return above == State::closed || rest == no_id<LocationId> ? parent
+                                                               : profile.code.stacks.add({parent, rest});
   });
 }
 

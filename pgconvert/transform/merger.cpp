@@ -21,26 +21,24 @@ void Merger::add(Profile profile, const std::string& name, bool is_base) {
     adopt_header(profile);
   }
   const std::vector<size_t> columns = match_values(profile, name);
-  sum_.has_folded_input |= profile.recording.format == "folded";
-  if (!is_base) {
-    for (const auto field : totals_fields) sum_.totals.*field += profile.totals.*field;
-  }
+  sum_.has_folded_input |= profile.info.format == FileFormat::folded;
+  if (!is_base) sum_.stats += profile.stats;
   const Table<StackId, StackId> stacks = add_stacks(profile);
   const Table<ThreadId, ThreadId> threads = add_threads(profile);
   const Table<LabelSetId, LabelSetId> label_sets = add_label_sets(profile.given);
   std::vector<int64_t> values(columns.size());
-  for (size_t i = 0; i < profile.samples.size(); ++i) {
-    const Sample& old = profile.samples[i];
-    const Sample sample{.stack = stacks[old.stack],
-                        .thread = threads[old.thread],
-                        .end = old.end,
-                        .is_base = is_base != old.is_base,
-                        .labels = old.labels == no_id<LabelSetId> ? old.labels : label_sets[old.labels]};
+  for (size_t i = 0; i < profile.rows.size(); ++i) {
+    const Row& old = profile.rows[i];
+    const Row sample{.stack = stacks[old.stack],
+                     .thread = threads[old.thread],
+                     .end = old.end,
+                     .is_base = is_base != old.is_base,
+                     .labels = old.labels == no_id<LabelSetId> ? old.labels : label_sets[old.labels]};
     const uint32_t row =
         find_or_make(rows_, {sample.stack, sample.thread, sample.labels, sample.end, sample.is_base}, [&] {
-          sum_.samples.push_back(sample);
+          sum_.rows.push_back(sample);
           sum_.values.resize(sum_.values.size() + columns.size());
-          return static_cast<uint32_t>(sum_.samples.size() - 1);
+          return static_cast<uint32_t>(sum_.rows.size() - 1);
         });
     for (size_t column = 0; column < columns.size(); ++column) {
       values[column] = profile.values_of(i)[columns[column]] * (is_base ? -1 : 1);
@@ -51,8 +49,8 @@ void Merger::add(Profile profile, const std::string& name, bool is_base) {
 
 void Merger::adopt_header(Profile& profile) {
   sum_.is_sum = true;
-  sum_.recording = profile.recording;
-  sum_.recording.has_times = false;
+  sum_.info = profile.info;
+  sum_.info.has_times = false;
   sum_.value_types = profile.value_types;
   sum_.default_value = profile.default_value;
   sum_.given.notes = std::move(profile.given.notes);
@@ -86,19 +84,19 @@ std::vector<size_t> Merger::match_values(const Profile& profile, const std::stri
 
 Table<SymbolId, SymbolId> Merger::add_symbols(Profile& profile) {
   Table<ModuleId, ModuleId> modules;
-  for (Module& module : profile.modules) {
+  for (Module& module : profile.code.modules) {
     const MappingHints hints = module.identity.hints.value_or(MappingHints());
     const auto [found, is_new] = modules_.try_emplace(
         {module.kind, module.path, module.identity.key(), module.segments.empty(),
          module.identity.hints && was_replaced(module, hints), hints.mapped_end, hints.inode});
-    if (is_new) found->second = sum_.modules.add(std::move(module));
+    if (is_new) found->second = sum_.code.modules.add(std::move(module));
     modules.add(found->second);
   }
   Table<SymbolId, SymbolId> ids;
-  for (Symbol& symbol : profile.symbols) {
+  for (Symbol& symbol : profile.code.symbols) {
     symbol.module = modules[symbol.module];
     ids.add(find_or_make(symbols_, {symbol.module, symbol.start.value, symbol.name},
-                         [&] { return sum_.symbols.add(std::move(symbol)); }));
+                         [&] { return sum_.code.symbols.add(std::move(symbol)); }));
   }
   return ids;
 }
@@ -132,8 +130,8 @@ Table<LocationId, LocationId> Merger::add_locations(Profile& profile) {
   const Table<GivenMappingId, GivenMappingId> mappings = add_mappings(profile.given);
   const Table<GivenFunctionId, GivenFunctionId> functions = add_functions(profile.given);
   Table<LocationId, LocationId> ids;
-  ids.reserve(profile.locations.size());
-  for (Location& location : profile.locations) {
+  ids.reserve(profile.code.locations.size());
+  for (Location& location : profile.code.locations) {
     location.symbol = symbols[location.symbol];
     uint64_t hash = MixingHash::mix(location.symbol, location.offset.value);
     GivenLocation* given =
@@ -150,14 +148,14 @@ Table<LocationId, LocationId> Merger::add_locations(Profile& profile) {
       }
     }
     const auto is_it = [&](LocationId id) {
-      const Location& known = sum_.locations[id];
+      const Location& known = sum_.code.locations[id];
       if (known.symbol != location.symbol || known.offset != location.offset) return false;
       if (known.given == no_id<GivenLocationId>) return given == nullptr && known.is_call == location.is_call;
       return given != nullptr && sum_.given.locations[known.given] == *given;
     };
     ids.add(locations_.find_or_add(hash, is_it, [&] {
       if (given != nullptr) location.given = sum_.given.locations.add(std::move(*given));
-      return sum_.locations.add(std::move(location));
+      return sum_.code.locations.add(std::move(location));
     }));
   }
   return ids;
@@ -166,8 +164,8 @@ Table<LocationId, LocationId> Merger::add_locations(Profile& profile) {
 Table<StackId, StackId> Merger::add_stacks(Profile& profile) {
   const Table<LocationId, LocationId> locations = add_locations(profile);
   Table<StackId, StackId> ids;
-  ids.reserve(profile.stacks.size());
-  for (const StackNode& node : profile.stacks) {
+  ids.reserve(profile.code.stacks.size());
+  for (const StackNode& node : profile.code.stacks) {
     ids.add(stacks_.push(node.parent == no_id<StackId> ? node.parent : ids[node.parent],
                          locations[node.location]));
   }
@@ -176,12 +174,12 @@ Table<StackId, StackId> Merger::add_stacks(Profile& profile) {
 
 Table<ThreadId, ThreadId> Merger::add_threads(const Profile& profile) {
   Table<ThreadId, ThreadId> ids;
-  for (Thread thread : profile.threads) {
-    if (keeps_ == Keeps::stacks) thread = {};
-    if (keeps_ == Keeps::thread_names) thread.pid = thread.tid = 0;
-    const auto [found, is_new] = threads_.try_emplace(thread);
-    if (is_new) found->second = sum_.threads.add(thread);
-    ids.add(found->second);
+  for (const Thread& thread : profile.threads) {
+    const Process& process = profile.processes[thread.process];
+    const bool keeps_ids = keeps_ == Keeps::threads;
+    ids.add(keeps_ == Keeps::stacks ? threads_.add({}, {})
+                                    : threads_.add({keeps_ids ? process.pid : 0, process.name},
+                                                   {{}, keeps_ids ? thread.tid : 0, thread.name}));
   }
   return ids;
 }

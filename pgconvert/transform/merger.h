@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "base/id_set.h"
+#include "model/profile.h"
 #include "model/stack_interner.h"
 
 namespace profgrind {
@@ -18,7 +19,11 @@ class Merger {
 
   // The values must be the same in all profiles, unless `needed_value` is given: then only that one must be.
   Merger(Profile& sum, Keeps keeps, std::optional<std::string> needed_value)
-      : sum_(sum), keeps_(keeps), needed_value_(std::move(needed_value)), stacks_(sum.stacks) {}
+      : sum_(sum),
+        keeps_(keeps),
+        needed_value_(std::move(needed_value)),
+        stacks_(sum.code.stacks),
+        threads_(sum.processes, sum.threads) {}
 
   // Throws Error if the values do not fit those of the first profile.
   void add(Profile profile, const std::string& name, bool is_base);
@@ -45,12 +50,12 @@ class Merger {
   std::optional<std::string> needed_value_;
   std::string first_name_;
   StackInterner stacks_;
+  ThreadInterner threads_;
   std::map<ModuleKey, ModuleId> modules_;
   FlatMap<std::tuple<ModuleId, uint64_t, std::string>, SymbolId> symbols_;
   std::map<std::tuple<std::string, std::string, uint64_t, uint64_t>, GivenMappingId> mappings_;
   IdSet<GivenFunctionId> functions_;
   IdSet<LocationId> locations_;
-  std::map<Thread, ThreadId> threads_;
   std::map<std::vector<Label>, LabelSetId> label_sets_;
   FlatMap<std::tuple<StackId, ThreadId, LabelSetId, StackEnd, bool>, uint32_t> rows_;
 };

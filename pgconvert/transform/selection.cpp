@@ -13,18 +13,22 @@ namespace {
 constexpr size_t longest_kernel_name = 15;
 constexpr size_t most_listed = 8;
 
-bool is_meant(const Thread& thread, const ThreadAspect& aspect, const std::string& word) {
-  const std::string& name = thread.*aspect.name;
-  return (thread.*aspect.id != 0 && parse_number(word) == thread.*aspect.id) || name == word ||
-         name == word.substr(0, longest_kernel_name);
+// A process or thread answers to every name that it has had.
+bool is_meant(const ThreadAspect::Identity& identity, const std::string& word) {
+  const auto matches = [&](const std::string& name) {
+    return name == word || name == word.substr(0, longest_kernel_name);
+  };
+  return (identity.id != 0 && parse_number(word) == identity.id) || matches(identity.name) ||
+         std::ranges::any_of(identity.former_names, matches);
 }
 
 std::string list_sampled(const Profile& profile, const ThreadAspect& aspect) {
   std::set<ThreadId> sampled;
-  for (const Sample& sample : profile.samples) sampled.insert(sample.thread);
+  for (const Row& sample : profile.rows) sampled.insert(sample.thread);
   std::map<std::string, uint32_t> names;
   for (const ThreadId thread : sampled) {
-    names.try_emplace(profile.threads[thread].*aspect.name, profile.threads[thread].*aspect.id);
+    const ThreadAspect::Identity identity = aspect.of(profile, profile.threads[thread]);
+    if (identity.is_known()) names.try_emplace(identity.name, identity.id);
   }
   std::vector<std::string> words;
   words.reserve(names.size());
@@ -40,43 +44,31 @@ std::optional<std::string> select_by(Profile& profile, const ThreadAspect& aspec
   aspect.require(profile, "--");
   Table<ThreadId, uint8_t> is_kept;
   for (const Thread& thread : profile.threads) {
-    is_kept.add(
-        std::ranges::any_of(words, [&](const std::string& word) { return is_meant(thread, aspect, word); }));
+    is_kept.add(std::ranges::any_of(
+        words, [&](const std::string& word) { return is_meant(aspect.of(profile, thread), word); }));
   }
   std::optional<std::string> reason;
-  if (std::ranges::none_of(profile.samples,
-                           [&](const Sample& sample) { return is_kept[sample.thread] != 0; })) {
+  if (std::ranges::none_of(profile.rows, [&](const Row& sample) { return is_kept[sample.thread] != 0; })) {
     reason = fmt::format("--{} {} leaves no samples; there are some of {}", aspect.kind, join(words, " or "),
                          list_sampled(profile, aspect));
   }
-  profile.keep_samples([&](const Sample& sample, std::span<int64_t>) { return is_kept[sample.thread] != 0; });
+  profile.keep_rows([&](const Row& sample, std::span<int64_t>) { return is_kept[sample.thread] != 0; });
   return reason;
-}
-
-std::optional<std::string> select_time(Profile& profile, uint64_t from, uint64_t to) {
-  if (!profile.recording.has_times) {
-    throw Error("--time cannot be used, as the profile's samples have no times");
-  }
-  const std::vector<Event>& events = profile.recording.events;
-  profile.keep_samples([&](const Sample& sample, std::span<int64_t> values) {
-    if (!events[sample.event].is_wait()) return from <= sample.time && sample.time < to;
-    const uint64_t start = std::max(from, sample.time);
-    const uint64_t end = std::min(to, sample.time + static_cast<uint64_t>(values[sample.event]));
-    for (int64_t& value : values) value = value == 0 ? 0 : static_cast<int64_t>(end - start);
-    return start < end;
-  });
-  if (!profile.samples.empty()) return std::nullopt;
-  return fmt::format("--time leaves no samples; the recording is {} long",
-                     format_duration(profile.totals.duration));
 }
 
 }  // namespace
 
 std::optional<std::string> select_samples(Profile& profile, const Selection& selection) {
-  if (profile.samples.empty()) return std::nullopt;
+  if (selection.time && !profile.info.has_times) {
+    throw Error("--time cannot be used, as the profile's samples have no times");
+  }
+  if (selection.time && profile.rows.empty()) {
+    return fmt::format("--time leaves no samples; the recording is {} long",
+                       format_duration(profile.stats.duration));
+  }
+  if (profile.rows.empty()) return std::nullopt;
   if (auto reason = select_by(profile, process_aspect, selection.processes)) return reason;
-  if (auto reason = select_by(profile, thread_aspect, selection.threads)) return reason;
-  return selection.time ? select_time(profile, selection.time->first, selection.time->second) : std::nullopt;
+  return select_by(profile, thread_aspect, selection.threads);
 }
 
 }  // namespace profgrind

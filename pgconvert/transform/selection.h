@@ -12,7 +12,7 @@ namespace profgrind {
 struct Selection {
   std::vector<std::string> processes;  // ids or names
   std::vector<std::string> threads;
-  std::optional<std::pair<uint64_t, uint64_t>> time;  // in nanoseconds; the end is excluded
+  std::optional<TimeRange> time;  // applied while the samples are read
 };
 
 // Throws Error if the profile does not say what is asked about. If nothing is left, it gives the reason.

@@ -18,28 +18,28 @@ template <class Applies>
 void remove_self_calls(Profile& profile, Applies applies) {
   FlatMap<LocationId, LocationId> outer_parts;
   Table<LocationId, uint8_t> may_apply;
-  for (const Location& location : profile.locations) may_apply.add(applies(nullptr, location));
+  for (const Location& location : profile.code.locations) may_apply.add(applies(nullptr, location));
   restack(profile, [&](StackId parent, const StackNode& node) {
     if (may_apply[node.location] != 0 && parent != no_id<StackId>) {
-      const StackNode above = profile.stacks[parent];
-      const Location& caller = profile.locations[above.location];
-      const Location& callee = profile.locations[node.location];
+      const StackNode above = profile.code.stacks[parent];
+      const Location& caller = profile.code.locations[above.location];
+      const Location& callee = profile.code.locations[node.location];
       if (applies(&caller, callee) &&
           profile.frames[caller.frames.front()].function == profile.frames[callee.frames.back()].function) {
         const LocationId rest = find_or_make(outer_parts, above.location,
                                              [&] { return add_outer_part(profile, above.location, 1); });
-        parent = rest == no_id<LocationId> ? above.parent : profile.stacks.add({above.parent, rest});
+        parent = rest == no_id<LocationId> ? above.parent : profile.code.stacks.add({above.parent, rest});
       }
     }
-    return profile.stacks.add({parent, node.location});
+    return profile.code.stacks.add({parent, node.location});
   });
 }
 
-std::string root_name(const Thread& thread, const ThreadAspect& aspect) {
+std::string root_name(const ThreadAspect::Identity& identity, const ThreadAspect& aspect) {
   std::vector<std::string> words{aspect.kind};
-  if (!(thread.*aspect.name).empty()) words.push_back(thread.*aspect.name);
-  if (thread.*aspect.id != 0) words.push_back(std::to_string(thread.*aspect.id));
-  if (!aspect.is_known(thread)) words.emplace_back("unknown");
+  if (!identity.name.empty()) words.push_back(identity.name);
+  if (identity.id != 0) words.push_back(std::to_string(identity.id));
+  if (!identity.is_known()) words.emplace_back("unknown");
   return "[" + join(words, " ") + "]";
 }
 
@@ -49,22 +49,22 @@ LocationId add_invented_location(Profile& profile, ModuleId module, const std::s
   function.module = module;
   Frame frame;
   frame.function = profile.functions.add(std::move(function));
-  return profile.locations.add({.symbol = profile.symbols.add({module, {}, {}, name}),
-                                .offset = {},
-                                .frames = {profile.frames.add(frame)}});
+  return profile.code.locations.add({.symbol = profile.code.symbols.add({module, {}, {}, name}),
+                                     .offset = {},
+                                     .frames = {profile.frames.add(frame)}});
 }
 
 }  // namespace
 
 void join_parts(Profile& profile) {
-  if (std::ranges::none_of(profile.locations, &Location::in_part)) return;
+  if (std::ranges::none_of(profile.code.locations, &Location::in_part)) return;
   remove_self_calls(profile, [](const Location* caller, const Location& callee) {
     return callee.in_part && (caller == nullptr || !caller->in_part || caller->frames.size() > 1);
   });
 }
 
 void join_self_calls(Profile& profile) {
-  for (Location& location : profile.locations) {
+  for (Location& location : profile.code.locations) {
     Frames frames = location.frames;
     const auto is_same = [&](FrameId a, FrameId b) {
       return profile.frames[a].function == profile.frames[b].function;
@@ -76,11 +76,11 @@ void join_self_calls(Profile& profile) {
 }
 
 void flatten(Profile& profile) {
-  for (Location& location : profile.locations) set_frames(location, {location.frames.front()});
-  Table<LocationId, StackId> stacks(profile.locations.size(), no_id<StackId>);
+  for (Location& location : profile.code.locations) set_frames(location, {location.frames.front()});
+  Table<LocationId, StackId> stacks(profile.code.locations.size(), no_id<StackId>);
   restack(profile, [&](StackId, const StackNode& node) {
     StackId& stack = stacks[node.location];
-    return stack != no_id<StackId> ? stack : stack = profile.stacks.add({no_id<StackId>, node.location});
+    return stack != no_id<StackId> ? stack : stack = profile.code.stacks.add({no_id<StackId>, node.location});
   });
 }
 
@@ -90,7 +90,7 @@ void group_by_file(Profile& profile) {
   for (Frame& frame : profile.frames) {
     const Function& function = old[frame.function];
     const SourceFileId file = frame.file != no_id<SourceFileId> ? frame.file : function.file;
-    const std::string_view object = base_name(profile.modules[function.module].path);
+    const std::string_view object = base_name(profile.code.modules[function.module].path);
     std::string name = file != no_id<SourceFileId>      ? profile.source_files[file].path
                        : object.starts_with('[')        ? std::string(object)
                        : !object.empty()                ? fmt::format("[{}]", object)
@@ -100,24 +100,24 @@ void group_by_file(Profile& profile) {
       return profile.functions.add({name, "", function.module, file, 0, {}});
     });
   }
-  for (Location& location : profile.locations) location.is_as_given = false;
+  for (Location& location : profile.code.locations) location.is_as_given = false;
 }
 
 void split_by(Profile& profile, const ThreadAspect& aspect) {
-  if (!profile.samples.empty()) aspect.require(profile, "--by ");
+  if (!profile.rows.empty()) aspect.require(profile, "--by ");
   Module invented;
-  invented.kind = ModuleKind::invented;
-  const ModuleId module = profile.modules.add(invented);
-  const Table<StackId, StackNode> old = std::exchange(profile.stacks, {});
+  invented.kind = ModuleKind::pseudo;
+  const ModuleId module = profile.code.modules.add(invented);
+  const Table<StackId, StackNode> old = std::exchange(profile.code.stacks, {});
   FlatMap<std::string, StackId> roots_by_name;
   FlatMap<ThreadId, StackId> roots;
   FlatMap<std::pair<StackId, StackId>, StackId> copies;  // by root and old stack
   std::vector<StackId> uncopied;
-  for (Sample& sample : profile.samples) {
+  for (Row& sample : profile.rows) {
     const StackId root = find_or_make(roots, sample.thread, [&] {
-      const std::string name = root_name(profile.threads[sample.thread], aspect);
+      const std::string name = root_name(aspect.of(profile, profile.threads[sample.thread]), aspect);
       return find_or_make(roots_by_name, name, [&] {
-        return profile.stacks.add({no_id<StackId>, add_invented_location(profile, module, name)});
+        return profile.code.stacks.add({no_id<StackId>, add_invented_location(profile, module, name)});
       });
     });
     StackId copy = root;
@@ -130,9 +130,9 @@ void split_by(Profile& profile, const ThreadAspect& aspect) {
       }
     }
     for (; !uncopied.empty(); uncopied.pop_back()) {
-      copy = copies[{root, uncopied.back()}] = profile.stacks.add({copy, old[uncopied.back()].location});
+      copy = copies[{root, uncopied.back()}] = profile.code.stacks.add({copy, old[uncopied.back()].location});
     }
-    check_limit(profile.stacks.size(), most_frames, "frames");
+    check_limit(profile.code.stacks.size(), most_frames, "frames");
     sample.stack = copy;
   }
 }

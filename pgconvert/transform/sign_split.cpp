@@ -21,8 +21,8 @@ std::vector<int64_t> increases(const Profile& profile, size_t value) {
   const FunctionPaths tree(profile);
   const Table<FunctionPathId, int64_t> changes = tree.sums(profile, value);
   Table<FunctionPathId, int64_t> after(tree.paths.size());
-  for (size_t i = 0; i < profile.samples.size(); ++i) {
-    after[tree.of_stack[profile.samples[i].stack]] += std::max<int64_t>(profile.values_of(i)[value], 0);
+  for (size_t i = 0; i < profile.rows.size(); ++i) {
+    after[tree.of_stack[profile.rows[i].stack]] += std::max<int64_t>(profile.values_of(i)[value], 0);
   }
 
   struct Growth {
@@ -36,9 +36,9 @@ std::vector<int64_t> increases(const Profile& profile, size_t value) {
     growths[tree.paths[path].function].net += changes[path];
     growths[tree.paths[path].function].gross += std::max<int64_t>(changes[path], 0);
   }
-  std::vector<int64_t> result(profile.samples.size());
+  std::vector<int64_t> result(profile.rows.size());
   for (size_t i = 0; i < result.size(); ++i) {
-    const FunctionPathId path = tree.of_stack[profile.samples[i].stack];
+    const FunctionPathId path = tree.of_stack[profile.rows[i].stack];
     Growth& growth = growths[tree.paths[path].function];
     const int64_t cost = profile.values_of(i)[value];
     if (cost <= 0 || changes[path] <= 0 || growth.net <= 0) continue;
@@ -78,7 +78,7 @@ void split_by_sign(Profile& profile) {
     profile.value_types[column].name += part == Part::increase ? "_increase"
                                         : part == Part::after  ? "_after"
                                                                : "_before";
-    for (size_t i = 0; i < profile.samples.size(); ++i) {
+    for (size_t i = 0; i < profile.rows.size(); ++i) {
       int64_t& cost = profile.values_of(i)[column];
       cost = part == Part::increase ? grown[i] : std::max<int64_t>(part == Part::after ? cost : -cost, 0);
     }

@@ -9,22 +9,35 @@
 namespace profgrind {
 
 struct ThreadAspect {
-  const char* kind;
-  uint32_t Thread::*id;
-  std::string Thread::*name;
+  // What is unknown is 0 or empty.
+  struct Identity {
+    uint32_t id;
+    const std::string& name;
+    const std::vector<std::string>& former_names;
 
-  bool is_known(const Thread& thread) const { return thread.*id != 0 || !(thread.*name).empty(); }
+    bool is_known() const { return id != 0 || !name.empty(); }
+  };
+
+  const char* kind;
+  bool is_process;
+
+  Identity of(const Profile& profile, const Thread& thread) const {
+    const Process& process = profile.processes[thread.process];
+    return is_process ? Identity{process.pid, process.name, process.former_names}
+                      : Identity{thread.tid, thread.name, thread.former_names};
+  }
 
   // Throws Error if the profile knows it for no thread.
   void require(const Profile& profile, std::string_view option) const {
-    if (std::ranges::none_of(profile.threads, [&](const Thread& thread) { return is_known(thread); })) {
+    if (std::ranges::none_of(profile.threads,
+                             [&](const Thread& thread) { return of(profile, thread).is_known(); })) {
       throw Error("{}{} cannot be used, as the profile does not say which {} a sample is from", option, kind,
                   kind);
     }
   }
 };
 
-inline constexpr ThreadAspect process_aspect{"process", &Thread::pid, &Thread::process_name};
-inline constexpr ThreadAspect thread_aspect{"thread", &Thread::tid, &Thread::name};
+inline constexpr ThreadAspect process_aspect{"process", true};
+inline constexpr ThreadAspect thread_aspect{"thread", false};
 
 }  // namespace profgrind

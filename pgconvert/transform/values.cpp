@@ -11,8 +11,8 @@ std::optional<size_t> look_up_value(const Profile& profile, const std::string& n
   for (size_t i = 0; i < profile.value_types.size(); ++i) {
     if (strcasecmp(profile.value_types[i].name.c_str(), name.c_str()) == 0) return i;
   }
-  const auto event = std::ranges::find(profile.recording.events, name, &Event::name);
-  return event == profile.recording.events.end() ? std::nullopt : profile.find_value(event->value.name);
+  const auto event = std::ranges::find(profile.info.events, name, &Event::name);
+  return event == profile.info.events.end() ? std::nullopt : profile.find_value(event->value.name);
 }
 
 std::string list_values(const Profile& profile, bool with_units) {
@@ -26,8 +26,8 @@ std::string list_values(const Profile& profile, bool with_units) {
 
 void rearrange_values(Profile& profile, const std::vector<size_t>& order) {
   std::vector<int64_t> values;
-  values.reserve(profile.samples.size() * order.size());
-  for (size_t i = 0; i < profile.samples.size(); ++i) {
+  values.reserve(profile.rows.size() * order.size());
+  for (size_t i = 0; i < profile.rows.size(); ++i) {
     for (const size_t old : order) values.push_back(profile.values_of(i)[old]);
   }
   std::vector<ValueType> types;

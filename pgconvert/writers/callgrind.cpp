@@ -77,7 +77,7 @@ class CallgrindWriter {
       : report_(report),
         profile_(report.profile),
         graph_(profile_, report.tree(), !report.settings.is_flat),
-        objects_(profile_.modules.size()),
+        objects_(profile_.code.modules.size()),
         files_(profile_.source_files.size()),
         functions_(graph_.vertices.size()),
         events_{report.settings.value} {
@@ -106,7 +106,7 @@ class CallgrindWriter {
 
  private:
   void write_header() {
-    const Recording& recording = profile_.recording;
+    const RecordingInfo& recording = profile_.info;
     out_ += fmt::format("{}{}\n", signature, version);
     if (recording.pid != 0) out_ += fmt::format("pid: {}\n", recording.pid);
     const Background& background = report_.background;
@@ -119,8 +119,8 @@ class CallgrindWriter {
       out_ += fmt::format("desc: Sampled: {} at {} Hz\n", printable(recording.event_names()),
                           recording.frequency);
     }
-    if (profile_.totals.lost_samples != 0) {
-      out_ += fmt::format("desc: Lost samples: {}\n", profile_.totals.lost_samples);
+    if (profile_.stats.lost_samples != 0) {
+      out_ += fmt::format("desc: Lost samples: {}\n", profile_.stats.lost_samples);
     }
     out_ += report_.settings.instructions ? "positions: instr line\n" : "positions: line\n";
     std::string names;
@@ -163,9 +163,10 @@ class CallgrindWriter {
   void write_function(VertexId vertex, bool is_callee) {
     const Function& function = function_of(vertex);
     const bool has_object =
-        function.module != no_id<ModuleId> && !profile_.modules[function.module].path.empty();
-    objects_.write(out_, is_callee ? "cob" : "ob", has_object ? function.module : no_id<ModuleId>,
-                   [&] { return has_object ? printable(profile_.modules[function.module].path) : "???"; });
+        function.module != no_id<ModuleId> && !profile_.code.modules[function.module].path.empty();
+    objects_.write(out_, is_callee ? "cob" : "ob", has_object ? function.module : no_id<ModuleId>, [&] {
+      return has_object ? printable(profile_.code.modules[function.module].path) : "???";
+    });
     write_file(is_callee ? "cfi" : "fl", function.file);
     functions_.write(out_, is_callee ? "cfn" : "fn", vertex, [&] { return name_of(vertex); });
   }

@@ -33,8 +33,8 @@ class Disassembler {
  public:
   explicit Disassembler(const Report& report) : report_(report), profile_(report.profile), text_(report) {
     Table<FrameId, SpotId> spot_of(profile_.frames.size(), no_id<SpotId>);
-    for (const LocationId id : profile_.locations.ids()) {
-      const Frames& frames = profile_.locations[id].frames;
+    for (const LocationId id : profile_.code.locations.ids()) {
+      const Frames& frames = profile_.code.locations[id].frames;
       const ElfAddress address = profile_.frames[frames.front()].instruction;
       if (address.value == 0) continue;
       const ModuleId module = profile_.functions[profile_.frames[frames.back()].function].module;
@@ -70,14 +70,14 @@ class Disassembler {
  private:
   const Location* location_at(ModuleId module, ElfAddress address) const {
     const auto spot = spots_.find({module, address.value});
-    return spot == spots_.end() ? nullptr : &profile_.locations[locations_[spot->second]];
+    return spot == spots_.end() ? nullptr : &profile_.code.locations[locations_[spot->second]];
   }
 
   // The whole function, or piece of one, that holds the address.
   void write_around(ModuleId module, ElfAddress address) {
     if (!binaries_.contains(module)) {
-      std::shared_ptr<const ElfFile> file = report_.settings.open_binary(profile_.modules[module]);
-      if (!file) throw Error("{}: cannot read its code", profile_.modules[module].path);
+      std::shared_ptr<const ElfFile> file = report_.settings.open_binary(profile_.code.modules[module]);
+      if (!file) throw Error("{}: cannot read its code", profile_.code.modules[module].path);
       binaries_.try_emplace(module, std::move(file));
     }
     Binary& binary = binaries_.at(module);
@@ -85,7 +85,7 @@ class Disassembler {
     if (!written_.emplace(module, start).second) return;
     const FunctionId host = profile_.frames[location_at(module, address)->frames.back()].function;
     out_ += fmt::format("\n{}{} in {}\n", text_.headings(), report_.names[host],
-                        printable(base_name(profile_.modules[module].path)));
+                        printable(base_name(profile_.code.modules[module].path)));
     for (ElfAddress at = start; at <= address || binary.functions.find(at).start == start;) {
       const std::string code = binary.file->read_code(at, max_instruction_size);
       if (code.empty()) break;

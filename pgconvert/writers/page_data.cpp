@@ -23,22 +23,21 @@ json quality_figures(const Report& report) {
   const auto add = [&](bool is_known, std::string_view label, const std::string& text, bool is_bad = false) {
     if (is_known) figures.push_back({{"label", label}, {"text", text}, {"isBad", is_bad}});
   };
-  const bool is_recording = !profile.recording.events.empty();
-  const std::string rate = profile.recording.frequency == 0
-                               ? ""
-                               : fmt::format(" at {} Hz", format_count(profile.recording.frequency));
+  const bool is_recording = !profile.info.events.empty();
+  const std::string rate =
+      profile.info.frequency == 0 ? "" : fmt::format(" at {} Hz", format_count(profile.info.frequency));
   add(profile.find_value("samples").has_value(), "samples", format_count(counts.recorded()));
-  add(is_recording, "event", profile.recording.event_names() + rate);
-  add(profile.totals.duration != 0, "duration", format_duration(profile.totals.duration));
+  add(is_recording, "event", profile.info.event_names() + rate);
+  add(profile.stats.duration != 0, "duration", format_duration(profile.stats.duration));
   add(is_recording || counts.truncated() != 0, "whole stacks",
       format_share(counts.whole(), counts.recorded()),
       counts.whole() < counts.recorded() - counts.recorded() / 10);
   add(counts.truncated() != 0, "truncated", format_count(counts.truncated()));
   add(counts.unmapped() != 0, "unmapped", format_count(counts.unmapped()));
-  add(is_recording || profile.totals.lost_samples != 0, "lost", format_count(profile.totals.lost_samples),
-      profile.totals.lost_samples != 0);
-  add(profile.totals.throttles != 0, "throttled", format_count(profile.totals.throttles, "time"), true);
-  add(profile.recording.format != "pgdata", "format", profile.recording.format);
+  add(is_recording || profile.stats.lost_samples != 0, "lost", format_count(profile.stats.lost_samples),
+      profile.stats.lost_samples != 0);
+  add(profile.stats.throttles != 0, "throttled", format_count(profile.stats.throttles, "time"), true);
+  add(profile.info.format != FileFormat::pgdata, "format", std::string(name_of(profile.info.format)));
   add(!report.background.filters.empty(), "filters", report.background.filters);
   return figures;
 }
@@ -76,10 +75,10 @@ void add_sources(const Report& report, json& files, json& functions) {
                                   format_count(embedded.size(), "file")));
 }
 
-std::string thread_name(const Thread& thread) {
-  std::string name = thread.process_name == thread.name || thread.process_name.empty()
+std::string thread_name(const Process& process, const Thread& thread) {
+  std::string name = process.name == thread.name || process.name.empty()
                          ? thread.name
-                         : fmt::format("{} / {}", thread.process_name, thread.name);
+                         : fmt::format("{} / {}", process.name, thread.name);
   if (thread.tid != 0) name += fmt::format(" ({})", thread.tid);
   return name.empty() ? "unknown" : printable(trim(name));
 }
@@ -150,8 +149,8 @@ void encode_samples(const Profile& profile, const Table<StackId, uint32_t>& node
   using Key = std::tuple<uint32_t, ThreadId, bool>;
   FlatMap<Key, RowId> ids;
   CostTable<RowId> sums(profile.value_types.size(), 0);
-  for (size_t i = 0; i < profile.samples.size(); ++i) {
-    const Sample& sample = profile.samples[i];
+  for (size_t i = 0; i < profile.rows.size(); ++i) {
+    const Row& sample = profile.rows[i];
     const RowId row = find_or_make(ids, {nodes[sample.stack], sample.thread, sample.is_base}, [&] {
       sums.resize(ids.size() + 1);
       return RowId{static_cast<uint32_t>(ids.size())};
@@ -183,9 +182,10 @@ std::string describe_for_page(const Report& report) {
                       {"reference", report.background.reference[values.size()]}});
   }
   json threads = json::array();
-  for (const Thread& thread : profile.threads) threads.push_back(thread_name(thread));
+  for (const Thread& thread : profile.threads)
+    threads.push_back(thread_name(profile.processes[thread.process], thread));
   json objects = json::array();
-  for (const Module& module : profile.modules) objects.push_back(printable(base_name(module.path)));
+  for (const Module& module : profile.code.modules) objects.push_back(printable(base_name(module.path)));
   json functions = json::array();
   for (const FunctionId id : profile.functions.ids()) {
     const std::string& name = report.names[id];

@@ -11,6 +11,7 @@
 #include "formats/pprof/pprof_fields.h"
 #include "model/limits.h"
 #include "model/stack_interner.h"
+#include "pgconvert/analysis/report.h"
 #include "pgconvert/writers/output_format.h"
 #include "pgconvert/writers/pprof_mappings.h"
 
@@ -39,7 +40,7 @@ class PprofWriter {
       : report_(report),
         profile_(report.profile),
         mappings_(profile_),
-        location_ids_(profile_.locations.size()),
+        location_ids_(profile_.code.locations.size()),
         given_function_ids_(profile_.given.functions.size()) {
     text("");
   }
@@ -57,11 +58,11 @@ class PprofWriter {
   // Each sample spells out its stack.
   void check_size() const {
     Table<StackId, uint32_t> depths;
-    for (const StackNode& node : profile_.stacks) {
+    for (const StackNode& node : profile_.code.stacks) {
       depths.add(node.parent == no_id<StackId> ? 1 : depths[node.parent] + 1);
     }
     size_t count = 0;
-    for (const Sample& sample : profile_.samples) count += std::exchange(depths[sample.stack], 1);
+    for (const Row& sample : profile_.rows) count += std::exchange(depths[sample.stack], 1);
     check_limit(count, 4 * most_frames, "frames in pprof's samples");
   }
 
@@ -88,7 +89,7 @@ class PprofWriter {
   }
 
   void write_header() {
-    const Recording& recording = profile_.recording;
+    const RecordingInfo& recording = profile_.info;
     GivenNotes notes = profile_.given.notes;
     columns_.resize(profile_.value_types.size());
     std::iota(columns_.begin(), columns_.end(), 0);
@@ -101,8 +102,8 @@ class PprofWriter {
         notes.period = static_cast<int64_t>(second / recording.frequency);
       }
       notes.comments = {report_.background.title};
-      if (profile_.totals.lost_samples != 0) {
-        notes.comments.push_back(format_count(profile_.totals.lost_samples, "lost sample"));
+      if (profile_.stats.lost_samples != 0) {
+        notes.comments.push_back(format_count(profile_.stats.lost_samples, "lost sample"));
       }
     }
     for (const size_t column : columns_) {
@@ -115,7 +116,7 @@ class PprofWriter {
     add_numbers(top_, {{drop_frames, text(notes.drop_frames)},
                        {keep_frames, text(notes.keep_frames)},
                        {time_nanos, recording.start_time},
-                       {duration_nanos, profile_.totals.duration},
+                       {duration_nanos, profile_.stats.duration},
                        {period, bits(notes.period)},
                        {doc_url, text(notes.documentation)},
                        {default_sample_type, notes.names_default_value || value != columns_.back()
@@ -126,26 +127,26 @@ class PprofWriter {
   // Samples with the same stack and labels are written as one, or not at all if they cancel out. An imported
   // profile's stay as they are.
   void write_samples() {
-    if (profile_.recording.format == "pprof" && !profile_.is_sum) {
-      for (size_t i = 0; i < profile_.samples.size(); ++i) {
-        write_sample(profile_.samples[i], profile_.values_of(i));
+    if (profile_.info.format == FileFormat::pprof && !profile_.is_sum) {
+      for (size_t i = 0; i < profile_.rows.size(); ++i) {
+        write_sample(profile_.rows[i], profile_.values_of(i));
       }
       return;
     }
     Table<StackId, StackNode> distinct;
     StackInterner interner(distinct);
     Table<StackId, StackId> same_as;
-    for (const StackNode& node : profile_.stacks) {
+    for (const StackNode& node : profile_.code.stacks) {
       same_as.add(
           interner.push(node.parent == no_id<StackId> ? node.parent : same_as[node.parent], node.location));
     }
 
     enum class RowId : uint32_t {};
     FlatMap<std::tuple<StackId, ThreadId, LabelSetId>, RowId> ids;
-    Table<RowId, const Sample*> rows;
+    Table<RowId, const Row*> rows;
     CostTable<RowId> sums(columns_.size(), 0);
-    for (size_t i = 0; i < profile_.samples.size(); ++i) {
-      const Sample& sample = profile_.samples[i];
+    for (size_t i = 0; i < profile_.rows.size(); ++i) {
+      const Row& sample = profile_.rows[i];
       const RowId row = find_or_make(ids, {same_as[sample.stack], sample.thread, sample.labels}, [&] {
         sums.resize(rows.size() + 1);
         return rows.add(&sample);
@@ -159,10 +160,11 @@ class PprofWriter {
     }
   }
 
-  void write_sample(const Sample& sample, std::span<const int64_t> values) {
+  void write_sample(const Row& sample, std::span<const int64_t> values) {
     numbers_.clear();
-    for (StackId stack = sample.stack; stack != no_id<StackId>; stack = profile_.stacks[stack].parent) {
-      if (const uint64_t id = location_id(profile_.stacks[stack].location); id != 0) numbers_.push_back(id);
+    for (StackId stack = sample.stack; stack != no_id<StackId>; stack = profile_.code.stacks[stack].parent) {
+      if (const uint64_t id = location_id(profile_.code.stacks[stack].location); id != 0)
+        numbers_.push_back(id);
     }
     const std::string& labels =
         find_or_make(labels_, {sample.thread, sample.labels}, [&] { return encode_labels(sample); });
@@ -175,15 +177,15 @@ class PprofWriter {
     });
   }
 
-  std::string encode_labels(const Sample& sample) {
+  std::string encode_labels(const Row& sample) {
     std::vector<Label> labels;
     if (sample.labels != no_id<LabelSetId>) {
       labels = profile_.given.label_sets[sample.labels];
     } else {
       const Thread& thread = profile_.threads[sample.thread];
-      labels = {{"process", thread.process_name},
+      labels = {{"process", profile_.process_of(sample.thread).name},
                 {"thread", thread.name},
-                {"pid", "", thread.pid},
+                {"pid", "", profile_.process_of(sample.thread).pid},
                 {"tid", "", thread.tid}};
       std::erase_if(labels, [](const Label& label) { return label.text.empty() && label.number == 0; });
     }
@@ -204,7 +206,7 @@ class PprofWriter {
   // 0 for the one that stands for an empty stack.
   uint64_t location_id(LocationId id) {
     if (location_ids_[id] != 0) return location_ids_[id];
-    const Location& location = profile_.locations[id];
+    const Location& location = profile_.code.locations[id];
     const GivenLocation* given =
         location.given == no_id<GivenLocationId> ? nullptr : &profile_.given.locations[location.given];
     if (given != nullptr && given->is_empty_stack) return 0;

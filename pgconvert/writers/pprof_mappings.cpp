@@ -9,16 +9,16 @@ constexpr uint64_t page_size = 4096;
 
 // Where most stacks start.
 ModuleId main_module(const Profile& profile) {
-  Table<ModuleId, size_t> counts(profile.modules.size());
+  Table<ModuleId, size_t> counts(profile.code.modules.size());
   Table<StackId, ModuleId> first_files;
-  for (const StackNode& node : profile.stacks) {
+  for (const StackNode& node : profile.code.stacks) {
     const ModuleId above = node.parent == no_id<StackId> ? no_id<ModuleId> : first_files[node.parent];
-    const ModuleId own = profile.module_of(node.location);
-    const bool is_library = profile.modules[own].kind != ModuleKind::file ||
-                            profile.modules[own].path.find(".so") != std::string::npos;
+    const ModuleId own = profile.code.module_of(node.location);
+    const bool is_library = profile.code.modules[own].kind != ModuleKind::file ||
+                            profile.code.modules[own].path.find(".so") != std::string::npos;
     first_files.add(above != no_id<ModuleId> || is_library ? above : own);
   }
-  for (const Sample& sample : profile.samples) {
+  for (const Row& sample : profile.rows) {
     if (first_files[sample.stack] != no_id<ModuleId>) ++counts[first_files[sample.stack]];
   }
   return ModuleId{static_cast<uint32_t>(std::ranges::max_element(counts) - counts.begin())};
@@ -29,11 +29,11 @@ ModuleId main_module(const Profile& profile) {
 PprofMappings::PprofMappings(const Profile& profile)
     : profile_(profile),
       mappings_(profile.given.mappings),
-      by_module_(profile.modules.size(), no_id<GivenMappingId>) {
+      by_module_(profile.code.modules.size(), no_id<GivenMappingId>) {
   add_recorded_modules();
   // These flags keep pprof from looking for the binary and replacing the names.
-  for (const LocationId id : profile.locations.ids()) {
-    const Location& location = profile.locations[id];
+  for (const LocationId id : profile.code.locations.ids()) {
+    const Location& location = profile.code.locations[id];
     const GivenMappingId mapping = place(id).first;
     const Frame& frame = profile.frames[location.frames.front()];
     if (mapping == no_id<GivenMappingId> || location.is_as_given ||
@@ -47,17 +47,17 @@ PprofMappings::PprofMappings(const Profile& profile)
 }
 
 void PprofMappings::add_recorded_modules() {
-  Table<ModuleId, std::pair<uint64_t, uint64_t>> spans(profile_.modules.size(), {UINT64_MAX, 0});
-  for (const LocationId id : profile_.locations.ids()) {
-    const Location& location = profile_.locations[id];
+  Table<ModuleId, std::pair<uint64_t, uint64_t>> spans(profile_.code.modules.size(), {UINT64_MAX, 0});
+  for (const LocationId id : profile_.code.locations.ids()) {
+    const Location& location = profile_.code.locations[id];
     if (location.given != no_id<GivenLocationId>) continue;
-    auto& [first, end] = spans[profile_.module_of(id)];
+    auto& [first, end] = spans[profile_.code.module_of(id)];
     first = std::min(first, location.offset.value);
     end = std::max(end, location.offset.value + 1);
   }
   std::vector<ModuleId> modules;
   for (const ModuleId id : spans.ids()) {
-    if (spans[id].second != 0 && profile_.modules[id].kind != ModuleKind::invented) modules.push_back(id);
+    if (spans[id].second != 0 && profile_.code.modules[id].kind != ModuleKind::pseudo) modules.push_back(id);
   }
   if (modules.empty()) return;
   std::stable_partition(modules.begin(), modules.end(),
@@ -65,7 +65,7 @@ void PprofMappings::add_recorded_modules() {
 
   uint64_t free_address = 0x5500'0000'0000;
   for (const ModuleId id : modules) {
-    const Module& module = profile_.modules[id];
+    const Module& module = profile_.code.modules[id];
     auto [first, end] = spans[id];
     for (const Segment& segment : module.segments) {
       first = std::min(first, segment.offset.value);
@@ -86,12 +86,12 @@ void PprofMappings::add_recorded_modules() {
 }
 
 std::pair<GivenMappingId, uint64_t> PprofMappings::place(LocationId id) const {
-  const Location& location = profile_.locations[id];
+  const Location& location = profile_.code.locations[id];
   if (location.given != no_id<GivenLocationId>) {
     return {profile_.given.locations[location.given].mapping,
             profile_.given.locations[location.given].address};
   }
-  const GivenMappingId mapping = by_module_[profile_.module_of(id)];
+  const GivenMappingId mapping = by_module_[profile_.code.module_of(id)];
   if (mapping == no_id<GivenMappingId>) return {mapping, 0};
   return {mapping, mappings_[mapping].start + location.offset.value - mappings_[mapping].offset};
 }

@@ -5,6 +5,7 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "model/recording_limits.h"
 #include "pgconvert/analysis/ranking.h"
 #include "pgconvert/writers/output_format.h"
 #include "pgconvert/writers/value_text.h"
@@ -22,8 +23,11 @@ std::string write_table(const Report& report) {
   std::string out = join(describe_profile(report), "\n") + "\n\n";
   std::vector<FunctionId> functions = functions_by_cost(report, settings.top == 0 ? SIZE_MAX : settings.top);
   const bool is_untouched = report.background.filters.empty() && report.background.selection.empty();
-  if (profile.samples.empty()) {
-    return out + (is_untouched ? explain_empty(profile) : "no samples are left") + "\n";
+  if (profile.rows.empty()) {
+    return out +
+           (is_untouched ? explain_empty(profile.info, profile.stats, profile.threads.size())
+                         : "no samples are left") +
+           "\n";
   }
   if (functions.empty()) {
     return out + (report.background.base_title ? "no differences\n" : "all costs are 0\n");
@@ -32,7 +36,7 @@ std::string write_table(const Report& report) {
   const size_t hidden = settings.top == 0 ? 0 : functions.size() - std::min(settings.top, functions.size());
   functions.resize(functions.size() - hidden);
   const auto object_of = [&](FunctionId id) {
-    const std::string& path = profile.modules[profile.functions[id].module].path;
+    const std::string& path = profile.code.modules[profile.functions[id].module].path;
     return path.empty() ? "-" : printable(base_name(path));
   };
   size_t object_width = std::string_view("object").size();

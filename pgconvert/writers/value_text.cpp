@@ -82,7 +82,7 @@ std::vector<std::string> describe_profile(const Report& report) {
                                 format_amount(magnitude(background.base_total), type.unit),
                                 background.filters.empty() ? ": " + change : ""));
   } else {
-    const std::string events = profile.recording.event_names();
+    const std::string events = profile.info.event_names();
     const std::string samples =
         format_count(background.counts.recorded(), "sample") + (events.empty() ? "" : " of " + events) + "; ";
     lines.push_back(fmt::format("{}total {}: {}", profile.find_value("samples") ? samples : "", type.name,

@@ -8,6 +8,7 @@
 #include "formats/perf_data/perf_data_stream.h"
 #include "formats/pgdata/pgdata_writer.h"
 #include "tests/bench/bench.h"
+#include "tests/support/replay.h"
 
 namespace profgrind::testing {
 namespace {
@@ -28,12 +29,14 @@ void measure_replay(Bench& bench, const std::string& file) {
   std::vector<double> rates;
   for (int round = 0; round < 5; ++round) {
     const uint64_t start = now();
-    Profile profile;
-    PerfDataImporter importer(profile, header, input.modified(), {.needs_times = true});
+    Replay replay;
+    PerfDataImporter importer(replay.recording, replay, header, input.modified(), {});
     for (const std::string& record : records) importer.add(record);
     importer.finish();
-    const auto samples = static_cast<double>(profile.samples.size());
-    PgdataWriter(profile).take_last_chunk();
+    const auto samples = static_cast<double>(replay.samples.size());
+    PgdataWriter writer(replay.recording);
+    for (const Sample& sample : replay.samples) writer.add(sample);
+    writer.take_last_chunk();
     rates.push_back(samples * second / static_cast<double>(now() - start));
   }
   bench.figure("decode, unwind and store, samples a second", median(rates), std::nullopt,

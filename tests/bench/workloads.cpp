@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "base/text.h"
-#include "formats/pgdata/pgdata_reader.h"
+#include "formats/read_profile.h"
 #include "pgcollect/target/reader_priority.h"
 #include "tests/bench/bench.h"
 #include "tests/support/callgrind_file.h"
@@ -79,12 +79,12 @@ void measure_collecting(Bench& bench, const Workload& workload) {
 }
 
 void measure_recording(Bench& bench, const Workload& workload) {
-  const Profile profile = read_pgdata(bench.read("r.pgdata")).profile;
+  const Profile profile = read_profile(bench.path("r.pgdata"), Console("bench", true), {});
   SampleCounts counts;
   counts.add(profile);
   const auto samples = static_cast<double>(counts.recorded());
   const double perf_samples = std::stod(bench.check("perf script -G -F ip | wc -l"));
-  const auto lost = static_cast<double>(profile.totals.lost_samples);
+  const auto lost = static_cast<double>(profile.stats.lost_samples);
   bench.figure("samples", samples, perf_samples);
   bench.figure("lost", lost, std::nullopt, workload.is_large() ? "" : bench.verdict(lost == 0, "0"));
 

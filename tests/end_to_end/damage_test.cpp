@@ -11,7 +11,7 @@
 #include "base/clock.h"
 #include "base/gzip.h"
 #include "base/output.h"
-#include "capture/profile_assembler.h"
+#include "capture/record_pipeline.h"
 #include "formats/pgdata/pgdata_chunks.h"
 #include "formats/read_profile.h"
 #include "model/limits.h"
@@ -43,7 +43,7 @@ TEST_F(Damage, ARecordingThatIsCutOrChangedAnywhereNeverGivesOtherNumbersInSilen
     write_all(memory.get(), bytes, "input");
     lseek(memory.get(), 0, SEEK_SET);
     Input input(std::move(memory));
-    return read_profile(input, {.needs_times = true, .overview_is_enough = overview_is_enough});
+    return read_profile(input, {.overview_is_enough = overview_is_enough});
   };
   const std::vector<int64_t> whole = contents_of(file, false).profile.values;
   size_t kept_count = 0;
@@ -123,21 +123,22 @@ TEST_F(Damage, AlikeSamplesOfAnImportShareRows) {
     }
   }
   write("in", out.written());
-  EXPECT_THAT(read_profile(path("in"), Console("test"), {}).samples, SizeIs(3 * 2));
+  EXPECT_THAT(read_profile(path("in"), Console("test"), {}).rows, SizeIs(3));
   EXPECT_EQ(count("samples", "in"), 300'000);
   EXPECT_EQ(folded("in").total(), 300'000'000);
 }
 
 TEST_F(Damage, ARecordingMayCompressWellButNotWithoutBounds) {
-  Profile profile = empty_recording();
-  profile.recording.command = {std::string(40 << 20, 'x')};
-  const std::string file = to_pgdata(profile);
+  Replay replay;
+  replay.recording.info.command = {std::string(40 << 20, 'x')};
+  const std::string file = replay.to_pgdata();
   write("r.pgdata", file);
   EXPECT_EQ(run("pgconvert r.pgdata -f folded").status, 0);
 
   // The same without the writer's padding.
   std::string frame(ZSTD_compressBound(40 << 20), '\0');
-  frame.resize(ZSTD_compress(frame.data(), frame.size(), profile.recording.command[0].data(), 40 << 20, 1));
+  frame.resize(
+      ZSTD_compress(frame.data(), frame.size(), replay.recording.info.command[0].data(), 40 << 20, 1));
   ByteWriter chunk;
   chunk.little_endian(frame.size(), 4);
   chunk.little_endian(checksum(frame), 4);
@@ -170,12 +171,12 @@ TEST_F(Damage, APathThatIsNoFileDoesNotBlock) {
 }
 
 TEST_F(Damage, AModuleWithADebugLinkButNoPathConverts) {
-  Profile profile = sample_addresses("/bin/sh", std::array{ElfFile::open("/bin/sh")->entry()});
-  for (Module& module : profile.modules) {
+  Replay replay = sample_addresses("/bin/sh", std::array{ElfFile::open("/bin/sh")->entry()});
+  for (Module& module : replay.recording.code.modules) {
     module.path.clear();
     module.identity.debug_link.name = "link";
   }
-  write("r.pgdata", to_pgdata(profile));
+  write("r.pgdata", replay.to_pgdata());
   EXPECT_EQ(stacks().total(), 1);
 }
 
@@ -203,17 +204,15 @@ THREADED_TEST(Damage, SlowWorkShowsProgressOnlyOnATerminal) {
 
 // Those that a recording of this process would take from its perf map.
 size_t announced_functions() {
-  Profile profile = empty_recording();
-  ProfileAssembler assembler(profile, now(), Origin::running);
+  Replay replay;
   const auto pid = static_cast<uint32_t>(getpid());
   MappingRecord code;
   code.start = {0x1000};
   code.size = 0x1000;
   code.path = "//anon";
-  assembler.add({now(), pid, pid, code});
-  assembler.add({now(), pid, pid, sample_at(0x1010)});
-  assembler.finish();
-  return profile.jit_functions.size();
+  const uint64_t start = now();
+  replay.play({{start, pid, pid, code}, {start, pid, pid, sample_at(0x1010)}}, Origin::running, start);
+  return replay.recording.jit_functions.size();
 }
 
 TEST_F(Damage, WhatAnotherUserHasPlantedIsNotTrusted) {

@@ -28,7 +28,7 @@ TEST_F(Unprivileged, RingsFitWhateverMemoryMayBeLocked) {
 }
 
 TEST_F(Unprivileged, HundredsOfBusyThreadsDoNotStarveTheCollector) {
-  if (!schedules_by_sessions()) GTEST_SKIP() << "the kernel does not schedule by sessions here";
+  if (!has_autogroup_scheduling()) GTEST_SKIP() << "the kernel does not schedule by sessions here";
   check("gcc -O2 -pthread \"$PROGRAMS/crowd.c\" -o crowd && touch go");
   // A session, as a login has. The tests themselves may have been started without one.
   check(as_ordinary_user() + "setsid --wait pgcollect r.pgdata -s ./crowd 500");

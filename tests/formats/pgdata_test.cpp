@@ -3,8 +3,10 @@
 
 #include <random>
 
+#include "base/text.h"
 #include "formats/pgdata/pgdata_reader.h"
 #include "formats/pgdata/pgdata_writer.h"
+#include "model/recording_limits.h"
 #include "model/stack_interner.h"
 #include "pgconvert/analysis/report.h"
 #include "pgconvert/writers/output_format.h"
@@ -15,19 +17,21 @@ namespace profgrind::testing {
 namespace {
 
 // Everything that a sample refers to, spelled out.
-std::vector<std::string> spell_samples(const Profile& profile) {
+std::vector<std::string> spell_samples(const Replay& replay) {
+  const Recording& recording = replay.recording;
   std::vector<std::string> texts;
-  for (size_t i = 0; i < profile.samples.size(); ++i) {
-    const Sample& sample = profile.samples[i];
-    const Thread& thread = profile.threads[sample.thread];
-    std::string text = fmt::format("{} {} {} {}/{} {}", sample.time, static_cast<int>(sample.end),
-                                   profile.values_of(i)[0], thread.pid, thread.tid, thread.name);
-    for (StackId stack = sample.stack; stack != no_id<StackId>; stack = profile.stacks[stack].parent) {
-      const Location& location = profile.locations[profile.stacks[stack].location];
-      const Symbol& symbol = profile.symbols[location.symbol];
+  for (const Sample& sample : replay.samples) {
+    const Thread& thread = recording.threads[sample.thread];
+    const Process& process = recording.processes[thread.process];
+    std::string text = fmt::format("{} {} {} {} {}/{} {} {} {}", sample.time, static_cast<int>(sample.end),
+                                   sample.weight, sample.length, process.pid, thread.tid, thread.name,
+                                   join(process.command, " "), thread.lifetime.start);
+    for (StackId stack = sample.stack; stack != no_id<StackId>; stack = recording.code.stacks[stack].parent) {
+      const Location& location = recording.code.locations[recording.code.stacks[stack].location];
+      const Symbol& symbol = recording.code.symbols[location.symbol];
       text += fmt::format(" <{} {} {} {} {} {} {}", location.offset.value, location.is_call, symbol.name,
                           symbol.start.value, symbol.owner.value, symbol.is_part,
-                          profile.modules[symbol.module].path);
+                          recording.code.modules[symbol.module].path);
     }
     texts.push_back(text);
   }
@@ -42,36 +46,61 @@ struct Example {
 Example random_recording(uint32_t seed) {
   std::mt19937_64 random(seed);
   const auto below = [&](uint64_t limit) { return static_cast<uint32_t>(random() % limit); };
-  Profile profile = empty_recording();
-  PgdataWriter writer(profile);
-  StackInterner stacks(profile.stacks);
+  Replay replay;
+  Recording& recording = replay.recording;
+  PgdataWriter writer(recording);
+  StackInterner stacks(recording.code.stacks);
   Example example;
   for (int chunk = 0; chunk < 3; ++chunk) {
     Module module;
     module.path = "/no/such/module" + std::to_string(chunk);
-    profile.modules.add(module);
-    profile.threads.add({below(1 << 22), below(1 << 22), "thread"});
+    recording.code.modules.add(module);
+    recording.threads.add({recording.processes.add({below(1 << 22), "process", {}, {"a", "b c"}}),
+                           below(1 << 22),
+                           "thread",
+                           {},
+                           {below(99) * pgdata::time_unit}});
     for (int i = 0; i < 6; ++i) {
       const FileOffset start{random() >> (2 + below(60))};
       const SymbolId symbol =
-          profile.symbols.add({ModuleId{below(profile.modules.size())}, start, start - below(3),
-                               i == 0 ? "" : "f" + std::to_string(random()), below(2) == 0});
-      for (int j = 0; j < 3; ++j) profile.locations.add({symbol, start + below(300), below(2) == 0});
+          recording.code.symbols.add({ModuleId{below(recording.code.modules.size())}, start, start - below(3),
+                                      i == 0 ? "" : "f" + std::to_string(random()), below(2) == 0});
+      for (int j = 0; j < 3; ++j) recording.code.locations.add({symbol, start + below(300), below(2) == 0});
     }
     for (int i = 0; i < 20; ++i) {
       StackId stack = no_id<StackId>;
       for (uint32_t depth = 1 + below(6); depth > 0; --depth) {
-        stack = stacks.push(stack, LocationId{below(1 + below(profile.locations.size()))});
+        stack = stacks.push(stack, LocationId{below(1 + below(recording.code.locations.size()))});
       }
-      profile.add_recorded_sample(
-          {below(1 << 20) * pgdata::time_unit, stack, ThreadId{below(profile.threads.size())},
-           static_cast<StackEnd>(below(stack_end_count))},
-          below(1U << 31));
+      const Sample sample{below(1 << 20) * pgdata::time_unit,
+                          below(1U << 31),
+                          0,
+                          stack,
+                          ThreadId{below(recording.threads.size())},
+                          static_cast<StackEnd>(below(stack_end_count))};
+      writer.add(replay.samples.emplace_back(sample));
     }
-    for (const std::string& text : spell_samples(profile)) example.samples.push_back(text);
+    // A span of each kind, which counts as no sample.
+    for (const uint64_t length : {7UL, 9UL}) writer.add(replay.samples.emplace_back(Sample{0, 7, length}));
+    example.samples = spell_samples(replay);
     example.file += chunk == 2 ? writer.take_last_chunk() : writer.take_chunk();
   }
   return example;
+}
+
+// What a file gives back.
+struct Decoded : Replay {
+  explicit Decoded(const std::string& file) {
+    recording = {};
+    damage = read_pgdata(file, recording, *this);
+  }
+
+  std::string damage;
+};
+
+std::optional<Overview> stored_overview(const std::string& file) {
+  Recording header;
+  return read_pgdata_overview(file, header);
 }
 
 std::string uncompressed(const std::string& file) {
@@ -90,9 +119,9 @@ std::string compressed(const std::string& contents) {
 TEST(Pgdata, RandomRecordingsComeBackAsTheyWere) {
   for (uint32_t seed = 0; seed < 50; ++seed) {
     const Example example = random_recording(seed);
-    const ProfileContents contents = read_pgdata(example.file);
-    ASSERT_EQ(spell_samples(contents.profile), example.samples) << "seed " << seed;
-    ASSERT_THAT(contents.warnings, IsEmpty());
+    const Decoded contents(example.file);
+    ASSERT_EQ(spell_samples(contents), example.samples) << "seed " << seed;
+    ASSERT_EQ(contents.damage, "");
   }
 }
 
@@ -104,18 +133,18 @@ TEST(Pgdata, ACutOrAFlippedBitIsReportedAndKeepsTheChunksBeforeIt) {
     flipped[at] = static_cast<char>(flipped[at] ^ 0x10);
     for (const std::string& file : {example.file.substr(0, at), flipped}) {
       try {
-        ASSERT_FALSE(read_pgdata_overview(file)) << at;
-        const ProfileContents contents = read_pgdata(file);
-        const std::vector<std::string> kept = spell_samples(contents.profile);
+        ASSERT_FALSE(stored_overview(file)) << at;
+        const Decoded contents(file);
+        const std::vector<std::string> kept = spell_samples(contents);
         ASSERT_TRUE(std::equal(kept.begin(), kept.end(), example.samples.begin())) << at;
-        ASSERT_THAT(contents.warnings, ElementsAre(HasSubstr("kept the " + std::to_string(kept.size()))));
+        ASSERT_NE(contents.damage, "") << at;
         kept_counts.insert(kept.size());
       } catch (const Error&) {
         kept_counts.insert(0);
       }
     }
   }
-  EXPECT_THAT(kept_counts, ElementsAre(0, 20, 40, 60));
+  EXPECT_THAT(kept_counts, ElementsAre(0, 22, 44, 66));
 }
 
 TEST(Pgdata, TheStoredOverviewIsThatOfTheSamples) {
@@ -126,21 +155,37 @@ TEST(Pgdata, TheStoredOverviewIsThatOfTheSamples) {
   };
   for (uint32_t seed = 0; seed < 20; ++seed) {
     const std::string file = random_recording(seed).file;
-    const Profile whole = read_pgdata(file).profile;
-    OverviewCounter counter;
-    counter.add_samples(whole);
-    const Overview stored =
-        read_pgdata_overview(file).value_or(ProfileContents()).overview.value_or(Overview());
-    ASSERT_EQ(numbers(stored), numbers(counter.result(whole)));
-    ASSERT_EQ(stored.with_callers.entries, whole.locations.size());
+    const Profile whole = Decoded(file).to_profile();
+    const Overview stored = stored_overview(file).value_or(Overview());
+    ASSERT_EQ(numbers(stored), numbers(overview_of(whole)));
+    ASSERT_EQ(stored.with_callers.entries, whole.code.locations.size());
     ASSERT_EQ(stored.samples.recorded(), 60);
   }
 }
 
+TEST(Pgdata, AProcessOrThreadThatChangesKeepsItsRow) {
+  Replay replay;
+  Recording& recording = replay.recording;
+  PgdataWriter writer(recording);
+  const ProcessId parent = recording.processes.add({7, "make"});
+  const ProcessId child = recording.processes.add({.pid = 9, .parent = parent});
+  const ThreadId thread = recording.threads.add({child, 9, "old"});
+  std::string file = writer.take_chunk();
+  rename_thread(recording.processes, recording.threads[thread], "new", true);
+  recording.processes[child].lifetime.end = 3 * pgdata::time_unit;
+  recording.processes[child].exit_status = 0;
+  recording.stats.limits = {{Limit::Kind::counter_shared, 3, 4, "cycles"}};
+  const Decoded decoded(file += writer.take_last_chunk());
+  EXPECT_TRUE(std::ranges::equal(decoded.recording.processes, recording.processes));
+  EXPECT_TRUE(std::ranges::equal(decoded.recording.threads, recording.threads));
+  EXPECT_THAT(describe_limits(decoded.recording.info, decoded.recording.stats),
+              ElementsAre(HasSubstr("cycles had a counter for only 75.00%")));
+}
+
 TEST(Pgdata, UnknownSectionsAreSkipped) {
   const Example example = random_recording(1);
-  const ProfileContents contents = read_pgdata(compressed("\x63\x03new" + uncompressed(example.file)));
-  EXPECT_EQ(spell_samples(contents.profile), example.samples);
+  const Decoded contents(compressed("\x63\x03new" + uncompressed(example.file)));
+  EXPECT_EQ(spell_samples(contents), example.samples);
 }
 
 TEST(Pgdata, NonsenseBehindAGoodChecksumIsRefusedOrConverts) {
@@ -153,13 +198,17 @@ TEST(Pgdata, NonsenseBehindAGoodChecksumIsRefusedOrConverts) {
       contents[random() % contents.size()] = static_cast<char>(random() >> (round % 2 * 29));
     }
     Profile profile;
+    int64_t sample_count = 0;
     try {
-      profile = read_pgdata(compressed(contents)).profile;
+      const Decoded decoded(compressed(contents));
+      if (decoded.samples.empty()) continue;
+      sample_count = std::ranges::count(decoded.samples, false, &Sample::is_span);
+      profile = decoded.to_profile();
     } catch (const Error&) {
       continue;
     }
     const Report report = report_of(profile, 1, Detail::object);
-    ASSERT_EQ(Stacks(write_folded(report)).total(), profile.samples.size()) << round;
+    ASSERT_EQ(Stacks(write_folded(report)).total(), sample_count) << round;
     ++converted;
   }
   EXPECT_GT(converted, 300);

@@ -93,7 +93,7 @@ void convert_binary(std::string_view bytes) {
   addresses.push_back(binary->entry());
   const std::array<std::vector<std::string>, 4> choices{
       {{"-i"}, {"--disasm", "."}, {"-f", "html"}, {"-f", "pprof"}}};
-  convert(to_pgdata(sample_addresses(path_of(file), addresses)),
+  convert(sample_addresses(path_of(file), addresses).to_pgdata(),
           choices[static_cast<uint8_t>(bytes[EI_PAD]) % choices.size()]);
 }
 
@@ -102,24 +102,25 @@ void read_jit_file(std::string_view bytes) {
   FileDescriptor file = file_with(bytes.substr(0, bytes.size() / 2));
   const FileDescriptor writer(dup(file.get()));
   JitFile reader(std::move(file), format, 1000);
-  Profile profile;
-  profile.jit_functions = reader.read_more(1, false);
+  Recording recording;
+  std::vector<Sample> samples;
+  recording.jit_functions = reader.read_more(1, false);
   write_all(writer.get(), bytes, "input");
   for (JitFunction& function : reader.read_more(2, true)) {
-    profile.jit_functions.push_back(std::move(function));
+    recording.jit_functions.push_back(std::move(function));
   }
 
   Module module;
   module.kind = ModuleKind::anonymous;
-  const SymbolId symbol = profile.symbols.add({profile.modules.add(module), {}, {}, ""});
-  for (const JitFunction& function : profile.jit_functions) {
-    if (profile.samples.size() < 64) {
-      profile.samples.push_back(
-          {function.loaded_after,
-           profile.stacks.add({no_id<StackId>, profile.locations.add({symbol, function.start})})});
+  const SymbolId symbol = recording.code.symbols.add({recording.code.modules.add(module), {}, {}, ""});
+  for (const JitFunction& function : recording.jit_functions) {
+    if (samples.size() < 64) {
+      samples.push_back({function.loaded_after, 1, 0,
+                         recording.code.stacks.add(
+                             {no_id<StackId>, recording.code.locations.add({symbol, function.start})})});
     }
   }
-  name_generated_code(profile);
+  name_generated_code(recording, samples);
 }
 
 struct FuzzTarget {

@@ -2,7 +2,7 @@
 #include <elf.h>
 
 #include "base/byte_reader.h"
-#include "capture/profile_assembler.h"
+#include "capture/record_pipeline.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/replay.h"
 
@@ -76,17 +76,17 @@ void fuzz_unwinder(std::string_view bytes) {
                                                                           : EM_X86_64,
                                                code, eh_frame),
                                      mapping.path);
-  Profile profile = empty_recording();
-  if ((choices & 8) != 0) profile.recording.unwind = "fp";
-  ProfileAssembler assembler(profile, 0, Origin::elsewhere);
-  assembler.add({0, 0, 0, mapping});
-  for (uint64_t step = 0; step < 4; ++step, registers[architecture.ip] += 4) assembler.add({0, 0, 0, sample});
+  Replay replay;
+  if ((choices & 8) != 0) replay.recording.info.unwind = UnwindMethod::frame_pointers;
+  RecordPipeline pipeline(replay.recording, replay, 0, Origin::elsewhere);
+  pipeline.add({0, 0, 0, mapping});
+  for (uint64_t step = 0; step < 4; ++step, registers[architecture.ip] += 4) pipeline.add({0, 0, 0, sample});
 
   // Stack data must never get into a recording.
-  for (const Location& location : profile.locations) {
+  for (const Location& location : replay.recording.code.locations) {
     if (location.offset.value > mapping.size) std::abort();
   }
-  to_pgdata(std::move(profile));
+  replay.to_pgdata();
 }
 
 }  // namespace profgrind::testing

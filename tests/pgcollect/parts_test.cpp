@@ -1,12 +1,14 @@
 // The parts of pgcollect whose cases this machine's kernel may never show.
 #include "base/clock.h"
 #include "capture/procfs/maps_text.h"
-#include "model/sample_counts.h"
+#include "model/recording_limits.h"
 #include "pgcollect/perf_source/event_choice.h"
 #include "pgcollect/perf_source/refusal.h"
 #include "pgcollect/perf_source/ring_plan.h"
+#include "pgcollect/perf_source/short_thread_detector.h"
 #include "pgcollect/record_queue.h"
 #include "pgcollect/sampling_window.h"
+#include "pgcollect/target/reader_priority.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/replay.h"
 
@@ -54,45 +56,82 @@ TEST(Refusal, NamesTheRemedy) {
               AllOf(HasSubstr("no hardware counter"), HasSubstr("-s")));
 }
 
-TEST(Schedule, TheDurationCountsOnlyTheTimeSpentSampling) {
+TEST(SamplingWindow, TheDurationCountsOnlyTheTimeSpentSampling) {
   CollectOptions options;
   options.delay = 10;
   options.duration = 5;
-  Schedule schedule(options);
-  EXPECT_EQ(std::pair(schedule.is_sampling(), schedule.until_next_change()), std::pair(false, 10UL));
-  schedule.advance_to(10);
-  schedule.advance_to(13);
-  schedule.toggle();
-  schedule.advance_to(100);
-  schedule.toggle();
-  EXPECT_EQ(std::pair(schedule.is_sampling(), schedule.until_next_change()), std::pair(true, 2UL));
-  schedule.advance_to(102);
-  EXPECT_TRUE(schedule.is_over());
+  SamplingWindow window(options);
+  EXPECT_EQ(std::pair(window.is_open(), window.until_next_change()), std::pair(false, 10UL));
+  window.advance_to(10);
+  window.advance_to(13);
+  window.toggle();
+  window.advance_to(100);
+  window.toggle();
+  EXPECT_EQ(std::pair(window.is_open(), window.until_next_change()), std::pair(true, 2UL));
+  window.advance_to(102);
+  EXPECT_TRUE(window.is_over());
 }
 
 TEST(RingPlan, KeepsTheFullWindowUntilARingWouldHoldFewerThanEightSamples) {
   size_t steps = 0;
-  for (std::optional plan = RingPlan::ideal({}, 64); plan; plan = plan->smaller(), ++steps) {
+  for (std::optional plan = RingPlan::ideal({}, choose_events({}), 64); plan;
+       plan = plan->smaller(), ++steps) {
     EXPECT_EQ(plan->stack_window, std::min<size_t>(largest_stack_window, plan->sample_ring / 8));
   }
   EXPECT_GT(steps, 5);
 }
 
 TEST(RecordQueue, UnderOverloadDropsAndCountsSamplesButKeepsTheRest) {
-  RecordQueue queue(10'000);
+  RecordQueue queue(10'000, 0);
   SampleRecord sample;
   const std::string stack(6000, ' ');
   sample.stack = stack;
-  Delivery delivery;
-  for (int i = 0; i < 5; ++i) delivery.records.push_back({0, 0, 0, sample});
-  delivery.records.push_back({0, 0, 0, MappingRecord()});
-  delivery.totals.lost_samples = 100;
-  queue.push(delivery);
+  sample.period = 7;
+  RecordBatch batch;
+  for (int i = 0; i < 3; ++i) batch.records.push_back({0, 0, 0, sample});
+  batch.records.push_back({0, 0, 0, MappingRecord()});
+  queue.push(batch, false);
 
-  const Delivery received = queue.pop({});
-  EXPECT_EQ(received.totals.lost_samples, 103);
-  ASSERT_THAT(received.records, SizeIs(3));
-  EXPECT_TRUE(std::holds_alternative<MappingRecord>(received.records.back().body));
+  const std::vector<Record> received = queue.pop({}).records;
+  ASSERT_THAT(received, SizeIs(4));
+  EXPECT_TRUE(std::holds_alternative<SampleRecord>(received[1].body));
+  const auto& lost = std::get<LostRecord>(received[2].body);
+  EXPECT_EQ(std::pair(lost.count, lost.cpu_time), std::pair(1UL, 7UL));
+  EXPECT_TRUE(std::holds_alternative<MappingRecord>(received[3].body));
+}
+
+TEST(Counters, HaveFixedOddPeriodsAndSayWhenTheyNeverCount) {
+  const SampledEvent cycles{find_event("cycles").value()};
+  EXPECT_EQ(cycles.period(1000), 3'000'001);
+  EXPECT_EQ(SampledEvent{find_event("major-faults").value()}.period(1000), 1);
+  const auto kind = [&](EventReading reading) {
+    const std::optional<Limit> limit = cycles.limit_shown_by(reading, second);
+    return limit ? std::optional(limit->kind) : std::nullopt;
+  };
+  EXPECT_EQ(kind({0, second, 0}), Limit::Kind::counter_never_counted);
+  EXPECT_EQ(kind({1000, second / 2, 1000}), Limit::Kind::counter_shared);
+  EXPECT_EQ(kind({1000, second, 500}), Limit::Kind::unsampled_events);
+  EXPECT_EQ(kind({1000, second, 990}), std::nullopt);
+}
+
+TEST(ShortThreads, AreCommonOnlyWhileTheirUnsampledEndsMatter) {
+  ShortThreadDetector detector(millisecond, 0);
+  const auto after = [&](int exits, uint64_t cpu_time, uint64_t time) {
+    for (int i = 0; i < exits; ++i) detector.add_exit();
+    detector.add_sample(cpu_time * millisecond);
+    return detector.are_common(time * millisecond);
+  };
+  EXPECT_FALSE(after(10, 2000, 100));
+  EXPECT_TRUE(after(10, 20, 120));
+  EXPECT_FALSE(after(1, 200, 320));
+  detector.back_off(320 * millisecond);
+  EXPECT_FALSE(after(10, 20, 340));
+}
+
+TEST(Autogroup, IsOffWhereAControlGroupSharesOutTheCpus) {
+  EXPECT_TRUE(has_cpu_controller("cpuset cpu io\n", "0::/user.slice\n"));
+  EXPECT_TRUE(has_cpu_controller("", "3:cpu,cpuacct:/docker/1\n"));
+  EXPECT_FALSE(has_cpu_controller("cpuset io\n", "3:cpu,cpuacct:/\n2:cpuset:/a\n"));
 }
 
 TEST(Maps, PathsMayHaveSpaces) {
@@ -107,11 +146,9 @@ TEST(Maps, PathsMayHaveSpaces) {
 
 TEST(EmptyProfile, HasACauseForEachCase) {
   const auto explain = [](uint64_t duration, uint64_t cpu_time, size_t threads) {
-    Profile profile = empty_recording();
-    profile.totals = {
+    const RecordingStats stats{
         .duration = duration * millisecond, .cpu_time = cpu_time * millisecond, .mmap_events = threads};
-    profile.threads.resize(threads);
-    return explain_empty(profile);
+    return explain_empty(Replay().recording.info, stats, threads);
   };
   EXPECT_THAT(explain(3, 2, 1), HasSubstr("ran for only 2.0 ms"));
   EXPECT_THAT(explain(1000, 0, 0), HasSubstr("set-user-id"));

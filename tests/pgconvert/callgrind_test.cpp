@@ -2,7 +2,6 @@
 #include <random>
 
 #include "base/text.h"
-#include "model/stack_interner.h"
 #include "pgconvert/analysis/acyclic.h"
 #include "pgconvert/writers/output_format.h"
 #include "tests/support/fixtures.h"
@@ -13,27 +12,29 @@ namespace {
 
 // Calls come from two sites in each function.
 Profile profile_of(const Stacks& stacks) {
-  Profile profile = empty_recording();
+  Replay replay;
+  Recording& recording = replay.recording;
+  recording.threads.add({recording.processes.add({})});
   Module module;
-  module.kind = ModuleKind::invented;
-  profile.modules.add(module);
-  StackInterner interner(profile.stacks);
+  module.kind = ModuleKind::pseudo;
+  recording.code.modules.add(module);
+  StackInterner interner(recording.code.stacks);
   std::map<std::string, uint32_t, std::less<>> first_locations;
   for (const auto& [text, value] : stacks.values) {
     StackId stack = no_id<StackId>;
     for (std::string_view rest = text; !rest.empty();) {
       const std::string name(take_until(rest, ';'));
-      if (first_locations.try_emplace(name, profile.locations.size()).second) {
-        const SymbolId symbol = profile.symbols.add({{}, {}, {}, name});
-        profile.locations.add({symbol, {0}});
-        profile.locations.add({symbol, {1}});
+      if (first_locations.try_emplace(name, recording.code.locations.size()).second) {
+        const SymbolId symbol = recording.code.symbols.add({{}, {}, {}, name});
+        recording.code.locations.add({symbol, {0}});
+        recording.code.locations.add({symbol, {1}});
       }
       stack = interner.push(stack,
                             LocationId{first_locations[name] + static_cast<uint32_t>(rest.size() / 3 % 2)});
     }
-    profile.add_recorded_sample({.stack = stack}, value);
+    replay.add({.weight = value, .stack = stack});
   }
-  return profile;
+  return replay.to_profile();
 }
 
 CallgrindFile encode(const Stacks& stacks) {

@@ -46,7 +46,7 @@ void CommandTest::sample_instructions(const std::string& binary, const std::stri
                                   objdump_options, binary, filter)))) {
     addresses.push_back({std::stoull(line, nullptr, 16)});
   }
-  write("r.pgdata", to_pgdata(sample_addresses(path(binary), addresses)));
+  write("r.pgdata", sample_addresses(path(binary), addresses).to_pgdata());
 }
 
 void LiveTest::SetUp() {

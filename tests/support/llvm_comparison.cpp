@@ -54,7 +54,8 @@ bool is_same_name(const Function& ours, std::string_view theirs) {
 Comparison compare_with_llvm(const Workspace& workspace, const std::string& binary, size_t count,
                              const std::string& reference) {
   const std::vector<ElfAddress> addresses = random_code(binary, count);
-  Profile profile = sample_addresses(binary, addresses);
+  const Replay replay = sample_addresses(binary, addresses);
+  Profile profile = replay.to_profile();
   symbolize_quietly(profile);
 
   std::string questions;
@@ -66,7 +67,8 @@ Comparison compare_with_llvm(const Workspace& workspace, const std::string& bina
   Comparison comparison;
   std::string_view rest = answers;
   for (size_t i = 0; i < count; ++i) {
-    const Frames& frames = profile.locations[profile.stacks[profile.samples[i].stack].location].frames;
+    const Frames& frames =
+        profile.code.locations[profile.code.stacks[replay.samples[i].stack].location].frames;
     std::vector<std::string> ours;
     for (const FrameId id : frames) {
       const Frame& frame = profile.frames[id];

@@ -1,18 +1,41 @@
 #include "tests/support/replay.h"
 
 #include "base/error.h"
-#include "capture/profile_assembler.h"
 #include "formats/pgdata/pgdata_writer.h"
+#include "model/sample_aggregator.h"
 #include "pgconvert/symbolize/symbolize.h"
 #include "pgconvert/transform/comparison.h"
 
 namespace profgrind::testing {
 
-Profile empty_recording() {
-  Profile profile;
-  profile.recording = {{"replay"}, 1, {}, 1000, "dwarf", 0, 0};
-  profile.set_events({{"cpu-clock", {"cpu", "nanoseconds"}}});
-  return profile;
+Replay::Replay() {
+  recording.info = {.command = {"replay"},
+                    .pid = 1,
+                    .events = {{"cpu-clock", value_type_of(ValueRole::cpu_time)}},
+                    .frequency = 1000,
+                    .unwind = UnwindMethod::dwarf,
+                    .includes_kernel = true,
+                    .has_kernel_stacks = true};
+}
+
+void Replay::play(const std::vector<Record>& records, Origin origin, uint64_t start_time) {
+  RecordPipeline pipeline(recording, *this, start_time, origin);
+  for (const Record& record : records) pipeline.add(record);
+  pipeline.finish();
+}
+
+Profile Replay::to_profile() const {
+  Recording copy = recording;
+  SampleAggregator sums(copy);
+  for (const Sample& sample : samples) sums.add(sample);
+  return sums.finish();
+}
+
+std::string Replay::to_pgdata() const {
+  Recording copy = recording;
+  PgdataWriter writer(copy);
+  for (const Sample& sample : samples) writer.add(sample);
+  return writer.take_last_chunk();
 }
 
 MappingRecord mapping_of(const std::string& binary, uint64_t bias) {
@@ -39,12 +62,12 @@ SampleRecord sample_at(uint64_t address, uint64_t stack) {
   return sample;
 }
 
-Profile sample_addresses(const std::string& binary, std::span<const ElfAddress> addresses) {
-  Profile profile = empty_recording();
-  ProfileAssembler assembler(profile, 0, Origin::elsewhere);
-  assembler.add({0, 0, 0, mapping_of(binary, 0)});
-  for (const ElfAddress address : addresses) assembler.add({0, 0, 0, sample_at(address.value)});
-  return profile;
+Replay sample_addresses(const std::string& binary, std::span<const ElfAddress> addresses) {
+  std::vector<Record> records{{0, 0, 0, mapping_of(binary, 0)}};
+  for (const ElfAddress address : addresses) records.push_back({0, 0, 0, sample_at(address.value)});
+  Replay replay;
+  replay.play(records);
+  return replay;
 }
 
 void symbolize_quietly(Profile& profile, const SymbolizeSettings& settings) {
@@ -62,10 +85,6 @@ Report report_of(Profile& profile, size_t value, Detail detail) {
   Background background;
   background.reference = reference_totals(profile);
   return {profile, settings, background, Console("test", true)};
-}
-
-std::string to_pgdata(Profile profile) {
-  return PgdataWriter(profile).take_last_chunk();
 }
 
 }  // namespace profgrind::testing

@@ -1,18 +1,31 @@
-// Makes recordings of chosen addresses by feeding records to the assembler: no perf events, no chance.
+// Makes recordings of chosen addresses by feeding records to the pipeline. It needs no perf events, and
+// nothing is left to chance.
 #pragma once
 
 #include <span>
 #include <string>
 #include <vector>
 
-#include "capture/records.h"
+#include "capture/record_pipeline.h"
 #include "model/profile.h"
 #include "pgconvert/analysis/report.h"
 #include "pgconvert/symbolize/settings.h"
 
 namespace profgrind::testing {
 
-Profile empty_recording();
+// A recording of cpu-clock that keeps its samples.
+struct Replay : SampleSink {
+  Replay();
+  void add(const Sample& sample) override { samples.push_back(sample); }
+  // Feeds the records through a pipeline, to the end.
+  void play(const std::vector<Record>& records, Origin origin = Origin::elsewhere, uint64_t start_time = 0);
+
+  Profile to_profile() const;
+  std::string to_pgdata() const;
+
+  Recording recording;
+  std::vector<Sample> samples;
+};
 
 // Maps the binary's first code segment with this bias.
 MappingRecord mapping_of(const std::string& binary, uint64_t bias);
@@ -20,9 +33,7 @@ MappingRecord mapping_of(const std::string& binary, uint64_t bias);
 SampleRecord sample_at(uint64_t address, uint64_t stack = 0);
 
 // One sample at each address, in order. The stacks are `[truncated]` and that address.
-Profile sample_addresses(const std::string& binary, std::span<const ElfAddress> addresses);
-
-std::string to_pgdata(Profile profile);
+Replay sample_addresses(const std::string& binary, std::span<const ElfAddress> addresses);
 
 void symbolize_quietly(Profile& profile, const SymbolizeSettings& settings = {});
 // Symbolizes the profile, which must outlive the report.

@@ -18,7 +18,7 @@ class TracedCode {
   std::string name_of(RuntimeAddress address) {
     if (process_.address_space.find(address) == nullptr) read_mappings(address);
     const Mapping& mapping = *process_.address_space.find(address);
-    return fmt::format("{}+{:#x}", base_name(profile_.modules[mapping.module].path),
+    return fmt::format("{}+{:#x}", base_name(code_.modules[mapping.module].path),
                        mapping.offset_of(address).value);
   }
 
@@ -35,9 +35,8 @@ class TracedCode {
     for (ListedMapping& listed : parse_maps(read_file(fmt::format("/proc/{}/maps", pid_)))) {
       const bool is_running = running - listed.mapping.start < listed.mapping.size;
       if (!(is_emulated_ ? listed.mapping.inode != 0 || is_running : listed.is_executable)) continue;
-      Record record{0, pid_, pid_, std::move(listed.mapping)};
-      files_.attach_file(record);
-      const auto& found = std::get<MappingRecord>(record.body);
+      MappingRecord& found = listed.mapping;
+      files_.open(pid_, found);
       process_.address_space.map(
           {found.start, found.start + found.size, found.offset, catalog_.module_of_file(found)});
     }
@@ -45,10 +44,10 @@ class TracedCode {
 
   uint32_t pid_;
   bool is_emulated_;
-  Profile profile_;
+  CodeTables code_;
   MappedFiles files_;
-  ModuleCatalog catalog_{profile_};
-  Process process_;
+  ModuleCatalog catalog_{code_};
+  LiveProcess process_;
 };
 
 // The calls that have been made and have not returned.

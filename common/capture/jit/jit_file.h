@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "base/flat_map.h"
-#include "model/profile.h"
+#include "model/recording.h"
 
 namespace profgrind {
 

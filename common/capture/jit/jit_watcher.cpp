@@ -11,7 +11,7 @@
 namespace profgrind {
 namespace {
 
-// The one that its files get.
+// The filesystem uid, which owns the files that the process creates.
 std::optional<uint64_t> user_of(uint32_t tid) {
   const std::string ids = process_status(tid, "Uid").value_or("");
   return parse_number(std::string_view(ids).substr(ids.rfind('\t') + 1));
@@ -19,7 +19,7 @@ std::optional<uint64_t> user_of(uint32_t tid) {
 
 }  // namespace
 
-// Anyone can put a file of that name, or a link to someone else's, into /tmp.
+// Any user can create a file or link of that name in /tmp, so the owner is checked.
 FileDescriptor JitWatcher::open_trusted(const std::string& path, const Compiler& compiler) {
   FileDescriptor file = open_regular_file(path, false);
   const struct stat status = file.status();
@@ -40,23 +40,24 @@ void JitWatcher::watch(ModuleId module, uint32_t pid, uint32_t tid) {
   };
   code_[module].sources.push_back({module});
   Compiler& compiler = compilers_[module];
-  // No process has the number 0, and that of one that has ended may be another's by now.
+  // The id of a process that has ended may have been reused, so /proc must not be asked. No process has id 0.
   if (!is_live_) tid = 0;
   compiler.live_tid = tid;
   compiler.user = user_of(tid);
   compiler.directory = open_directory(path_in_process(tid, "/tmp"));
   if (!compiler.directory) compiler.directory = open_directory("/tmp");
-  // The last of these is the number that the process has in its own namespace.
+  // The map is named after the pid within the process's own namespace, which is the last in this list.
   const std::string pids = process_status(tid, "NStgid").value_or(std::to_string(pid));
   compiler.map_name = fmt::format("perf-{}.map", pids.substr(pids.rfind('\t') + 1));
   const std::optional<ProcessState> state = is_live_ ? process_state(pid) : std::nullopt;
-  compiler.process_start = state ? state->start_time : now(CLOCK_REALTIME) - (now() - start_time_);
+  compiler.process_start =
+      state ? state->start_time : now(CLOCK_REALTIME) - (now() - (is_live_ ? start_time_ : 0));
 }
 
 void JitWatcher::inherit(ModuleId module, ModuleId parent, uint64_t time) {
   std::vector<Source>& sources = code_[module].sources;
   for (const Source& source : code_[parent].sources) {
-    sources.insert(sources.end() - 1, {source.announcer, std::min(source.until, time - start_time_)});
+    sources.insert(sources.end() - 1, {source.announcer, std::min(source.until, time)});
   }
 }
 

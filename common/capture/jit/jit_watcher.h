@@ -21,7 +21,8 @@ class JitWatcher {
 
   // Starts looking for the process's perf map, which may appear at any time.
   void watch(ModuleId module, uint32_t pid, uint32_t tid);
-  // A forked process also has the functions that its parent had announced by then.
+  // A forked process also has the functions that its parent had announced by then. `time` is counted from
+  // the start of the recording.
   void inherit(ModuleId module, ModuleId parent, uint64_t time);
   void add_jitdump(ModuleId module, uint32_t tid, const std::string& path);
   bool is_watching() const { return !compilers_.empty(); }
@@ -38,14 +39,14 @@ class JitWatcher {
     FileDescriptor directory;  // the process's /tmp, held open since a container's vanishes with it
     std::string map_name;
     uint32_t live_tid = 0;
-    std::optional<uint64_t> user;  // when it was first seen
+    std::optional<uint64_t> user;  // its uid when it was first seen
     uint64_t process_start = 0;
     uint64_t map_absent_until = 0;
     std::optional<JitFile> perf_map;
     std::optional<JitFile> jitdump;
   };
 
-  // One process's announcements, as far as they hold for a module.
+  // The functions that one process announced until some time. A module has its own and its ancestors'.
   struct Source {
     ModuleId announcer{};
     uint64_t until = UINT64_MAX;
@@ -54,7 +55,7 @@ class JitWatcher {
   struct GeneratedCode {
     std::vector<JitFunction> announced;
     std::vector<Source> sources;  // ancestors first, itself last
-    size_t size_when_taken = 0;   // of its hits and announcements together
+    size_t size_when_taken = 0;  // its hits plus its announcements at the last `take_used`, to detect changes
   };
 
   void read_files(ModuleId module, Compiler& compiler, bool is_last_read);

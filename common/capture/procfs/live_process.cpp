@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <filesystem>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -43,8 +44,8 @@ std::optional<ProcessState> process_state(uint32_t pid) {
     state = 3,
     group = 5,
     foreground_group = 8,
-    user = 14,
-    system,
+    flags = 9,
+    system = 15,
     children_user,
     children_system,
     threads = 20,
@@ -54,13 +55,33 @@ std::optional<ProcessState> process_state(uint32_t pid) {
   const std::string_view letter = take_word(rest);
   std::array<uint64_t, start + 1> fields{};
   for (size_t i = state + 1; i < fields.size(); ++i) fields[i] = parse_number(take_word(rest)).value_or(0);
+  constexpr uint64_t exiting_flag = 4;  // PF_EXITING
   const uint64_t tick = second / static_cast<uint64_t>(sysconf(_SC_CLK_TCK));
   return ProcessState{
       .has_ended = (letter == "Z" || letter == "X") && fields[threads] <= 1,
       .is_in_background = fields[foreground_group] != 0 && fields[foreground_group] != fields[group],
       .start_time = now(CLOCK_REALTIME) - now(CLOCK_BOOTTIME) + fields[start] * tick,
-      .user_time = (fields[user] + fields[children_user]) * tick,
-      .system_time = (fields[system] + fields[children_system]) * tick};
+      .system_time = fields[system] * tick,
+      .children_user_time = fields[children_user] * tick,
+      .children_system_time = fields[children_system] * tick,
+      .is_exiting = (fields[flags] & exiting_flag) != 0};
+}
+
+bool is_exiting(uint32_t tid) {
+  const std::optional<ProcessState> state = process_state(tid);
+  return !state || state->is_exiting;
+}
+
+uint64_t time_namespace_offset() {
+  // The file describes the namespace of this process's children, which is nearly always its own.
+  std::error_code ignored;
+  if (!std::filesystem::equivalent("/proc/self/ns/time", "/proc/self/ns/time_for_children", ignored))
+    return 0;
+  const std::string text = try_read_file("/proc/self/timens_offsets").value_or("");
+  std::string_view rest = text;
+  take_word(rest);  // "monotonic"
+  const int64_t seconds = parse_integer(take_word(rest)).value_or(0);
+  return static_cast<uint64_t>(seconds) * second + parse_number(take_word(rest)).value_or(0);
 }
 
 }  // namespace profgrind

@@ -13,7 +13,7 @@ namespace profgrind {
 // Fewer bytes than `count`, or none, where the memory cannot be read.
 std::string read_process_memory(uint32_t tid, RuntimeAddress address, size_t count);
 
-// Leads to the file that has this absolute path for the process.
+// Turns a path as the process sees it, perhaps in a container, into one that the collector can open.
 std::string path_in_process(uint32_t tid, std::string_view path);
 
 // The value of one line of /proc/TID/status.
@@ -24,11 +24,18 @@ struct ProcessState {
   bool has_ended = false;         // and waits to be reaped
   bool is_in_background = false;  // of its terminal
   uint64_t start_time = 0;        // since the epoch
-  // With those of the children that it has waited for:
-  uint64_t user_time = 0;
   uint64_t system_time = 0;
+  // Of the descendants that have been waited for:
+  uint64_t children_user_time = 0;
+  uint64_t children_system_time = 0;
+  bool is_exiting = false;  // its main thread is
 };
 
 std::optional<ProcessState> process_state(uint32_t pid);
+// Also true for a thread that is gone.
+bool is_exiting(uint32_t tid);
+
+// What this process's time namespace adds to CLOCK_MONOTONIC. The timestamps of perf events lack it.
+uint64_t time_namespace_offset();
 
 }  // namespace profgrind

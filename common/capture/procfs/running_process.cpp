@@ -97,7 +97,7 @@ std::vector<Record> describe_waits(uint32_t pid, uint64_t time, uint8_t event, s
     sample.architecture = own_instruction_set == InstructionSet::x86_64 && last[0] <= UINT32_MAX
                               ? &x86_32
                               : architecture_of(own_instruction_set);
-    sample.storage = store.make_room(sizeof(Registers) + stack_window);
+    sample.storage = store.reserve(sizeof(Registers) + stack_window);
     const std::span<uint64_t> registers = store.take_words(sample.architecture->ip + 1U);
     std::ranges::fill(registers, 0);
     registers[sample.architecture->sp] = last[0];

@@ -29,7 +29,7 @@ std::vector<ValueType> parse_header(std::string_view line) {
       return {};
     }
     const std::string_view name = take_until(word, '/');
-    types.push_back({checked_name(name), checked_name(word)});
+    types.push_back(value_type_named(checked_name(name), checked_name(word)));
     check_limit(types.size(), most_value_types, "values");
   }
   return types;
@@ -48,14 +48,14 @@ class FoldedReader {
   explicit FoldedReader(Profile& profile)
       : profile_(profile), builder_(profile, 0), no_labels_(builder_.add_labels({})) {}
 
-  bool every_name_ends_in_a_number() const { return profile_.samples.size() > 1 && !has_plain_name_; }
+  bool every_name_ends_in_a_number() const { return profile_.rows.size() > 1 && !has_plain_name_; }
 
   void read_line(std::string_view line) {
     if (is_comment(line)) return;
     if (profile_.value_types.empty()) {
       profile_.value_types = parse_header(line);
       if (!profile_.value_types.empty()) return;
-      profile_.value_types = {{"samples", "count"}};
+      profile_.value_types = {value_type_of(ValueRole::sample_count)};
     }
     values_.resize(profile_.value_types.size());
     for (size_t i = values_.size(); i-- > 0;) values_[i] = take_value(line);
@@ -78,7 +78,7 @@ class FoldedReader {
 
   // Some tools write a line for each sample.
   void add_sample(StackId stack) {
-    const auto [row, is_new] = rows_.try_emplace(stack, profile_.samples.size());
+    const auto [row, is_new] = rows_.try_emplace(stack, profile_.rows.size());
     if (is_new) return builder_.add_sample(stack, values_, no_labels_);
     profile_.add_values(row->second, values_);
   }
@@ -122,7 +122,7 @@ class FoldedReader {
 ProfileContents read_folded(Input& input) {
   ProfileContents contents;
   Profile& profile = contents.profile;
-  profile.recording.format = "folded";
+  profile.info.format = FileFormat::folded;
   FoldedReader reader(profile);
   if (trim(without_byte_order_mark(input.peek(1))).starts_with("# callgrind")) {
     throw Error("it is a callgrind file, which is written but not read");
@@ -130,7 +130,7 @@ ProfileContents read_folded(Input& input) {
   try {
     for_each_line(input, [&](std::string_view line) { reader.read_line(line); });
   } catch (const Error& error) {
-    if (!profile.samples.empty() || profile.value_types.size() != 1) throw;
+    if (!profile.rows.empty() || profile.value_types.size() != 1) throw;
     throw Error("unknown format; as folded stacks, {}", error.what());
   }
   if (profile.value_types.empty()) throw Error("the file is empty");

@@ -49,8 +49,8 @@ bool read_sample(WordReader& in, int64_t period, std::vector<uint64_t>& addresse
 ProfileContents read_gperftools_cpu(std::string_view bytes, uint64_t modified) {
   ProfileContents contents;
   Profile& profile = contents.profile;
-  profile.recording.format = "gperftools";
-  profile.value_types = {{"samples", "count"}, {"cpu", "nanoseconds"}};
+  profile.info.format = FileFormat::gperftools;
+  profile.value_types = {value_type_of(ValueRole::sample_count), value_type_of(ValueRole::cpu_time)};
   profile.default_value = 1;
   profile.given.notes.period_type = profile.value_types.back();
 

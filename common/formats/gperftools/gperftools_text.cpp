@@ -127,8 +127,8 @@ class TextReader {
     if (!value || *value < 0) throw Unsupported("the setting '{} = {}' is not supported", key, trim(line));
     if (key == "cycles/second") cycles_per_second_ = *value;
     if (key == "sampling period") profile_.given.notes.period = *value;
-    if (key == "ms since reset") profile_.totals.duration = static_cast<uint64_t>(*value) * 1'000'000;
-    if (key == "discarded samples") profile_.totals.lost_samples = static_cast<uint64_t>(*value);
+    if (key == "ms since reset") profile_.stats.duration = static_cast<uint64_t>(*value) * 1'000'000;
+    if (key == "discarded samples") profile_.stats.lost_samples = static_cast<uint64_t>(*value);
   }
 
   void read_contention_row(std::string_view line) {
@@ -167,7 +167,7 @@ class TextReader {
 
 ProfileContents read_gperftools_text(Input& input) {
   ProfileContents contents;
-  contents.profile.recording.format = "gperftools";
+  contents.profile.info.format = FileFormat::gperftools;
   TextReader reader(contents.profile);
   for_each_line(input, [&](std::string_view line) { reader.read_line(line); });
   reader.finish(input.modified());

@@ -52,12 +52,13 @@ uint64_t PerfDataImporter::add(std::string_view bytes) {
   const uint32_t type = ByteReader(bytes).native<perf_event_header>().type;
   if (type == finished_round) {
     // Rounds overlap: only what was seen before the previous mark is complete.
-    if (assembler_) release_until(std::exchange(latest_before_round_, latest_));
+    const uint64_t complete = std::exchange(latest_before_round_, latest_);
+    if (complete >= first_sample_time_) release_until(complete);
     return 0;
   }
   if (type >= first_record_of_perf) {
     header_.read_record(bytes);
-    if (assembler_ && header_.events.size() != event_count_) {
+    if (event_count_ && header_.events.size() != event_count_) {
       throw Unsupported("events that start in the middle of a recording are not supported");
     }
     return 0;
@@ -65,7 +66,7 @@ uint64_t PerfDataImporter::add(std::string_view bytes) {
   if (type == deferred_callchain) {
     throw Unsupported("deferred call chains are not supported; record without them");
   }
-  if (!assembler_) start();
+  if (!event_count_) start();
   if (type == PERF_RECORD_LOST_SAMPLES &&
       (ByteReader(bytes).native<perf_event_header>().misc & dropped_by_filter) == 0) {
     lost_samples_ += ByteReader(bytes).native<std::array<uint64_t, 2>>()[1];
@@ -77,6 +78,10 @@ uint64_t PerfDataImporter::add(std::string_view bytes) {
   if (record.time >> 63 != 0) record.time = latest_;
   const uint64_t time = record.time;
   latest_ = std::max(latest_, time);
+  if (std::holds_alternative<SampleRecord>(record.body) && time < first_sample_time_) {
+    first_sample_time_ = time;
+    recording_.info.pid = record.pid;
+  }
   // Threads are sampled in the kernel after their exit, and perf need not know of all threads of a process.
   if (!std::holds_alternative<ExitRecord>(record.body) &&
       !std::holds_alternative<SwitchRecord>(record.body)) {
@@ -89,19 +94,18 @@ uint64_t PerfDataImporter::add(std::string_view bytes) {
 void PerfDataImporter::start() {
   utsname here{};
   uname(&here);
-  const bool ran_here = header_.host == here.nodename || header_.is_unfinished;
-  is_same_kernel_ = ran_here && header_.release == here.release;
+  ran_here_ = header_.host == here.nodename || header_.is_unfinished;
+  is_same_kernel_ = ran_here_ && header_.release == here.release;
   event_count_ = header_.events.size();
   decoder_.set_kernel(header_.kernel());
   choose_events();
-  profile_.recording.command = profiled_command(header_.command);
-  profile_.recording.includes_kernel = true;
-  assembler_.emplace(profile_, 0, ran_here ? Origin::ran_here : Origin::elsewhere, settings_.open_binary,
-                     settings_.needs_times);
+  recording_.info.command = profiled_command(header_.command);
+  recording_.info.format = FileFormat::perf_data;
+  recording_.info.has_kernel_stacks = true;
 }
 
 void PerfDataImporter::choose_events() {
-  Recording& recording = profile_.recording;
+  RecordingInfo& info = recording_.info;
   std::vector<Event> events;
   std::vector<const PerfDataHeader::Event*> firsts;
   for (const PerfDataHeader::Event& event : header_.events) {
@@ -126,48 +130,57 @@ void PerfDataImporter::choose_events() {
       firsts.push_back(&event);
       const std::string name = event.name.empty() ? name_of_event(code) : event.name;
       add_event(events, name.empty() ? fmt::format("event-{}-{:#x}", code.type, code.config) : name, code);
+      if (!has_known_periods(attributes)) events.back().value.name += "-samples";
     }
-    const size_t layout = decoder_.add_layout(attributes, static_cast<uint8_t>(index));
+    const size_t layout =
+        decoder_.add_layout(attributes, static_cast<uint8_t>(index), event.name == off_cpu_event_name);
     for (const uint64_t id : event.ids) decoder_.add_id(id, layout);
   }
   if (events.size() > most_events) {
     throw Unsupported("its {} events are more than the limit of {}", events.size(), most_events);
   }
-  profile_.set_events(std::move(events));
+  info.events = std::move(events);
   if (firsts.empty()) return;
 
   const perf_event_attr& first = firsts.front()->attributes;
-  recording.has_monotonic_times = first.use_clockid != 0 && first.clockid == CLOCK_MONOTONIC;
-  recording.frequency = first.freq != 0 ? first.sample_freq : 0;
-  recording.has_times = (first.sample_type & PERF_SAMPLE_TIME) != 0;
-  recording.stack_window = (first.sample_type & PERF_SAMPLE_STACK_USER) != 0 ? first.sample_stack_user : 0;
-  recording.unwind = recording.stack_window != 0                        ? "dwarf"
-                     : (first.sample_type & PERF_SAMPLE_CALLCHAIN) != 0 ? "fp"
-                                                                        : "none";
-  if (recording.stack_window != 0 && header_.kernel() == InstructionSet::other) {
+  info.has_monotonic_times = first.use_clockid != 0 && first.clockid == CLOCK_MONOTONIC;
+  info.includes_kernel = std::ranges::any_of(
+      firsts, [](const PerfDataHeader::Event* event) { return event->attributes.exclude_kernel == 0; });
+  info.frequency = first.freq != 0 ? first.sample_freq : 0;
+  info.has_times = (first.sample_type & PERF_SAMPLE_TIME) != 0;
+  info.stack_window = (first.sample_type & PERF_SAMPLE_STACK_USER) != 0 ? first.sample_stack_user : 0;
+  info.unwind = info.stack_window != 0                             ? UnwindMethod::dwarf
+                : (first.sample_type & PERF_SAMPLE_CALLCHAIN) != 0 ? UnwindMethod::frame_pointers
+                                                                   : UnwindMethod::none;
+  if (info.stack_window != 0 && header_.kernel() == InstructionSet::other) {
     throw Unsupported("--call-graph dwarf is supported for x86 and aarch64, not for {}; record with -g",
                       header_.machine.empty() ? "this processor" : header_.machine);
   }
 }
 
 void PerfDataImporter::release_until(uint64_t time) {
-  order_.release_until(time, [&](Record& record) { assemble(record); });
+  if (!pipeline_) {
+    pipeline_.emplace(recording_, sink_, std::min(first_sample_time_, latest_),
+                      ran_here_ ? Origin::ran_here : Origin::elsewhere, settings_.open_binary);
+  }
+  order_.release_until(time, [&](Record& record) { pass_on(record); });
 }
 
-void PerfDataImporter::assemble(Record& record) {
-  if (const auto* lost = std::get_if<LostRecord>(&record.body)) lost_in_rings_ += lost->count;
+void PerfDataImporter::pass_on(Record& record) {
   if (auto* mapping = std::get_if<MappingRecord>(&record.body)) identify(*mapping);
   const auto* sample = std::get_if<SampleRecord>(&record.body);
-  if (sample == nullptr) return assembler_->add(record);
-  if (record.time < first_sample_time_) {
-    first_sample_time_ = record.time;
-    profile_.recording.pid = record.pid;
-  }
+  if (sample == nullptr) return pipeline_->add(record);
   last_sample_time_ = std::max(last_sample_time_, record.time);
-  return sample->counters.empty() ? assembler_->add(record) : add_group_sample(record);
+  return sample->counters.empty() ? add_sample(record) : add_group_sample(record);
 }
 
-// As for perf, it is a sample of each counter that has moved since the last one.
+void PerfDataImporter::add_sample(const Record& record) {
+  first_sampled_event_ = std::min(first_sampled_event_, std::get<SampleRecord>(record.body).event);
+  pipeline_->add(record);
+}
+
+// The leader of a group reads all of its counters. As in perf, that is a sample of each counter that has
+// moved.
 void PerfDataImporter::add_group_sample(const Record& leader) {
   Record record = leader;
   auto& sample = std::get<SampleRecord>(record.body);
@@ -178,7 +191,7 @@ void PerfDataImporter::add_group_sample(const Record& leader) {
     if (!event) continue;
     sample.event = *event;
     sample.period = value - std::exchange(counter_values_[{id, is_per_thread ? record.tid : 0}], value);
-    if (sample.period != 0) assembler_->add(record);
+    if (sample.period != 0) add_sample(record);
   }
 }
 
@@ -195,22 +208,14 @@ void PerfDataImporter::identify(MappingRecord& mapping) {
 }
 
 void PerfDataImporter::finish() {
-  if (!assembler_) start();
+  if (!event_count_) start();
   release_until(UINT64_MAX);
-  assembler_->finish();
-  profile_.name_processes();
-  // perf repeats the rings' losses in a last record of the other kind.
-  profile_.totals.lost_samples = std::max(lost_in_rings_, lost_samples_);
-  if (profile_.samples.empty()) return;
-
-  profile_.totals.duration = last_sample_time_ - first_sample_time_;
-  profile_.default_value = std::ranges::min(profile_.samples, {}, &Sample::event).event;
-  const auto count_from_first = [&](uint64_t& time) { time -= std::min(time, first_sample_time_); };
-  for (Sample& sample : profile_.samples) count_from_first(sample.time);
-  for (JitFunction& function : profile_.jit_functions) {
-    count_from_first(function.loaded_after);
-    count_from_first(function.loaded_before);
-  }
+  pipeline_->finish();
+  // perf repeats the sum of the LOST records in a final LOST_SAMPLES record.
+  recording_.stats.lost_samples = std::max(recording_.stats.lost_samples, lost_samples_);
+  if (first_sampled_event_ == UINT8_MAX) return;
+  recording_.stats.duration = last_sample_time_ - first_sample_time_;
+  recording_.info.default_event = first_sampled_event_;
 }
 
 }  // namespace profgrind

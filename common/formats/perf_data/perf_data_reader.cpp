@@ -9,7 +9,8 @@
 namespace profgrind {
 namespace {
 
-// Always goes on with the stream that is furthest behind. Gives the damage that ended one of them, if any.
+// Merges the streams by time, always reading the one that is furthest behind.
+// Gives the damage that ended one of them, if any.
 std::string read_streams(std::deque<PerfDataStream>& streams, PerfDataImporter& importer) {
   std::string damage;
   std::multimap<uint64_t, PerfDataStream*> by_time;
@@ -35,13 +36,14 @@ std::string read_streams(std::deque<PerfDataStream>& streams, PerfDataImporter& 
 
 }  // namespace
 
-ProfileContents read_perf_data(Input& input, const ReadSettings& settings) {
+std::string read_perf_data(Input& input, const ReadSettings& settings, Recording& recording,
+                           SampleSink& sink) {
   PerfDataHeader header;
   if (!PerfDataHeader::is_pipe(input.peek(PerfDataHeader::pipe_size))) {
     // The build ids come last, and are needed first.
     if (input.random_access() == nullptr) {
       Input copy = input.copy_to_file();
-      return read_perf_data(copy, settings);
+      return read_perf_data(copy, settings, recording, sink);
     }
     header.read_file(*input.random_access());
   }
@@ -60,14 +62,10 @@ ProfileContents read_perf_data(Input& input, const ReadSettings& settings) {
     streams.emplace_back(parts.emplace_back(std::move(part)), UINT64_MAX);
   }
 
-  ProfileContents contents;
-  contents.profile.recording.format = "perf.data";
-  PerfDataImporter importer(contents.profile, header, input.modified(), settings);
+  PerfDataImporter importer(recording, sink, header, input.modified(), settings);
   std::string damage = read_streams(streams, importer);
   importer.finish();
-  if (header.is_unfinished) damage = "cut short (perf was killed, or is still running)";
-  if (!damage.empty()) keep_up_to_damage(contents, damage);
-  return contents;
+  return header.is_unfinished ? "cut short (perf was killed, or is still running)" : damage;
 }
 
 }  // namespace profgrind

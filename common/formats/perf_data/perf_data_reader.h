@@ -6,6 +6,8 @@
 
 namespace profgrind {
 
-ProfileContents read_perf_data(Input& input, const ReadSettings& settings);
+// Gives a description of the damage at which it stopped, or nothing.
+std::string read_perf_data(Input& input, const ReadSettings& settings, Recording& recording,
+                           SampleSink& sink);
 
 }  // namespace profgrind

@@ -1,7 +1,7 @@
 #include "formats/perfgrind/perfgrind_reader.h"
 
 #include "base/byte_reader.h"
-#include "capture/profile_assembler.h"
+#include "capture/record_pipeline.h"
 #include "perf/record_decoder.h"
 
 namespace profgrind {
@@ -38,26 +38,24 @@ std::string for_each_record(std::string_view bytes, bool only_mappings, uint64_t
 
 }  // namespace
 
-ProfileContents read_perfgrind(std::string_view bytes, uint64_t modified, const ReadSettings& settings) {
-  ProfileContents contents;
-  Profile& profile = contents.profile;
-  profile.recording.format = "perfgrind";
-  profile.recording.has_times = false;
-  profile.recording.includes_kernel = true;
-  profile.set_events({});
-  ProfileAssembler assembler(profile, 0, Origin::elsewhere, settings.open_binary, false);
+std::string read_perfgrind(std::string_view bytes, uint64_t modified, const ReadSettings& settings,
+                           Recording& recording, SampleSink& sink) {
+  recording.info = {.format = FileFormat::perfgrind,
+                    .includes_kernel = true,
+                    .has_kernel_stacks = true,
+                    .has_times = false};
+  RecordPipeline pipeline(recording, sink, 0, Origin::elsewhere, settings.open_binary);
 
   // The rings were saved in turn, so a sample can precede its mapping. Each gets the last mapping of its
   // address before it, or else the first one after it.
   std::vector<Record> mappings;
   for_each_record(bytes, true, modified, [&](Record record) { mappings.push_back(std::move(record)); });
-  for (size_t i = mappings.size(); i-- > 0;) assembler.add(mappings[i]);
-  profile.totals.mmap_events = 0;
-  const std::string damage =
-      for_each_record(bytes, false, modified, [&](const Record& record) { assembler.add(record); });
-  assembler.finish();
-  if (!damage.empty()) keep_up_to_damage(contents, damage);
-  return contents;
+  for (size_t i = mappings.size(); i-- > 0;) pipeline.add(mappings[i]);
+  recording.stats.mmap_events = 0;
+  std::string damage =
+      for_each_record(bytes, false, modified, [&](const Record& record) { pipeline.add(record); });
+  pipeline.finish();
+  return damage;
 }
 
 }  // namespace profgrind

@@ -70,9 +70,11 @@ ChunkReader::ChunkReader(std::string_view file)
   if (file.empty()) throw Error("the file is empty");
   if (!file.starts_with(magic)) throw Error("not a .pgdata recording; pgcollect makes one");
   rest_.skip(magic.size());
-  if (const uint64_t found = rest_.little_endian(4); found != format_version) {
-    throw Error("format version {} is unknown to this release, which reads version {}; upgrade profgrind",
-                found, format_version);
+  version_ = static_cast<uint32_t>(rest_.little_endian(4));
+  if (version_ == 0 || version_ > format_version) {
+    throw Error(
+        "format version {} is unknown to this release, which reads versions 1 to {}; upgrade profgrind",
+        version_, format_version);
   }
   ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax, window_log);
 }

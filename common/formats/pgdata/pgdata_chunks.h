@@ -47,6 +47,7 @@ class ChunkReader {
   std::optional<std::string> next();
   // Checks all chunks, but unpacks only the last, which must start a zstd frame. Throws Error on damage.
   std::optional<std::string> skip_to_last();
+  uint32_t version() const { return version_; }
   size_t position() const { return file_size_ - rest_.size(); }
 
  private:
@@ -54,6 +55,7 @@ class ChunkReader {
   std::string decompress(std::string_view compressed);
 
   size_t file_size_;
+  uint32_t version_ = 0;
   size_t unpacked_size_ = 0;
   ByteReader rest_;
   Owner<ZSTD_DCtx, ZSTD_freeDCtx> context_;

@@ -5,12 +5,13 @@
 #include <cstdint>
 #include <string_view>
 
-#include "model/profile.h"
+#include "base/byte_reader.h"
+#include "model/recording.h"
 
 namespace profgrind::pgdata {
 
 inline constexpr std::string_view magic = "\x89PGDATA\n";
-inline constexpr uint32_t format_version = 1;
+inline constexpr uint32_t format_version = 2;
 inline constexpr size_t max_chunk_size = size_t{256} << 20;  // before and after decompression
 // At any point of the file, what has been unpacked is at most `free_size` plus this many times what has been
 // read.
@@ -28,6 +29,8 @@ enum class Section : uint8_t {
   totals = 6,
   end = 7,
   overview = 8,
+  processes = 9,
+  last_known = processes,
 };
 
 // The columns of a samples section, in file order.
@@ -35,7 +38,7 @@ enum Column : uint8_t {
   // for each sample
   sample_thread,
   sample_time,
-  sample_period,
+  sample_weight,
   sample_end,
   sample_known_stack,
   sample_new_nodes,
@@ -53,10 +56,38 @@ enum Column : uint8_t {
   symbol_name,
   // for each sample, where there are several events
   sample_event,
+  // for each spread span
+  sample_length,
   column_count,
 };
 
 // In node_callee. Higher numbers count through the symbols that the parent's location has called before.
 enum Callee : uint8_t { new_symbol, known_symbol, first_repeated_callee };
+
+// The column sample_end holds a StackEnd plus `sample_kind_step` times one of these.
+enum SampleKind : uint8_t {
+  point,
+  exact_span,   // its length equals its weight
+  spread_span,  // its length is in the column sample_length
+  sample_kind_count,
+};
+inline constexpr size_t sample_kind_step = 32;
+
+// A weight is stored as its difference from the last one of the same event and kind.
+using LastWeights = std::array<std::array<uint64_t, sample_kind_count>, most_events>;
+
+// Reads a number that must be less than `count`.
+template <class Code>
+Code read_code(ByteReader& in, uint64_t count) {
+  const uint64_t number = in.varint();
+  if (number >= count) throw Error("a code or reference is out of range");
+  return static_cast<Code>(number);
+}
+
+// Reads the number of a row that must exist already.
+template <class Id, class Row>
+Id read_id(ByteReader& in, const Table<Id, Row>& table) {
+  return read_code<Id>(in, table.size());
+}
 
 }  // namespace profgrind::pgdata

@@ -1,18 +1,21 @@
-// Reads .pgdata. A damaged or unfinished file gives all that lies before the damage.
+// Reads .pgdata of every released version. A damaged or unfinished file gives all that lies before the
+// damage.
 #pragma once
 
+#include <optional>
+#include <string>
 #include <string_view>
 
-#include "formats/reading.h"
+#include "model/overview.h"
 
 namespace profgrind {
 
-// Throws Error if the bytes are no recording, or if nothing of it can be kept.
-// Unless it `needs_times`, samples that differ in nothing else may share a row.
-ProfileContents read_pgdata(std::string_view bytes, bool needs_times = true);
+// Gives a description of the damage at which it stopped, or nothing. Throws Error if the bytes are no
+// recording.
+std::string read_pgdata(std::string_view bytes, Recording& recording, SampleSink& sink);
 
-// The overview that ends a finished recording, without unpacking the rest. Nothing if the file has none, has
-// no samples, or is damaged anywhere.
-std::optional<ProfileContents> read_pgdata_overview(std::string_view bytes);
+// Reads the overview that ends a finished recording, and the recording's `info` and `stats`, without
+// unpacking the rest. Gives nothing if the file has no overview, has no samples, or is damaged anywhere.
+std::optional<Overview> read_pgdata_overview(std::string_view bytes, Recording& recording);
 
 }  // namespace profgrind

@@ -19,7 +19,7 @@ using ColumnReaders = std::array<ByteReader, column_count>;
 
 class StackEncoder {
  public:
-  explicit StackEncoder(const Profile& profile) : profile_(profile) {}
+  explicit StackEncoder(const CodeTables& code) : code_(code) {}
 
   void encode(StackId stack, ColumnWriters& columns);
 
@@ -27,10 +27,10 @@ class StackEncoder {
   void encode_callee(LocationId caller, SymbolId symbol, ColumnWriters& columns);
   void encode_site(LocationId location, bool is_leaf, ColumnWriters& columns);
 
-  const Profile& profile_;
+  const CodeTables& code_;
   std::vector<StackId> unwritten_;
 
-  // The file numbers things in the order of first use, which need not be the profile's.
+  // The file numbers things in the order of first use, which need not be that of the tables.
   Table<StackId, uint32_t> stack_numbers_;  // from 1
   uint32_t stack_count_ = 0;
   FlatMap<SymbolId, uint32_t> symbol_numbers_;
@@ -43,9 +43,9 @@ class StackEncoder {
 
 class StackDecoder {
  public:
-  explicit StackDecoder(Profile& profile) : profile_(profile) {}
+  explicit StackDecoder(CodeTables& code) : code_(code) {}
 
-  // Adds what the stack defines to the profile. Throws Error on a reference to something undefined.
+  // Adds what the stack defines to the tables. Throws Error on a reference to something undefined.
   StackId decode(ColumnReaders& columns);
 
  private:
@@ -56,19 +56,11 @@ class StackDecoder {
   SymbolId decode_symbol(ColumnReaders& columns);
   LocationId decode_site(SymbolId symbol, bool is_leaf, ColumnReaders& columns);
 
-  Profile& profile_;
+  CodeTables& code_;
   FlatMap<ModuleId, FileOffset> last_symbol_starts_;
   List<SymbolId> roots_;
   Table<LocationId, List<SymbolId>> callees_;
   Table<SymbolId, std::array<List<LocationId>, 2>> sites_;  // exact ones, calls
 };
-
-// Reads the number of a row that must exist already.
-template <class Id, class Row>
-Id read_id(ByteReader& reader, const Table<Id, Row>& table) {
-  const uint64_t number = reader.varint();
-  if (number >= table.size()) throw Error("a reference points nowhere");
-  return Id{static_cast<uint32_t>(number)};
-}
 
 }  // namespace profgrind::pgdata

@@ -6,36 +6,62 @@ namespace profgrind {
 
 using pgdata::Section;
 
+PgdataWriter::PgdataWriter(Recording& recording)
+    : recording_(recording),
+      values_(recording.info.events),
+      stacks_(recording.code),
+      counter_(recording.code) {
+  overview_.totals.resize(values_.types().size());
+}
+
+void PgdataWriter::add(const Sample& sample) {
+  using namespace pgdata;
+  const uint64_t tick = sample.time / time_unit;
+  const auto weight = static_cast<uint64_t>(sample.weight);
+  const SampleKind kind = !sample.is_span() ? point : sample.length == weight ? exact_span : spread_span;
+  if (recording_.info.events.size() > 1) columns_[sample_event].varint(sample.event);
+  columns_[sample_thread].varint(index_of(sample.thread));
+  columns_[sample_time].signed_varint(tick - std::exchange(last_tick_, tick));
+  columns_[sample_weight].signed_varint(weight - std::exchange(last_weights_[sample.event][kind], weight));
+  columns_[sample_end].varint(static_cast<uint64_t>(sample.end) + kind * sample_kind_step);
+  if (kind == spread_span) columns_[sample_length].varint(sample.length);
+  stacks_.encode(sample.stack, columns_);
+
+  counter_.add(sample.stack);
+  values_.add(sample, overview_.totals);
+  if (kind == point) overview_.samples.add(sample.end, 1);
+}
+
 std::string PgdataWriter::take(bool is_last) {
   std::string bytes;
   if (!std::exchange(started_, true)) {
     bytes = pgdata::file_header();
-    add_section(Section::recording, recording());
+    add_section(Section::recording, pgdata::encode(recording_.info));
   }
-  add_modules();
-  add_threads();
-  counter_.add_samples(profile_);
-  add_samples();
-  add_jit_functions();
-  add_section(Section::totals, totals());
+  add_section(Section::modules, tables_.new_modules(recording_.code.modules));
+  add_section(Section::processes, tables_.changed_processes(recording_.processes));
+  add_section(Section::threads, tables_.changed_threads(recording_.threads));
+  if (has_new_samples()) add_samples();
+  add_section(Section::jit_functions, pgdata::encode(std::exchange(recording_.jit_functions, {})));
+  add_section(Section::totals, pgdata::encode(recording_.stats));
   return bytes + chunks_.finish_chunk(is_last);
 }
 
 std::string PgdataWriter::take_last_chunk() {
   const std::string bytes = take(true);
-  const Overview& counts = overview_ = counter_.result(profile_);
+  counter_.fill_in(overview_, recording_.processes, recording_.threads);
   ByteWriter out;
-  out.counted_bytes(recording().written());
-  out.counted_bytes(totals().written());
+  out.counted_bytes(pgdata::encode(recording_.info).written());
+  out.counted_bytes(pgdata::encode(recording_.stats).written());
   for (const uint64_t number :
-       {counts.processes, counts.threads, counts.sampled.objects, counts.sampled.entries,
-        counts.with_callers.objects, counts.with_callers.entries}) {
+       {overview_.processes, overview_.threads, overview_.sampled.objects, overview_.sampled.entries,
+        overview_.with_callers.objects, overview_.with_callers.entries}) {
     out.varint(number);
   }
-  for (const int64_t total : counts.totals) out.varint(static_cast<uint64_t>(total));
+  for (const int64_t total : overview_.totals) out.varint(static_cast<uint64_t>(total));
   out.varint(stack_end_count);
   for (size_t end = 0; end < stack_end_count; ++end) {
-    out.varint(counts.samples.with(static_cast<StackEnd>(end)));
+    out.varint(overview_.samples.with(static_cast<StackEnd>(end)));
   }
   add_section(Section::overview, out);
   add_section(Section::end, {});
@@ -50,78 +76,12 @@ void PgdataWriter::add_section(Section kind, const ByteWriter& contents) {
   chunks_.add(section.written());
 }
 
-ByteWriter PgdataWriter::recording() const {
-  const Recording& recording = profile_.recording;
-  ByteWriter out;
-  out.varint(recording.command.size());
-  for (const std::string& word : recording.command) out.counted_bytes(word);
-  out.varint(recording.pid);
-  out.varint(recording.events.size());
-  for (const Event& event : recording.events) {
-    for (const std::string& text : {event.name, event.value.name, event.value.unit}) out.counted_bytes(text);
-  }
-  out.varint(recording.frequency);
-  out.counted_bytes(recording.unwind);
-  out.varint(recording.stack_window);
-  out.varint(recording.start_time);
-  out.varint(recording.includes_kernel ? 1 : 0);
-  return out;
-}
-
-void PgdataWriter::add_modules() {
-  ByteWriter out;
-  for (; module_count_ < profile_.modules.size(); ++module_count_) {
-    const Module& module = profile_.modules[ModuleId{module_count_}];
-    out.varint(static_cast<uint64_t>(module.kind));
-    out.counted_bytes(module.path);
-    out.counted_bytes(module.identity.build_id);
-    out.varint(module.identity.code_checksum);
-    out.counted_bytes(module.identity.debug_link.name);
-    out.varint(module.identity.debug_link.checksum);
-    out.varint(module.had_symtab ? 1 : 0);
-    out.varint(module.segments.size());
-    for (const Segment& segment : module.segments) {
-      out.varint(segment.offset.value);
-      out.varint(segment.address.value);
-      out.varint(segment.size);
-    }
-  }
-  add_section(Section::modules, out);
-}
-
-void PgdataWriter::add_threads() {
-  ByteWriter out;
-  for (; thread_count_ < profile_.threads.size(); ++thread_count_) {
-    const Thread& thread = profile_.threads[ThreadId{thread_count_}];
-    out.signed_varint(thread.pid - std::exchange(last_pid_, thread.pid));
-    out.signed_varint(uint64_t{thread.tid} - thread.pid);
-    out.counted_bytes(thread.name);
-  }
-  add_section(Section::threads, out);
-}
-
+// The columns go to the compressor one by one, so the section's length is added up beforehand.
 void PgdataWriter::add_samples() {
-  if (profile_.samples.empty()) return;
-  pgdata::ColumnWriters columns;
-  for (size_t i = 0; i < profile_.samples.size(); ++i) {
-    const Sample& sample = profile_.samples[i];
-    const uint64_t tick = sample.time / pgdata::time_unit;
-    const auto period = static_cast<uint64_t>(profile_.values_of(i)[sample.event]);
-    if (profile_.recording.events.size() > 1) columns[pgdata::sample_event].varint(sample.event);
-    columns[pgdata::sample_thread].varint(index_of(sample.thread));
-    columns[pgdata::sample_time].signed_varint(tick - std::exchange(last_tick_, tick));
-    columns[pgdata::sample_period].signed_varint(period - std::exchange(last_periods_[sample.event], period));
-    columns[pgdata::sample_end].varint(static_cast<uint64_t>(sample.end));
-    stacks_.encode(sample.stack, columns);
-  }
-  profile_.samples.clear();
-  profile_.values.clear();
-
-  // The columns go to the compressor one by one, so the section's length is added up beforehand.
   ByteWriter sizes;
   size_t total = 0;
-  sizes.varint(columns.size());
-  for (const ByteWriter& column : columns) {
+  sizes.varint(columns_.size());
+  for (const ByteWriter& column : columns_) {
     sizes.varint(column.written().size());
     total += column.written().size();
   }
@@ -130,27 +90,10 @@ void PgdataWriter::add_samples() {
   head.varint(sizes.written().size() + total);
   head.bytes(sizes.written());
   chunks_.add(head.written());
-  for (const ByteWriter& column : columns) chunks_.add(column.written());
-}
-
-void PgdataWriter::add_jit_functions() {
-  ByteWriter out;
-  for (const JitFunction& function : std::exchange(profile_.jit_functions, {})) {
-    out.varint(index_of(function.module));
-    out.varint(function.start.value);
-    out.varint(function.size);
-    out.varint(function.sequence);
-    out.varint(function.loaded_after / pgdata::time_unit);
-    out.varint((function.loaded_before + pgdata::time_unit - 1) / pgdata::time_unit);
-    out.counted_bytes(function.name);
+  for (ByteWriter& column : columns_) {
+    chunks_.add(column.written());
+    column.clear();
   }
-  add_section(Section::jit_functions, out);
-}
-
-ByteWriter PgdataWriter::totals() const {
-  ByteWriter out;
-  for (const auto field : totals_fields) out.varint(profile_.totals.*field);
-  return out;
 }
 
 }  // namespace profgrind

@@ -1,47 +1,49 @@
-// Turns a growing profile into the bytes of a .pgdata file, chunk by chunk.
+// Writes a recording as .pgdata, chunk by chunk. Samples are encoded as they arrive and are not kept, so a
+// long recording does not fill the memory.
 #pragma once
 
 #include <string>
 
 #include "formats/pgdata/pgdata_chunks.h"
 #include "formats/pgdata/pgdata_stacks.h"
+#include "formats/pgdata/pgdata_tables.h"
 #include "model/overview.h"
+#include "model/sample_values.h"
 
 namespace profgrind {
 
-class PgdataWriter {
+class PgdataWriter final : public SampleSink {
  public:
-  explicit PgdataWriter(Profile& profile) : profile_(profile), stacks_(profile) {}
+  // The recording's `info` must be complete.
+  explicit PgdataWriter(Recording& recording);
 
-  // The next bytes of the file: all that the profile has gained since the last call. Samples and JIT
-  // functions are taken out of the profile, so that a long recording does not fill the memory.
+  void add(const Sample& sample) override;
+  bool has_new_samples() const { return !columns_[pgdata::sample_thread].written().empty(); }
+
+  // The next bytes of the file: all that the recording has gained since the last call. This takes the JIT
+  // functions out of the recording.
   std::string take_chunk() { return take(false); }
-  // The same, then the overview and the mark that the recording is complete.
+  // The same, followed by the overview and the mark that the recording is complete.
   std::string take_last_chunk();
-  // Of the whole recording, once the last chunk has been taken.
+  // The totals and the counts of samples are always current. The rest is set by `take_last_chunk`.
   const Overview& overview() const { return overview_; }
 
  private:
   std::string take(bool is_last);
   void add_section(pgdata::Section kind, const ByteWriter& contents);
-  ByteWriter recording() const;
-  ByteWriter totals() const;
-  void add_modules();
-  void add_threads();
   void add_samples();
-  void add_jit_functions();
 
-  Profile& profile_;
+  Recording& recording_;
+  SampleValues values_;
   pgdata::ChunkWriter chunks_;
+  pgdata::TableEncoder tables_;
   pgdata::StackEncoder stacks_;
+  pgdata::ColumnWriters columns_;
   OverviewCounter counter_;
   Overview overview_;
   bool started_ = false;
-  uint32_t module_count_ = 0;
-  uint32_t thread_count_ = 0;
-  uint64_t last_pid_ = 0;
   uint64_t last_tick_ = 0;
-  std::array<uint64_t, most_events> last_periods_{};
+  pgdata::LastWeights last_weights_{};
 };
 
 }  // namespace profgrind

@@ -132,12 +132,12 @@ class PprofReader {
       read_function(Message<FunctionField>(part));
     }
     profile_.given.locations.reserve(parts(ProfileField::location).size());
-    profile_.locations.reserve(parts(ProfileField::location).size());
+    profile_.code.locations.reserve(parts(ProfileField::location).size());
     for (const std::string_view part : parts(ProfileField::location)) read_location(part);
     size_t sample_bytes = 0;
     for (const std::string_view part : parts(ProfileField::sample)) sample_bytes += part.size();
-    profile_.stacks.reserve(std::min(sample_bytes / 2, most_rows));
-    profile_.samples.reserve(parts(ProfileField::sample).size());
+    profile_.code.stacks.reserve(std::min(sample_bytes / 2, most_rows));
+    profile_.rows.reserve(parts(ProfileField::sample).size());
     for (const std::string_view part : parts(ProfileField::sample)) read_sample(part);
   }
 
@@ -157,7 +157,7 @@ class PprofReader {
 
   ValueType read_value_type(std::string_view bytes) {
     const Message<ValueTypeField> in(bytes);
-    return {text(in[ValueTypeField::type]), text(in[ValueTypeField::unit])};
+    return value_type_named(text(in[ValueTypeField::type]), text(in[ValueTypeField::unit]));
   }
 
   void read_header() {
@@ -171,8 +171,8 @@ class PprofReader {
     if (!default_name.empty()) {
       profile_.default_value = profile_.find_value(default_name).value_or(profile_.default_value);
     }
-    profile_.recording.start_time = top_[ProfileField::time_nanos];
-    profile_.totals.duration = top_[ProfileField::duration_nanos];
+    profile_.info.start_time = top_[ProfileField::time_nanos];
+    profile_.stats.duration = top_[ProfileField::duration_nanos];
 
     GivenNotes& notes = profile_.given.notes;
     notes.names_default_value = !default_name.empty();
@@ -242,7 +242,7 @@ class PprofReader {
     StackId stack = no_id<StackId>;
     for (size_t i = frames_.numbers.size(); i-- > 0;) {
       const LocationId location = locations_[frames_.numbers[i]];
-      if (i != 0) profile_.locations[location].is_call = true;
+      if (i != 0) profile_.code.locations[location].is_call = true;
       stack = builder_.push(stack, location);
     }
     builder_.add_sample(stack, values_.numbers, find_or_make(label_sets_, label_bytes_.written(), [&] {
@@ -281,7 +281,7 @@ class PprofReader {
 
 ProfileContents read_pprof(std::string_view bytes, uint64_t modified) {
   ProfileContents contents;
-  contents.profile.recording.format = "pprof";
+  contents.profile.info.format = FileFormat::pprof;
   try {
     PprofReader(contents.profile, bytes, modified).read();
   } catch (const protozero::exception&) {

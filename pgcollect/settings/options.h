@@ -13,18 +13,23 @@ namespace profgrind {
 
 inline constexpr uint32_t largest_stack_window = 65'528;
 
-struct CollectOptions {
-  enum class Unwind { dwarf, fp };
+enum class KernelTime {
+  left_out,
+  included,     // under its calling stacks where the kernel permits that, and otherwise as one amount
+  with_stacks,  // fails where that is not possible
+};
 
+struct CollectOptions {
   std::string output;
-  uint64_t frequency = 1000;
+  uint64_t frequency = 997;  // a prime, so that it does not keep step with periodic work
+  bool has_chosen_frequency = false;
   std::vector<EventCode> events;  // none for the default
-  bool kernel = false;
+  KernelTime kernel = KernelTime::included;
   bool off_cpu = false;
   uint64_t delay = 0;  // nanoseconds
   std::optional<uint64_t> duration;
   bool paused = false;
-  Unwind unwind = Unwind::dwarf;
+  UnwindMethod unwind = UnwindMethod::dwarf;
   std::optional<uint32_t> stack_size;
   std::vector<uint32_t> pids;
   std::vector<std::string> command;

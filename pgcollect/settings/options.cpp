@@ -1,4 +1,4 @@
-#include "pgcollect/options.h"
+#include "pgcollect/settings/options.h"
 
 #include <algorithm>
 
@@ -58,10 +58,12 @@ Program pgcollect_program() {
           "Records the call stacks of a program, with its threads and children, into FILE.\n",
       .options =
           {
-              {"frequency,F", "HZ", "samples per second of CPU time (default 1000)"},
-              {"software,s", nullptr, "sample cpu-clock (default: cycles, where there are counters)"},
-              {"event,e", "NAME", "sample instructions, cache-misses, page-faults...; repeatable"},
-              {"kernel", nullptr, "charge system time to the calling stack, under [kernel]"},
+              {"frequency,F", "HZ",
+               "samples per second of CPU time (default 997); also sets the periods of other events"},
+              {"software,s", nullptr, "sample cpu-clock, which is the default"},
+              {"event,e", "NAME", "sample cycles, instructions, cache-misses, page-faults...; repeatable"},
+              {"kernel", nullptr, "insist on the calling stacks of time in the kernel"},
+              {"no-kernel", nullptr, "user time only; by default, time in the kernel is included"},
               {"off-cpu", nullptr, "also record where threads wait; implies --kernel"},
               {"delay", "SECONDS", "start sampling after this time"},
               {"duration", "SECONDS", "finish the file after sampling for this long"},
@@ -81,17 +83,24 @@ Program pgcollect_program() {
 }
 
 CollectOptions parse_collect_options(const Arguments& arguments) {
-  using Unwind = CollectOptions::Unwind;
   CollectOptions options;
   options.frequency = arguments.number("frequency", 1, 1'000'000).value_or(options.frequency);
+  options.has_chosen_frequency = arguments.has("frequency");
   options.events = parse_events(arguments);
   options.off_cpu = arguments.has("off-cpu");
-  options.kernel = options.off_cpu || arguments.has("kernel");
+  if (options.off_cpu || arguments.has("kernel")) options.kernel = KernelTime::with_stacks;
+  if (arguments.has("no-kernel")) {
+    if (options.kernel == KernelTime::with_stacks)
+      throw UsageError("--no-kernel excludes --kernel and --off-cpu");
+    options.kernel = KernelTime::left_out;
+  }
   options.delay = arguments.seconds("delay").value_or(0);
   options.duration = arguments.seconds("duration");
   if (options.duration == 0) throw UsageError("--duration must be more than 0");
   options.paused = arguments.has("paused");
-  options.unwind = arguments.choice<Unwind>("unwind", {{"dwarf", Unwind::dwarf}, {"fp", Unwind::fp}})
+  options.unwind = arguments
+                       .choice<UnwindMethod>(
+                           "unwind", {{"dwarf", UnwindMethod::dwarf}, {"fp", UnwindMethod::frame_pointers}})
                        .value_or(options.unwind);
   if (const std::optional<uint64_t> size = arguments.number("stack-size", 8, 65'536)) {
     options.stack_size = std::min(static_cast<uint32_t>(*size + 7) / 8 * 8, largest_stack_window);

@@ -1,0 +1,79 @@
+// Follows forks, execs, renames, exits and mappings. It knows the address space of every live process, and
+// keeps the recording's tables of processes and threads up to date.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <unordered_map>
+
+#include "base/flat_map.h"
+#include "base/small_vector.h"
+#include "capture/address_space.h"
+#include "capture/jit/jit_watcher.h"
+#include "capture/module_catalog.h"
+#include "capture/records.h"
+#include "capture/start_up_frames.h"
+#include "model/recording.h"
+#include "unwind/return_path.h"
+
+namespace profgrind {
+
+struct LiveThread {
+  ThreadId row{};
+  bool has_inherited_name = false;
+  StartUpFrames start_up;
+};
+
+struct LiveProcess {
+  ProcessId row{};
+  bool has_samples = false;
+  AddressSpace address_space;
+  bool is_loading = false;  // it has called exec, and is not known to have reached the new program
+  ModuleId generated_code = no_id<ModuleId>;
+  // Set while `generated_code` is still the parent's. Most children exec before they need their own.
+  std::optional<uint64_t> forked_at;
+  // How to unwind generated code, derived from its instructions. That code changes, so the cache expires.
+  FlatMap<std::pair<uint64_t, bool>, ReturnPaths> live_return_paths;
+  uint64_t live_return_paths_since = 0;
+  std::unordered_map<uint32_t, LiveThread> threads;
+};
+
+// Who a record is about, and its time since the recording began.
+struct Task {
+  uint32_t pid = 0;
+  uint32_t tid = 0;
+  uint64_t time = 0;
+};
+
+class ProcessTracker {
+ public:
+  // `jit` is null if the processes ran on another machine, so that their JIT files are not here.
+  ProcessTracker(Recording& recording, ModuleCatalog& modules, JitWatcher* jit)
+      : recording_(recording), modules_(modules), jit_(jit) {}
+
+  void fork(Task child, const ForkRecord& parent);
+  void rename(Task task, const NameRecord& name);
+  void exit(Task task);
+  void map(Task task, const MappingRecord& mapping);
+
+  // The thread and its process, which a sample is about to refer to. They are added if they are new.
+  std::pair<LiveProcess&, LiveThread&> sampled(Task task);
+  // The row for time that is not known to belong to one thread. It is as specific as the recording allows.
+  ThreadId unknown_thread();
+  // Closes the binaries that no live process has mapped.
+  void close_unused_binaries();
+
+ private:
+  LiveProcess& process(Task task);
+  LiveThread& thread(LiveProcess& process, Task task);
+  void exec(Task task);
+  void end_process(uint32_t pid, uint64_t time);
+  ModuleId generated_code(LiveProcess& process, Task task);
+
+  Recording& recording_;
+  ModuleCatalog& modules_;
+  JitWatcher* jit_;
+  std::unordered_map<uint32_t, LiveProcess> processes_;
+};
+
+}  // namespace profgrind

@@ -1,0 +1,65 @@
+// The path that every record takes, whether it comes from a live source or from a file:
+//
+//   records in time order -> ProcessTracker -> StackWalker -> SampleSink
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "capture/cpu_time_balance.h"
+#include "capture/process_tracker.h"
+#include "capture/stack_walker.h"
+#include "capture/wait_tracker.h"
+
+namespace profgrind {
+
+// Where the recorded processes are.
+enum class Origin { running, ran_here, elsewhere };
+
+class RecordPipeline {
+ public:
+  // The recording's `info` must be complete. `start_time` is by the clock of the records.
+  RecordPipeline(Recording& recording, SampleSink& sink, uint64_t start_time, Origin origin,
+                 OpenBinary open_binary = nullptr);
+
+  void add(const Record& record);
+
+  // While the processes run, call this after each batch of records: it reads JIT files and closes binaries.
+  void end_batch();
+  // Passes on what is being held back, up to this time: waits that go on, and the names of generated code.
+  void flush(uint64_t time);
+  // Call it after the last record.
+  void finish();
+
+  // Whether it looks into running processes, and so should get their records soon.
+  bool needs_fresh_records() const;
+
+ private:
+  void handle(Task task, const SampleRecord& record);
+  void handle(Task task, const MappingRecord& record) { processes_.map(task, record); }
+  void handle(Task task, const ForkRecord& record);
+  void handle(Task task, const ExitRecord& record);
+  void handle(Task task, const NameRecord& record) { processes_.rename(task, record); }
+  void handle(Task task, const LostRecord& record);
+  void handle(Task, const ThrottleRecord&) { ++recording_.stats.throttles; }
+  void handle(Task task, const SwitchRecord& record);
+  void handle(Task task, const PauseRecord& record);
+  void handle(Task task, const CpuTimeRecord& record);
+
+  void add_gap(const CpuTimeBalance::Gap& gap, ThreadId thread);
+  void balance_cpu_time();
+  uint64_t since_start(uint64_t time) const { return time - std::min(time, start_time_); }
+
+  Recording& recording_;
+  SampleSink& sink_;
+  uint64_t start_time_;
+  std::optional<uint8_t> cpu_event_;
+  ModuleCatalog modules_;
+  JitWatcher jit_;
+  ProcessTracker processes_;
+  StackWalker walker_;
+  std::optional<WaitTracker> waits_;
+  CpuTimeBalance balance_;
+};
+
+}  // namespace profgrind

@@ -1,0 +1,82 @@
+#include "capture/stack_walker.h"
+
+#include "base/clock.h"
+#include "capture/procfs/live_process.h"
+#include "capture/sampled_process.h"
+
+namespace profgrind {
+
+StackWalker::Result StackWalker::walk(Task task, const SampleRecord& sample, LiveProcess& process,
+                                      LiveThread& thread) {
+  SampledProcess code(process, modules_, is_live_ ? std::optional(task.tid) : std::nullopt);
+  StackEnd end = find_frames(task, sample, process, thread, code);
+  if (end == StackEnd::no_unwind_info && !frames_.empty() && code.is_in_unreadable_file(frames_.back())) {
+    end = StackEnd::unreadable_binary;
+  }
+  // Every wait is in the kernel, so a frame that says so would add nothing. A hardware counter's interrupt
+  // can skid into the kernel even where that is not being sampled.
+  const bool is_wait = !info_.events.empty() && info_.events[sample.event].is_wait();
+  const bool in_kernel = sample.in_kernel && info_.has_kernel_stacks && (!is_wait || frames_.empty());
+
+  StackId stack =
+      end == StackEnd::entry_point ? no_id<StackId> : push(no_id<StackId>, PseudoFrame::truncated);
+  if (end == StackEnd::unmapped || (frames_.empty() && !in_kernel)) stack = push(stack, PseudoFrame::unknown);
+  stack = push_frames(stack, code);
+  return {in_kernel ? push(stack, PseudoFrame::kernel) : stack, end};
+}
+
+// Most stacks start like the previous one, whose nodes then need no lookup.
+StackId StackWalker::push_frames(StackId stack, SampledProcess& code) {
+  for (size_t depth = 0; depth < frames_.size(); ++depth) {
+    const LocationId location = code.location_of(frames_[frames_.size() - 1 - depth]);
+    if (depth == last_stack_.size()) last_stack_.push_back({{no_id<StackId>, no_id<LocationId>}, {}});
+    auto& [node, id] = last_stack_[depth];
+    if (node.parent != stack || node.location != location) {
+      node = {stack, location};
+      id = stacks_.push(stack, location);
+    }
+    stack = id;
+  }
+  return stack;
+}
+
+StackEnd StackWalker::find_frames(Task task, const SampleRecord& sample, LiveProcess& process,
+                                  LiveThread& thread, SampledProcess& code) {
+  if (task.time - process.live_return_paths_since > second / 2) {
+    process.live_return_paths.clear();
+    process.live_return_paths_since = task.time;
+  }
+  frames_.clear();
+  if (sample.architecture == nullptr) {
+    const bool is_kernel_thread =
+        process.address_space.mappings().empty() && !process.is_loading && !is_live_;
+    if (sample.callchain.empty()) return is_kernel_thread ? StackEnd::entry_point : StackEnd::not_recorded;
+    const StackEnd end = unwind_callchain(sample.callchain, code, frames_);
+    return end == StackEnd::no_frame_pointer && !sample.has_callers ? StackEnd::not_recorded : end;
+  }
+  // During exec, the registers are still those of the old program.
+  process.is_loading &= sample.in_kernel && sample.stack.empty();
+  if (process.is_loading) return StackEnd::not_recorded;
+
+  const ThreadState state{*sample.architecture, sample.registers,
+                          sample.stack,         sample.stack_fills_window,
+                          sample.callchain,     info_.unwind == UnwindMethod::frame_pointers};
+  const Unwound unwound = unwind(state, code, frames_);
+  if (unwound.end == StackEnd::unmapped && sample.in_kernel) return StackEnd::not_recorded;
+  if (!is_live_) return unwound.end;
+  if (thread.start_up.complete(task.tid, state, unwound, code, frames_)) return StackEnd::entry_point;
+  reads_processes_ |= !unwound.chain_taken.empty() || unwound.end == StackEnd::unreadable_stack;
+  if (unwound.end == StackEnd::unreadable_stack) close_stack_gap(task.tid, sample);
+  return unwound.end;
+}
+
+// The kernel's copy of a stack stops at the first page that was never touched, such as one inside a large,
+// unused buffer. Reading the page maps the shared zero page there, and later copies get through.
+void StackWalker::close_stack_gap(uint32_t tid, const SampleRecord& sample) {
+  const uint64_t gap = sample.registers[sample.architecture->sp] + sample.stack.size();
+  if (std::exchange(last_stack_gap_, {tid, gap}) != std::pair(tid, gap)) {
+    read_process_memory(tid, {gap}, info_.stack_window);
+  }
+}
+
+}  // namespace profgrind

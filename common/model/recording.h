@@ -1,0 +1,151 @@
+// A recording is what happened: which thread was in which stack at which time. Its samples stream into a
+// SampleSink. What they add up to is a Profile.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/code_tables.h"
+#include "model/processes.h"
+#include "model/stack_end.h"
+#include "model/value_type.h"
+
+namespace profgrind {
+
+// Something that was sampled, and what the weights of its samples measure.
+struct Event {
+  std::string name;
+  ValueType value;
+
+  bool is_wait() const { return value.role == ValueRole::wait_time; }
+};
+
+inline constexpr size_t most_events = 64;
+
+enum class FileFormat : uint8_t { pgdata, perf_data, perfgrind, pprof, gperftools, folded };
+std::string_view name_of(FileFormat format);
+
+enum class UnwindMethod : uint8_t { unknown, none, dwarf, frame_pointers };
+// As typed after --unwind, and as stored in .pgdata. Empty if unknown.
+std::string_view name_of(UnwindMethod method);
+
+// How a recording was made.
+struct RecordingInfo {
+  FileFormat format = FileFormat::pgdata;  // of the file that it was read from
+  std::vector<std::string> command = {};
+  uint32_t pid = 0;
+  std::vector<Event> events = {};
+  uint64_t frequency = 0;
+  UnwindMethod unwind = UnwindMethod::unknown;
+  uint64_t stack_window = 0;
+  uint64_t start_time = 0;          // nanoseconds since the epoch
+  uint8_t default_event = 0;        // the one that reports show first
+  bool includes_kernel = false;     // time in the kernel is part of the totals
+  bool has_kernel_stacks = false;   // that time was sampled, so it appears under its calling stacks
+  bool has_times = true;            // its samples do
+  bool has_monotonic_times = true;  // by the clock that jitdump uses
+
+  // Such as "cycles and cache-misses".
+  std::string event_names() const;
+  std::optional<uint8_t> find_event(ValueRole role) const;
+};
+
+// Something that makes a recording less complete than a reader would assume. The numbers are stored in
+// .pgdata. recording_limits.cpp puts each kind into words.
+struct Limit {
+  enum class Kind : uint8_t {
+    kernel_left_out,        // amount and total: CPU time
+    kernel_without_stacks,  // CPU time
+    unsampled_time,         // CPU time
+    off_cpu_time,           // wall time
+    truncated_stacks,       // samples
+    rate_capped,            // the rate that was granted and the one that was asked for
+    unsampled_events,       // occurrences of `event`
+    counter_never_counted,
+    counter_shared,      // the time for which `event` had a counter, and the CPU time
+    counter_missing,     // CPUs
+    children_left_out,   // processes
+    out_of_descriptors,  // binaries
+  };
+  static constexpr size_t kind_count = static_cast<size_t>(Kind::out_of_descriptors) + 1;
+
+  Kind kind{};
+  uint64_t amount = 0;
+  uint64_t total = 0;
+  std::string event = {};
+};
+
+// What was counted beside the samples.
+struct RecordingStats {
+  uint64_t duration = 0;
+  uint64_t cpu_time = 0;  // user and kernel mode
+  uint64_t mmap_events = 0;
+  uint64_t lost_samples = 0;
+  uint64_t lost_events = 0;  // mappings, forks and execs
+  uint64_t throttles = 0;
+  uint64_t paused = 0;  // the part of the duration without sampling
+  std::vector<Limit> limits = {};
+
+  RecordingStats& operator+=(const RecordingStats& other);
+};
+
+// In the order of .pgdata.
+inline constexpr std::array stats_fields{&RecordingStats::duration,    &RecordingStats::cpu_time,
+                                         &RecordingStats::mmap_events, &RecordingStats::lost_samples,
+                                         &RecordingStats::lost_events, &RecordingStats::throttles,
+                                         &RecordingStats::paused};
+
+// A function that a JIT compiler announced. A perf map has no times, so they are known only as bounds.
+struct JitFunction {
+  ModuleId module{};
+  FileOffset start;
+  uint64_t size = 0;
+  uint64_t sequence = 0;  // rises in the order of announcement
+  uint64_t loaded_after = 0;
+  uint64_t loaded_before = 0;
+  std::string name;
+};
+
+// Everything but the samples.
+struct Recording {
+  RecordingInfo info;
+  RecordingStats stats;
+  CodeTables code;
+  Table<ProcessId, Process> processes;
+  Table<ThreadId, Thread> threads;
+  std::vector<JitFunction> jit_functions;
+};
+
+// One observation of a thread.
+struct Sample {
+  uint64_t time = 0;    // nanoseconds since the recording began
+  int64_t weight = 0;   // in the unit of its event's value
+  uint64_t length = 0;  // if not 0, the weight is spread evenly over this long a span, which starts at `time`
+  StackId stack{};
+  ThreadId thread{};
+  StackEnd end = StackEnd::entry_point;
+  uint8_t event = 0;  // index into RecordingInfo::events
+
+  // A span is an amount of time that was measured, such as a wait. It is not counted as a sample.
+  bool is_span() const { return length != 0; }
+};
+
+// Nanoseconds since the recording began. The end is excluded.
+struct TimeRange {
+  uint64_t start = 0;
+  uint64_t end = 0;
+
+  bool contains(uint64_t time) const { return start <= time && time < end; }
+};
+
+class SampleSink {
+ public:
+  virtual ~SampleSink() = default;
+  // The rows that the sample refers to are in the recording by now.
+  virtual void add(const Sample& sample) = 0;
+};
+
+}  // namespace profgrind

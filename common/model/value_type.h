@@ -1,0 +1,31 @@
+// What the numbers of a profile measure.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace profgrind {
+
+// What the tools know about a value. Code tests the role, never the name.
+enum class ValueRole : uint8_t {
+  other,
+  cpu_time,
+  wait_time,  // time off the CPU
+  wall_time,  // CPU time plus wait time
+  sample_count,
+};
+
+struct ValueType {
+  std::string name;
+  std::string unit;
+  ValueRole role = ValueRole::other;
+
+  bool operator==(const ValueType&) const = default;
+};
+
+// For a value that a file describes. Files name their values, so this is where a name becomes a role.
+ValueType value_type_named(std::string name, std::string unit);
+// The name and unit that a value with this role has in a recording.
+ValueType value_type_of(ValueRole role);
+
+}  // namespace profgrind

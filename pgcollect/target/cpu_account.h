@@ -1,0 +1,39 @@
+// Measures the CPU time of the recorded processes and their descendants, as `time` would, but only while
+// sampling is on. It is the truth that a profile's total is held to.
+//
+// The time of a process moves to its parent's "children" fields when it is reaped. The sum over all live
+// processes, with those fields, therefore includes processes that were too short ever to be looked at.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "capture/records.h"
+
+namespace profgrind {
+
+class CpuAccount {
+ public:
+  // `counts_children` must be false if the process has children that are not recorded.
+  void add_process(uint32_t pid, bool counts_children = true) {
+    processes_.try_emplace(pid, counts_children);
+  }
+  // For the command, whose time goes to the collector when it is reaped.
+  void add_reaped(CpuTimeRecord used) { reaped_ = used; }
+
+  void set_sampling(bool is_on);
+  // Reads /proc, which takes some microseconds for each process.
+  CpuTimeRecord measure();
+
+ private:
+  CpuTimeRecord read_total();
+
+  std::map<uint32_t, bool> processes_;  // each pid, and whether its children count
+  CpuTimeRecord reaped_;
+  bool is_sampling_ = false;
+  CpuTimeRecord at_start_;  // the total when sampling was last switched on
+  CpuTimeRecord earlier_;   // what was used in earlier stretches of sampling
+};
+
+}  // namespace profgrind

@@ -64,7 +64,7 @@ void Session::record(OutputFile& output) {
   if (command_ != nullptr) command_->start();
   Recorder recorder(recording_, output, start_time_);
   prefer_prompt_wakeups();
-  StatusLine status(!console_.is_quiet(), command_ != nullptr);
+  StatusLine status(!console_.is_quiet(), command_ != nullptr, [&] { return job_.is_in_background(); });
   if (command_ == nullptr) {
     console_.note(options_.paused
                       ? fmt::format("paused; 'kill -USR1 {}' starts recording, Ctrl-C stops", job_.pid())
@@ -79,7 +79,7 @@ void Session::record(OutputFile& output) {
     if (is_signalled || window_.time() >= next_check) {
       next_check = window_.time() + (command_ == nullptr || status.is_active() ? check_interval : second);
       if (is_interrupted() || have_targets_ended()) break;
-      if (status.is_active()) job_.is_in_background() ? status.clear() : status.show(status_text());
+      if (status.is_active()) status.show(status_text());
     }
     if (window_.is_open() != is_sampling_) set_sampling(!is_sampling_);
   }

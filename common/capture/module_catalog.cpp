@@ -107,6 +107,7 @@ void ModuleCatalog::load(ModuleId module) {
   }
   if (const Architecture* architecture = architecture_of(open.file->instruction_set())) {
     open.rules = std::make_unique<RuleCache>(*open.file, *architecture);
+    open.location_by_site.clear();
   }
   open.functions = std::make_unique<FunctionFinder>(*open.file);
 }
@@ -117,7 +118,6 @@ ModuleId ModuleCatalog::add_module(Module module) {
 }
 
 LocationId ModuleCatalog::add_location(ModuleId module, FileOffset offset, bool is_call) {
-  if (code_.modules[module].kind == ModuleKind::anonymous) open_[module].hits.insert(offset);
   const Symbol symbol = find_symbol(module, offset);
   const SymbolId id =
       find_or_make(symbols_, {module, symbol.start.value}, [&] { return code_.symbols.add(symbol); });

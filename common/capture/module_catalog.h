@@ -3,7 +3,6 @@
 
 #include <map>
 #include <memory>
-#include <set>
 #include <string>
 #include <tuple>
 
@@ -31,6 +30,15 @@ class ModuleCatalog {
     return open.rules.get();
   }
 
+  // Avoids the hash lookup for a site that has been seen before. The site must be from rules(module).
+  LocationId location(ModuleId module, FileOffset offset, const Site& site) {
+    std::vector<LocationId>& known = open_[module].location_by_site;
+    if (site.index >= known.size()) known.resize(site.index + 1, no_id<LocationId>);
+    if (known[site.index] == no_id<LocationId>) {
+      known[site.index] = location(module, offset, site.arrival == Site::Arrival::after_call);
+    }
+    return known[site.index];
+  }
   LocationId location(ModuleId module, FileOffset offset, bool is_call) {
     return find_or_make(open_[module].locations, offset.value << 1 | (is_call ? 1 : 0),
                         [&] { return add_location(module, offset, is_call); });
@@ -43,16 +51,13 @@ class ModuleCatalog {
   // Closes the files of the modules that are not mapped, except for a few that are likely to be run again.
   void close_unused(const Table<ModuleId, uint8_t>& is_mapped);
 
-  // The addresses of generated code that were hit.
-  const std::set<FileOffset>& hits(ModuleId module) const { return open_[module].hits; }
-
  private:
   struct OpenModule {
     std::shared_ptr<const ElfFile> file;
     std::unique_ptr<RuleCache> rules;
+    std::vector<LocationId> location_by_site;  // indexed by Site::index
     std::unique_ptr<FunctionFinder> functions;
     FlatMap<uint64_t, LocationId> locations;
-    std::set<FileOffset> hits;
     bool needs_search = false;  // `open_binary_` has yet to be asked for its file
     uint64_t last_mapped = 0;   // `mapping_count_` at that time
   };

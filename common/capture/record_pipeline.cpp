@@ -110,12 +110,12 @@ void RecordPipeline::end_batch() {
 
 void RecordPipeline::flush(uint64_t time) {
   if (waits_) waits_->flush(since_start(time));
-  jit_.take_used(modules_, recording_.jit_functions);
+  jit_.take_used(recording_.code, recording_.jit_functions);
 }
 
 void RecordPipeline::finish() {
   jit_.finish();
-  jit_.take_used(modules_, recording_.jit_functions);
+  jit_.take_used(recording_.code, recording_.jit_functions);
   if (cpu_event_) balance_cpu_time();
 }
 

@@ -33,14 +33,11 @@ class SampledProcess final : public ProcessCode {
   }
 
   LocationId location_of(const UnwoundFrame& frame) {
-    if (frame.site != nullptr && LocationId{frame.site->number} != no_id<LocationId>) {
-      return LocationId{frame.site->number};
-    }
     const Mapping* found = mapping_at(frame.address);
     if (found == nullptr) return catalog_.location_of(PseudoFrame::unknown);
-    const LocationId id = catalog_.location(found->module, found->offset_of(frame.address), frame.is_call);
-    if (frame.site != nullptr) frame.site->number = index_of(id);
-    return id;
+    const FileOffset offset = found->offset_of(frame.address);
+    return frame.site != nullptr ? catalog_.location(found->module, offset, *frame.site)
+                                 : catalog_.location(found->module, offset, frame.is_call);
   }
 
   bool is_in_unreadable_file(const UnwoundFrame& frame) {

@@ -23,7 +23,6 @@ struct Site {
   bool may_be_entry = false;         // at the program's entry point, unless the code turns out to return
   bool is_switching_stacks = false;  // the rule gives a jump's destination, not the caller
   uint32_t index = 0;  // counts up from 0 within a RuleCache, so callers can keep their own data in a vector
-  mutable uint32_t number = UINT32_MAX;  // for whoever uses the frames, to spare them a search of their own
 };
 
 class RuleCache {

@@ -105,9 +105,15 @@ void JitWatcher::read_files(ModuleId module, Compiler& compiler, bool is_last_re
   }
 }
 
-void JitWatcher::take_used(const ModuleCatalog& catalog, std::vector<JitFunction>& used) {
+void JitWatcher::take_used(const CodeTables& tables, std::vector<JitFunction>& used) {
+  for (; !code_.empty() && seen_locations_ < tables.locations.size(); ++seen_locations_) {
+    const LocationId id{seen_locations_};
+    if (const auto code = code_.find(tables.module_of(id)); code != code_.end()) {
+      code->second.hits.insert(tables.locations[id].offset);
+    }
+  }
   for (auto& [module, code] : code_) {
-    const std::set<FileOffset>& hits = catalog.hits(module);
+    const std::set<FileOffset>& hits = code.hits;
     size_t size = hits.size();
     for (const Source& source : code.sources) size += code_[source.announcer].announced.size();
     if (hits.empty() || std::exchange(code.size_when_taken, size) == size) continue;

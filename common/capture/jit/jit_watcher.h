@@ -3,11 +3,11 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "capture/jit/jit_file.h"
-#include "capture/module_catalog.h"
 
 namespace profgrind {
 
@@ -32,7 +32,7 @@ class JitWatcher {
   void finish();
 
   // Appends the functions that have been hit since the last call.
-  void take_used(const ModuleCatalog& catalog, std::vector<JitFunction>& used);
+  void take_used(const CodeTables& tables, std::vector<JitFunction>& used);
 
  private:
   struct Compiler {
@@ -53,6 +53,7 @@ class JitWatcher {
     std::vector<bool> was_taken = {};
   };
   struct GeneratedCode {
+    std::set<FileOffset> hits;  // the addresses that appear in stacks
     std::vector<JitFunction> announced;
     std::vector<Source> sources;  // ancestors first, itself last
     size_t size_when_taken = 0;  // its hits plus its announcements at the last `take_used`, to detect changes
@@ -65,6 +66,7 @@ class JitWatcher {
   uint64_t start_time_;
   bool is_live_;
   bool has_monotonic_times_;
+  uint32_t seen_locations_ = 0;
   std::map<ModuleId, Compiler> compilers_;
   std::map<ModuleId, GeneratedCode> code_;
 };

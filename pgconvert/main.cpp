@@ -14,9 +14,9 @@ int pgconvert(const Arguments& arguments, const Console& console) {
   FileSearch search(options.symbolize.search, console);
   Profile profile = load(options, search, console);
   symbolize(profile, options.symbolize, search, console);
-  const Background background = transform(profile, options, console);
-  write_report(profile, background, options, search, console);
-  std::exit(0);  // without spending time on taking the profile apart
+  const ReportHeader header = prepare(profile, options, console);
+  profile = write_report(std::move(profile), header, options, search, console);
+  std::exit(0);  // skips the destructors, which would take time
 }
 
 }  // namespace

@@ -90,12 +90,18 @@ std::string as_typed(const Arguments& arguments, std::initializer_list<std::stri
 
 void parse_transforms(const Arguments& arguments, ConvertOptions& options) {
   options.selection = parse_selection(arguments);
-  options.filters = {parse_query(arguments, "focus"), parse_query(arguments, "ignore"),
-                     parse_query(arguments, "hide")};
-  options.split =
+  options.view.filters = {parse_query(arguments, "focus"), parse_query(arguments, "ignore"),
+                          parse_query(arguments, "hide")};
+  options.view.split =
       arguments.choice<ThreadAspect>("by", {{"process", process_aspect}, {"thread", thread_aspect}});
+  const bool by_object = options.symbolize.detail == Detail::object;
+  options.view.is_flat =
+      arguments.choice<bool>("mode", {{"flat", true}, {"callgraph", false}}).value_or(by_object);
+  options.view.by_file = arguments.has("files");
+  options.view.joins_self_calls = by_object || options.view.by_file;
+  options.shows_arguments = !arguments.has("no-arguments");
   options.normalizes = arguments.has("normalize");
-  options.drops_negative = arguments.has("drop-negative");
+  options.view.drops_negative = arguments.has("drop-negative");
   for (const std::string& list : arguments.all("diff-values")) {
     for (std::string_view rest = list; !rest.empty();) {
       options.compared_values.emplace_back(trim(take_until(rest, ',')));
@@ -104,8 +110,8 @@ void parse_transforms(const Arguments& arguments, ConvertOptions& options) {
   for (const char* option : {"normalize", "diff-values"}) {
     if (arguments.has(option) && options.bases.empty()) throw UsageError("--{} needs --base", option);
   }
-  options.typed_selection = as_typed(arguments, {"process", "thread", "time"});
-  options.typed_filters = as_typed(arguments, {"focus", "ignore", "hide", "drop-negative"});
+  options.selection_text = as_typed(arguments, {"process", "thread", "time"});
+  options.filters_text = as_typed(arguments, {"focus", "ignore", "hide", "drop-negative"});
 }
 
 double parse_share(const Arguments& arguments, const std::string& option) {
@@ -120,13 +126,13 @@ double parse_share(const Arguments& arguments, const std::string& option) {
 
 ReportSettings parse_report_settings(const Arguments& arguments, const ConvertOptions& options) {
   ReportSettings settings;
-  settings.is_flat = arguments.choice<bool>("mode", {{"flat", true}, {"callgraph", false}})
-                         .value_or(options.symbolize.detail == Detail::object);
+  settings.is_flat = options.view.is_flat && !options.view.split;
   settings.all_values = arguments.has("all-values");
   settings.instructions = options.symbolize.instructions;
   settings.top = arguments.number("top", 0, UINT32_MAX).value_or(options.format->default_top);
   settings.sorts_by_inclusive = arguments.has("cum");
-  settings.by_file = arguments.has("files");
+  settings.by_file = options.view.by_file;
+  settings.keeps_imported_lines = options.symbolize.keeps_imported_lines() && !settings.by_file;
   settings.shortens_names = !arguments.has("names");
   settings.listed = parse_query(arguments, arguments.has("list") ? "list" : "disasm");
   settings.least_node_share = parse_share(arguments, "min-node");

@@ -6,9 +6,8 @@
 
 #include "cli/command_line.h"
 #include "pgconvert/symbolize/settings.h"
-#include "pgconvert/transform/filter.h"
 #include "pgconvert/transform/selection.h"
-#include "pgconvert/transform/shape.h"
+#include "pgconvert/transform/view.h"
 #include "pgconvert/writers/output_format.h"
 
 namespace profgrind {
@@ -20,14 +19,13 @@ struct ConvertOptions {
   const OutputFormat* format = nullptr;
   std::optional<std::string> value;
   Selection selection;
-  std::string typed_selection;
+  std::string selection_text;  // as typed, for the report's title
   SymbolizeSettings symbolize;
   bool normalizes = false;
-  bool drops_negative = false;
   std::vector<std::string> compared_values;  // empty for all
-  NameFilters filters;
-  std::string typed_filters;
-  std::optional<ThreadAspect> split;
+  View view;
+  std::string filters_text;  // as typed, for the report's header
+  bool shows_arguments = true;
   ReportSettings report;
 };
 

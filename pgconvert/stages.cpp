@@ -15,7 +15,10 @@
 #include "pgconvert/symbolize/demangle.h"
 #include "pgconvert/transform/build_matching.h"
 #include "pgconvert/transform/comparison.h"
+#include "pgconvert/transform/kernel_time.h"
 #include "pgconvert/transform/merger.h"
+#include "pgconvert/transform/redaction.h"
+#include "pgconvert/transform/shape.h"
 #include "pgconvert/transform/sign_split.h"
 #include "pgconvert/transform/values.h"
 
@@ -47,38 +50,45 @@ Profile load_one(const std::string& path, const ConvertOptions& options, FileSea
   } catch (const Error& error) {
     throw Error("{}: {}", name_of_input(path), error.what());
   }
+  if (!options.selection.processes.empty() || !options.selection.threads.empty())
+    drop_other_commands(profile);
+  if (!options.shows_arguments) drop_arguments(profile);
   return profile;
 }
 
-Merger::Keeps what_to_keep(const ConvertOptions& options) {
-  if (!options.split && !options.format->needs.threads) return Merger::Keeps::stacks;
-  return options.bases.empty() ? Merger::Keeps::threads : Merger::Keeps::thread_names;
+Merger::RowKey row_key_for(const ConvertOptions& options) {
+  if (!options.view.split && !options.format->needs.threads) return Merger::RowKey::stacks;
+  return options.bases.empty() ? Merger::RowKey::threads : Merger::RowKey::thread_names;
 }
 
-std::string title_of(const std::vector<std::string>& paths) {
-  return name_of_input(paths.front()) +
-         (paths.size() > 1 ? fmt::format(" and {} more", paths.size() - 1) : "");
+std::string title_of(const std::vector<std::string>& paths, bool is_comparison) {
+  if (paths.size() == 1) return name_of_input(paths.front());
+  return fmt::format("{}{} and {} more", is_comparison ? "the mean of " : "", name_of_input(paths.front()),
+                     paths.size() - 1);
 }
 
-Background describe(const Profile& profile, const ConvertOptions& options) {
-  Background background;
-  const bool has_command = !profile.info.command.empty();
-  background.title =
-      has_command && !profile.is_sum ? shell_words(profile.info.command) : title_of(options.inputs);
-  background.selection = options.typed_selection;
-  if (!background.selection.empty()) background.title += " (" + background.selection + ")";
+ReportHeader describe(const Profile& profile, const ConvertOptions& options) {
+  ReportHeader header;
+  const bool has_command = !profile.info.command.empty() && !profile.is_sum;
+  header.title =
+      has_command ? shell_words(profile.info.command) : title_of(options.inputs, !options.bases.empty());
+  header.is_selection = !options.selection.is_everything();
+  if (header.is_selection) header.title += " (" + options.selection_text + ")";
   if (!options.bases.empty()) {
-    background.base_title = title_of(options.bases);
+    header.base_title = title_of(options.bases, true);
   } else if (std::ranges::any_of(profile.rows, &Row::is_base)) {
-    background.base_title = "its base";
+    header.base_title = "its base";
   }
-  background.counts.add(profile);
-  background.filters = options.typed_filters;
-  return background;
+  header.counts.add(profile);
+  header.notes = describe_limits(profile.info, profile.stats);
+  header.notes.insert(header.notes.end(), profile.remarks.begin(), profile.remarks.end());
+  if (options.view.is_filtered()) header.filters = options.filters_text;
+  return header;
 }
 
 // False if the value that is shown is left out of the comparison.
 bool compare(Profile& profile, const ConvertOptions& options) {
+  if (!options.bases.empty()) average_runs(profile, options.inputs.size(), options.bases.size());
   std::vector<size_t> compared;
   compared.reserve(options.compared_values.size());
   for (const std::string& name : options.compared_values) {
@@ -98,8 +108,9 @@ Profile load(const ConvertOptions& options, FileSearch& search, const Console& c
   } else {
     std::vector<std::string> paths = options.inputs;
     paths.insert(paths.end(), options.bases.begin(), options.bases.end());
-    Merger merger(sum, what_to_keep(options), options.value);
-    // A few files are read ahead, so memory does not grow with their number.
+    Merger merger(sum, row_key_for(options), options.value);
+    KernelTimeMatcher kernel_time;
+    // Only a few files are read ahead, so memory does not grow with their number.
     const size_t most_ahead = std::clamp(std::thread::hardware_concurrency(), 1U, 4U);
     std::deque<std::future<Profile>> ahead;
     for (size_t i = 0; i < paths.size(); ++i, ahead.pop_front()) {
@@ -108,55 +119,48 @@ Profile load(const ConvertOptions& options, FileSearch& search, const Console& c
                                    paths[i + ahead.size()], std::cref(options), std::ref(search),
                                    std::cref(console)));
       }
-      merger.add(ahead.front().get(), name_of_input(paths[i]), i >= options.inputs.size());
+      Profile profile = ahead.front().get();
+      if (!options.bases.empty()) kernel_time.inspect(profile);
+      merger.add(std::move(profile), name_of_input(paths[i]), i >= options.inputs.size());
     }
-    sum.check_sums();
+    merger.finish();
+    kernel_time.match(sum);
+    for (const std::string& remark : sum.remarks) console.note(remark);
   }
   sum.default_value = index_of_value(sum, options.value, options);
   return sum;
 }
 
-Background transform(Profile& profile, const ConvertOptions& options, const Console& console) {
+ReportHeader prepare(Profile& profile, const ConvertOptions& options, const Console& console) {
   console.progress().begin("comparing and filtering");
-  Background background = describe(profile, options);
+  ReportHeader header = describe(profile, options);
+  if (header.is_selection) drop_unreferenced(profile);
   join_parts(profile);
-  if (profile.is_sum) match_builds(profile, console);
-  // pprof's readers do it themselves, provided that the stacks are still as they were.
-  const bool keeps_stacks =
-      options.typed_filters.empty() && !options.report.is_flat && !options.report.by_file && !options.split;
-  if (!options.format->needs.drop_frames_left || !keeps_stacks) apply_drop_frames(profile, console);
-  if (!compare(profile, options)) background.base_title.reset();
-  background.base_total = total_of_base(profile, profile.default_value);
-  background.reference = reference_totals(profile);
-
-  filter_by_name(profile, options.filters, console);
-  if (options.report.by_file) group_by_file(profile);
-  if (options.report.is_flat) {
-    flatten(profile);
-  } else if (options.report.by_file || options.symbolize.detail == Detail::object) {
-    join_self_calls(profile);
-  }
-  if (options.split) split_by(profile, *options.split);
-  if (options.drops_negative && !profile.rows.empty()) {
-    drop_negative(profile, profile.default_value);
-    if (profile.rows.empty()) console.warn("--drop-negative leaves no samples: nothing has grown");
-  }
-  if (options.format->needs.unsigned_values) split_by_sign(profile);
-  return background;
+  header.has_matched_builds = profile.is_sum && match_builds(profile, console);
+  // The format's readers can apply drop_frames only to stacks that are still as they were.
+  if (!options.format->needs.drop_frames_left || !options.view.keeps_stacks())
+    apply_drop_frames(profile, console);
+  if (!compare(profile, options)) header.base_title.reset();
+  header.base_total = total_of_base(profile, profile.default_value);
+  header.reference = reference_totals(profile);
+  return header;
 }
 
-void write_report(Profile& profile, Background background, const ConvertOptions& options, FileSearch& search,
-                  const Console& console) {
+Profile write_report(Profile profile, ReportHeader header, const ConvertOptions& options, FileSearch& search,
+                     const Console& console) {
+  profile = apply_view(std::move(profile), options.view, console);
+  if (options.format->needs.unsigned_values) split_by_sign(profile);
   ReportSettings settings = options.report;
-  settings.is_flat &= !options.split;
   settings.value = profile.default_value;
+  settings.keeps_imported_lines &= !header.has_matched_builds;
   settings.open_binary = search.code_finder();
   settings.demangle = [](std::string_view name) { return demangle(name, NameStyle::short_form); };
   console.progress().begin("writing the report");
-  const Report report(profile, std::move(settings), std::move(background), console);
+  const Report report(profile, std::move(settings), std::move(header), console);
   const std::string bytes = options.format->write(report);
   console.progress().finish();
   write_file(options.output, bytes);
+  return profile;
 }
 
 }  // namespace profgrind

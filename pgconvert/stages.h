@@ -8,9 +8,11 @@ namespace profgrind {
 
 // Reads every input, selects from it and adds it to the others.
 Profile load(const ConvertOptions& options, FileSearch& search, const Console& console);
-// Matches builds, compares, filters and shapes.
-Background transform(Profile& profile, const ConvertOptions& options, const Console& console);
-void write_report(Profile& profile, Background background, const ConvertOptions& options, FileSearch& search,
-                  const Console& console);
+// Matches builds and compares the sides. Any number of views can be made of the profile afterwards.
+ReportHeader prepare(Profile& profile, const ConvertOptions& options, const Console& console);
+// Applies the view that the options ask for, and writes it. Gives back the profile, since freeing it takes
+// time.
+Profile write_report(Profile profile, ReportHeader header, const ConvertOptions& options, FileSearch& search,
+                     const Console& console);
 
 }  // namespace profgrind

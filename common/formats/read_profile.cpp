@@ -9,6 +9,7 @@
 #include "formats/perfgrind/perfgrind_reader.h"
 #include "formats/pgdata/pgdata_reader.h"
 #include "formats/pprof/pprof_reader.h"
+#include "model/credentials.h"
 #include "model/sample_aggregator.h"
 
 namespace profgrind {
@@ -88,6 +89,13 @@ ProfileContents read_format(Input& input, const ReadSettings& settings) {
   }
 }
 
+// Older recordings and those of other tools hold commands as they were typed. So may pprof's comments.
+void mask_commands(Profile& profile) {
+  profile.info.command = mask_credentials(std::move(profile.info.command));
+  for (Process& process : profile.processes) process.command = mask_credentials(std::move(process.command));
+  for (std::string& comment : profile.imported.header.comments) comment = mask_credentials_in_script(comment);
+}
+
 ProfileContents read_path(const std::string& path, const Console& console, ReadSettings settings) {
   try {
     std::error_code ignored;
@@ -112,6 +120,7 @@ ProfileContents read_path(const std::string& path, const Console& console, ReadS
 ProfileContents read_profile(Input& input, const ReadSettings& settings) {
   ProfileContents contents = read_format(input, settings);
   contents.profile.check_sums();
+  mask_commands(contents.profile);
   return contents;
 }
 

@@ -6,11 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "base/small_vector.h"
 #include "base/table.h"
 #include "model/address.h"
 #include "model/build_identity.h"
-#include "model/given.h"
 #include "model/pseudo_frame.h"
 
 namespace profgrind {
@@ -19,7 +17,6 @@ enum class ModuleId : uint32_t {};
 enum class SymbolId : uint32_t {};
 enum class LocationId : uint32_t {};
 enum class StackId : uint32_t {};
-enum class FrameId : uint32_t {};
 
 // The numbers are stored in .pgdata.
 enum class ModuleKind : uint8_t {
@@ -51,18 +48,10 @@ struct Symbol {
   bool is_unresolved() const { return start.value == 0 && name.empty(); }
 };
 
-using Frames = SmallVector<FrameId, 2>;
-
 struct Location {
   SymbolId symbol{};
   FileOffset offset;
   bool is_call = false;  // `offset` is a return address minus 1: the last byte of a call
-  GivenLocationId given = no_id<GivenLocationId>;
-
-  // Filled by symbolizing:
-  Frames frames = {};  // innermost first
-  bool in_part = false;
-  bool is_as_given = false;  // `frames` says just what the given lines say
 };
 
 // Stacks form a tree, so that they share their common callers.

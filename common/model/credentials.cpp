@@ -145,32 +145,6 @@ std::string take_shell_word(std::string_view& script) {
   return word;
 }
 
-// Words without a credential keep their exact spelling.
-std::string mask_script(std::string_view script) {
-  std::string result;
-  while (!script.empty()) {
-    std::vector<std::string_view> spellings;
-    std::vector<std::string> words;
-    const char* copied = script.data();
-    do {
-      script.remove_prefix(std::min(script.find_first_not_of(" \t"), script.size()));
-      const char* start = script.data();
-      words.push_back(take_shell_word(script));
-      spellings.emplace_back(start, script.data());
-    } while (script.starts_with(' ') || script.starts_with('\t'));
-    const std::vector<std::string> masked = mask_credentials(words);
-    for (size_t i = 0; i < words.size(); ++i) {
-      if (masked[i] == words[i]) continue;
-      result.append(copied, spellings[i].data());
-      result += spellings[i] == words[i] ? masked[i] : shell_words({&masked[i], 1});
-      copied = spellings[i].data() + spellings[i].size();
-    }
-    if (!script.empty()) script.remove_prefix(1);  // the separator that ends the command
-    result.append(copied, script.data());
-  }
-  return result;
-}
-
 std::string mask_word(const std::string& word, std::string_view previous) {
   const bool is_option = previous.starts_with('-') && previous.find('=') == npos;
   if (is_option && !word.starts_with('-') && is_credential(previous, word)) return std::string(mask);
@@ -180,7 +154,8 @@ std::string mask_word(const std::string& word, std::string_view previous) {
   const bool follows_dash_c = is_option && previous.ends_with('c') && !previous.starts_with("--");
   const std::string head = word.substr(0, first_blank + 1) + "value";
   const bool is_one_value = word.starts_with('{') || mask_named_values(head).ends_with(mask);
-  return is_one_value && !follows_dash_c ? mask_named_values(mask_urls(word)) : mask_script(word);
+  return is_one_value && !follows_dash_c ? mask_named_values(mask_urls(word))
+                                         : mask_credentials_in_script(word);
 }
 
 // Gives the number of characters before the password that the option puts in this word, or npos.
@@ -208,6 +183,32 @@ std::vector<std::string> mask_credentials(std::vector<std::string> words) {
     }
   }
   return words;
+}
+
+// Words without a credential keep their exact spelling.
+std::string mask_credentials_in_script(std::string_view script) {
+  std::string result;
+  while (!script.empty()) {
+    std::vector<std::string_view> spellings;
+    std::vector<std::string> words;
+    const char* copied = script.data();
+    do {
+      script.remove_prefix(std::min(script.find_first_not_of(" \t"), script.size()));
+      const char* start = script.data();
+      words.push_back(take_shell_word(script));
+      spellings.emplace_back(start, script.data());
+    } while (script.starts_with(' ') || script.starts_with('\t'));
+    const std::vector<std::string> masked = mask_credentials(words);
+    for (size_t i = 0; i < words.size(); ++i) {
+      if (masked[i] == words[i]) continue;
+      result.append(copied, spellings[i].data());
+      result += spellings[i] == words[i] ? masked[i] : shell_words({&masked[i], 1});
+      copied = spellings[i].data() + spellings[i].size();
+    }
+    if (!script.empty()) script.remove_prefix(1);  // the separator that ends the command
+    result.append(copied, script.data());
+  }
+  return result;
 }
 
 }  // namespace profgrind

@@ -11,7 +11,7 @@ FunctionPaths::FunctionPaths(const Profile& profile) {
   of_stack.reserve(profile.code.stacks.size());
   for (const StackNode& node : profile.code.stacks) {
     FunctionPathId path = node.parent == no_id<StackId> ? root : of_stack[node.parent];
-    const Frames& frames = profile.code.locations[node.location].frames;
+    const Frames& frames = profile.frames_at(node.location);
     for (size_t i = frames.size(); i-- > 0;) path = interner.push(path, profile.frames[frames[i]].function);
     of_stack.add(path);
   }

@@ -10,14 +10,14 @@ ImportBuilder::ImportBuilder(Profile& profile, uint64_t made_before)
       made_before_(made_before),
       stacks_(profile.code.stacks),
       threads_(profile.processes, profile.threads) {
-  Module invented;
-  invented.kind = ModuleKind::pseudo;
-  unknown_ = profile.code.symbols.add({profile.code.modules.add(invented), {1}, {1}, "[unknown]"});
+  const ModuleId pseudo_module = profile.code.modules.add({.kind = ModuleKind::pseudo});
+  unknown_ = profile.code.symbols.add(
+      {pseudo_module, {1}, {1}, std::string(name_of(PseudoFrame::unknown)), false, PseudoFrame::unknown});
   by_labels_[{}].thread = thread_of({});
   profile.info.has_times = false;
 }
 
-GivenMappingId ImportBuilder::add_mapping(GivenMapping mapping, uint64_t inode) {
+ImportedMappingId ImportBuilder::add_mapping(ImportedMapping mapping, uint64_t inode) {
   const auto [found, is_new] = by_file_.try_emplace({mapping.file, mapping.build_id}, unknown_);
   if (is_new && !(mapping.file.empty() && mapping.build_id.empty())) {
     Module module;
@@ -29,24 +29,25 @@ GivenMappingId ImportBuilder::add_mapping(GivenMapping mapping, uint64_t inode) 
     found->second = profile_.code.symbols.add({profile_.code.modules.add(std::move(module)), {}, {}, ""});
   }
   symbols_.add(found->second);
-  return profile_.given.mappings.add(std::move(mapping));
+  return profile_.imported.mappings.add(std::move(mapping));
 }
 
-LocationId ImportBuilder::add_location(GivenLocation given, bool is_call) {
-  Location location{unknown_, {given.address}, is_call};
-  if (given.mapping != no_id<GivenMappingId>) {
-    const GivenMapping& mapping = profile_.given.mappings[given.mapping];
-    location.symbol = symbols_[given.mapping];
-    location.offset = {given.address - mapping.start + mapping.offset};
+LocationId ImportBuilder::add_location(ImportedLocation imported, bool is_call) {
+  Location location{unknown_, {imported.address}, is_call};
+  if (imported.mapping != no_id<ImportedMappingId>) {
+    const ImportedMapping& mapping = profile_.imported.mappings[imported.mapping];
+    location.symbol = symbols_[imported.mapping];
+    location.offset = {imported.address - mapping.start + mapping.offset};
   }
-  location.given = profile_.given.locations.add(std::move(given));
-  return profile_.code.locations.add(std::move(location));
+  const LocationId id = profile_.code.locations.add(location);
+  profile_.imported.add(id, std::move(imported));
+  return id;
 }
 
 ImportBuilder::Labels ImportBuilder::add_labels(const std::vector<Label>& labels) {
   const auto [found, is_new] = by_labels_.try_emplace(labels);
   if (is_new) {
-    found->second = {profile_.given.label_sets.add(labels), thread_of(labels),
+    found->second = {profile_.imported.label_sets.add(labels), thread_of(labels),
                      std::ranges::count(labels, base_label, &Label::key) != 0};
   }
   return found->second;
@@ -87,9 +88,7 @@ StackEnd ImportBuilder::end_of(StackId stack) {
       ends_.add(StackEnd{ends_[node.parent]});
       continue;
     }
-    const GivenLocation* root = profile_.given_names(profile_.code.locations[node.location]);
-    const bool is_truncated =
-        root != nullptr && profile_.given.functions[root->lines.back().function].name == "[truncated]";
+    const bool is_truncated = profile_.pseudo_frame_at(node.location) == PseudoFrame::truncated;
     ends_.add(is_truncated ? StackEnd::unstated : StackEnd::entry_point);
   }
   return ends_[stack];

@@ -20,8 +20,8 @@ class ImportBuilder {
   // The profile cannot be about a binary that was made after `made_before`.
   ImportBuilder(Profile& profile, uint64_t made_before);
 
-  GivenMappingId add_mapping(GivenMapping mapping, uint64_t inode = 0);
-  LocationId add_location(GivenLocation given, bool is_call = false);
+  ImportedMappingId add_mapping(ImportedMapping mapping, uint64_t inode = 0);
+  LocationId add_location(ImportedLocation imported, bool is_call = false);
   Labels add_labels(const std::vector<Label>& labels);
   StackId push(StackId parent, LocationId location) { return stacks_.push(parent, location); }
   // `stack` may be no_id.
@@ -37,7 +37,7 @@ class ImportBuilder {
   ThreadInterner threads_;
   SymbolId unknown_;
   LocationId empty_stack_ = no_id<LocationId>;
-  Table<GivenMappingId, SymbolId> symbols_;
+  Table<ImportedMappingId, SymbolId> symbols_;
   Table<StackId, StackEnd> ends_;
   std::map<std::pair<std::string, std::string>, SymbolId> by_file_;
   std::map<std::vector<Label>, Labels> by_labels_;

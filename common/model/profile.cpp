@@ -50,7 +50,7 @@ Table<FrameId, uint8_t> Profile::sampled_frames() const {
   const Table<LocationId, uint8_t> is_sampled = sampled_locations();
   Table<FrameId, uint8_t> flags(frames.size());
   for (const LocationId id : code.locations.ids()) {
-    for (const FrameId frame : code.locations[id].frames) flags[frame] |= is_sampled[id];
+    for (const FrameId frame : frames_at(id)) flags[frame] |= is_sampled[id];
   }
   return flags;
 }

@@ -9,13 +9,15 @@
 #include <tuple>
 #include <vector>
 
-#include "model/given.h"
+#include "base/small_vector.h"
+#include "model/imported.h"
 #include "model/recording.h"
 
 namespace profgrind {
 
 enum class SourceFileId : uint32_t {};
 enum class FunctionId : uint32_t {};
+enum class FrameId : uint32_t {};
 
 // The key of a sum of samples. Its values are in `Profile::values`.
 struct Row {
@@ -39,6 +41,7 @@ struct Function {
   ElfAddress entry;                 // 0 where unknown
   std::string type_arguments = {};  // as in the source; Rust's older mangling has only a hash of them
   bool is_placeholder = false;      // stands for all code of a file that could not be read
+  PseudoFrame pseudo = PseudoFrame::none;
 
   // A virtual destructor has a second symbol that also frees the object, and demangles alike.
   bool is_deleting_destructor() const { return linkage_name.ends_with("D0Ev"); }
@@ -60,15 +63,25 @@ struct Frame {
   Key key() const { return {function, file, line, instruction.value}; }
 };
 
+using Frames = SmallVector<FrameId, 2>;
+
+struct SymbolizedLocation {
+  Frames frames;         // innermost first; all but the last were inlined
+  bool in_part = false;  // it lies in a piece that the compiler split off as `f.part`
+};
+
 struct Profile {
   RecordingInfo info;
   RecordingStats stats;
   CodeTables code;
   Table<ProcessId, Process> processes;
   Table<ThreadId, Thread> threads;
-  Given given;
+  Imported imported;
   bool is_sum = false;  // of several profiles
   bool has_folded_input = false;
+  bool has_unnamed_value = false;  // folded stacks without a header do not say what their numbers are
+  std::vector<std::string>
+      remarks;  // what reports must say about a comparison, for its numbers to be read right
 
   std::vector<ValueType> value_types;
   size_t default_value = 0;
@@ -79,6 +92,7 @@ struct Profile {
   Table<SourceFileId, SourceFile> source_files;
   Table<FunctionId, Function> functions;
   Table<FrameId, Frame> frames;
+  Table<LocationId, SymbolizedLocation> symbolized;
 
   std::span<const int64_t> values_of(size_t sample) const {
     return std::span(values).subspan(sample * value_types.size(), value_types.size());
@@ -88,11 +102,11 @@ struct Profile {
   }
   const Process& process_of(ThreadId thread) const { return processes[threads[thread].process]; }
 
-  // Null unless the profile came with names for it.
-  const GivenLocation* given_names(const Location& location) const {
-    const bool has_names =
-        location.given != no_id<GivenLocationId> && !given.locations[location.given].lines.empty();
-    return has_names ? &given.locations[location.given] : nullptr;
+  const Frames& frames_at(LocationId location) const { return symbolized[location].frames; }
+  PseudoFrame pseudo_frame_at(LocationId location) const {
+    const std::span<const ImportedLine> lines = imported.lines_at(location);
+    return lines.empty() ? code.pseudo_frame_of(location)
+                         : imported.functions[lines.back().function].pseudo_frame();
   }
   std::optional<size_t> find_value(std::string_view name) const;
   std::optional<size_t> find_value(ValueRole role) const;

@@ -70,4 +70,8 @@ std::string shorten(std::string_view name) {
   return result;
 }
 
+std::string in_brackets(std::string_view name) {
+  return name.starts_with('[') && name.ends_with(']') ? std::string(name) : "[" + std::string(name) + "]";
+}
+
 }  // namespace profgrind

@@ -1,4 +1,4 @@
-// The names of C++ and Rust functions, without template arguments and parameters.
+// Forms of names for display.
 #pragma once
 
 #include <string>
@@ -6,6 +6,10 @@
 
 namespace profgrind {
 
+// Removes the template arguments and parameters from the name of a C++ or Rust function.
 std::string shorten(std::string_view name);
+
+// Gives [libc.so.6] for libc.so.6. A name such as [vdso] stays as it is.
+std::string in_brackets(std::string_view name);
 
 }  // namespace profgrind

@@ -15,10 +15,14 @@ enum class ValueRole : uint8_t {
   sample_count,
 };
 
+// A format without negative numbers holds a comparison as separate parts of a value.
+enum class ValuePart : uint8_t { whole, increase, after, before };
+
 struct ValueType {
   std::string name;
   std::string unit;
   ValueRole role = ValueRole::other;
+  ValuePart part = ValuePart::whole;
 
   bool operator==(const ValueType&) const = default;
 };

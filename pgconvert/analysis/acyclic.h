@@ -1,4 +1,4 @@
-// Chooses the edges that must go for a graph to have no cycle.
+// Chooses which edges to remove so that a graph has no cycle.
 #pragma once
 
 #include <cstdint>
@@ -13,8 +13,8 @@ struct Edge {
 };
 
 // Keeps each edge, in the order given, unless it closes a cycle with those kept before. Gives for each edge
-// whether it is kept. In a huge tangle the searches would take quadratic time, so they have a budget; after
-// that, an edge is kept only if it fits the order found so far.
+// whether it is kept. In a huge, dense graph the searches would take quadratic time, so they have a budget;
+// after that, an edge is kept only if it fits the order found so far.
 std::vector<bool> keep_acyclic(uint32_t vertex_count, std::span<const Edge> edges);
 
 }  // namespace profgrind

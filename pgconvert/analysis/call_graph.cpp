@@ -10,7 +10,7 @@ namespace profgrind {
 namespace {
 
 using Role = CallGraph::Vertex::Role;
-using Row = CallGraph::Row;
+using Entry = CallGraph::Entry;
 
 class GraphBuilder {
  public:
@@ -22,7 +22,7 @@ class GraphBuilder {
     const VertexId root = graph_.vertices.add({no_id<FunctionId>, Role::root});
     for (const FrameId frame : profile_.frames.ids()) {
       if (sample_count(tree.frame_self[frame]) == 0) continue;
-      graph_.costs.add(add_row(VertexId{index_of(profile_.frames[frame].function)}, frame, no_id<VertexId>),
+      graph_.costs.add(add_entry(VertexId{index_of(profile_.frames[frame].function)}, frame, no_id<VertexId>),
                        tree.frame_self[frame]);
     }
     if (!has_calls) return;
@@ -31,48 +31,48 @@ class GraphBuilder {
     struct Callee {
       OncePerStack first;
       OncePerStack second;
-      FrameId last_place = no_id<FrameId>;
-      ChargeId last_charge = no_id<ChargeId>;
+      FrameId last_frame = no_id<FrameId>;
+      CostId last_cost = no_id<CostId>;
     };
     Table<FunctionId, Callee> callees(profile_.functions.size());
-    FlatMap<std::pair<FrameId, VertexId>, ChargeId> charges;
-    charges.reserve(2 * profile_.frames.size());
+    FlatMap<std::pair<FrameId, VertexId>, CostId> cost_ids;
+    cost_ids.reserve(2 * profile_.frames.size());
     for (const NodeId id : tree.nodes.ids()) {
       const FrameTree::Node& node = tree.nodes[id];
       const FunctionId function = tree.function_of(id);
-      const FrameId place = node.parent == no_id<NodeId> ? no_id<FrameId> : tree.nodes[node.parent].frame();
-      const auto charge_of = [&](VertexId callee) {
-        return find_or_make(charges, {place, callee}, [&] {
-          return add_row(place == no_id<FrameId> ? root : VertexId{index_of(tree.function_of(node.parent))},
-                         place, callee);
+      const FrameId frame = node.parent == no_id<NodeId> ? no_id<FrameId> : tree.nodes[node.parent].frame();
+      const auto cost_id_of = [&](VertexId callee) {
+        return find_or_make(cost_ids, {frame, callee}, [&] {
+          return add_entry(frame == no_id<FrameId> ? root : VertexId{index_of(tree.function_of(node.parent))},
+                           frame, callee);
         });
       };
       Callee& callee = callees[function];
       if (callee.first.is_first(id, node.end)) {
-        if (std::exchange(callee.last_place, place) != place || callee.last_charge == no_id<ChargeId>) {
-          callee.last_charge = charge_of(VertexId{index_of(function)});
+        if (std::exchange(callee.last_frame, frame) != frame || callee.last_cost == no_id<CostId>) {
+          callee.last_cost = cost_id_of(VertexId{index_of(function)});
         }
-        tree.add_inclusive(id, graph_.costs, callee.last_charge);
+        tree.add_inclusive(id, graph_.costs, callee.last_cost);
       } else if (callee.second.is_first(id, node.end)) {
-        tree.add_inclusive(id, graph_.costs, charge_of(stand_in(function, Role::recursion)));
+        tree.add_inclusive(id, graph_.costs, cost_id_of(stand_in(function, Role::recursion)));
       }
     }
   }
 
-  // A call a -> b that must go becomes a -> b'callee and a'caller -> b.
-  void break_cycles() {
-    FlatMap<std::pair<VertexId, VertexId>, VertexId> callers = choose_broken_calls();
-    std::vector<Row> added;
-    for (Row& row : graph_.rows) {
-      const auto broken = callers.find({row.vertex, row.callee});
+  // A call a -> b that would close a cycle becomes a -> b'callee and a'caller -> b.
+  void break_cycles(size_t value) {
+    FlatMap<std::pair<VertexId, VertexId>, VertexId> callers = choose_broken_calls(value);
+    std::vector<Entry> added;
+    for (Entry& entry : graph_.entries) {
+      const auto broken = callers.find({entry.vertex, entry.callee});
       if (broken == callers.end()) continue;
-      added.push_back({broken->second, row.place, row.callee, row.charge});
-      row.callee = stand_in(graph_.vertices[row.callee].function, Role::callee);
+      added.push_back({broken->second, entry.frame, entry.callee, entry.cost});
+      entry.callee = stand_in(graph_.vertices[entry.callee].function, Role::callee);
     }
-    graph_.rows.insert(graph_.rows.end(), added.begin(), added.end());
+    graph_.entries.insert(graph_.entries.end(), added.begin(), added.end());
   }
 
-  void sort_rows() {
+  void sort_entries() {
     std::vector<FrameId> frames(profile_.frames.size());
     for (const FrameId id : profile_.frames.ids()) frames[index_of(id)] = id;
     std::ranges::sort(frames, {}, [&](FrameId id) {
@@ -82,18 +82,18 @@ class GraphBuilder {
     });
     Table<FrameId, uint32_t> ranks(frames.size());
     for (uint32_t i = 0; i < frames.size(); ++i) ranks[frames[i]] = i;
-    std::ranges::sort(graph_.rows, {}, [&](const Row& row) {
-      return std::tuple(row.vertex, row.place == no_id<FrameId> ? 0 : ranks[row.place],
-                        index_of(row.callee) + 1);
+    std::ranges::sort(graph_.entries, {}, [&](const Entry& entry) {
+      return std::tuple(entry.vertex, entry.frame == no_id<FrameId> ? 0 : ranks[entry.frame],
+                        index_of(entry.callee) + 1);
     });
   }
 
  private:
-  ChargeId add_row(VertexId vertex, FrameId place, VertexId callee) {
-    const ChargeId charge{static_cast<uint32_t>(graph_.rows.size())};
-    graph_.rows.push_back({vertex, place, callee, charge});
-    graph_.costs.resize(graph_.rows.size());
-    return charge;
+  CostId add_entry(VertexId vertex, FrameId frame, VertexId callee) {
+    const CostId cost{static_cast<uint32_t>(graph_.entries.size())};
+    graph_.entries.push_back({vertex, frame, callee, cost});
+    graph_.costs.resize(graph_.entries.size());
+    return cost;
   }
 
   VertexId stand_in(FunctionId function, Role role) {
@@ -102,15 +102,15 @@ class GraphBuilder {
 
   // Keeps the heaviest calls. Each of the others gets a caller of its own: one stack can hold two of them
   // from the same function, and a shared stand-in would count it twice.
-  FlatMap<std::pair<VertexId, VertexId>, VertexId> choose_broken_calls() {
+  FlatMap<std::pair<VertexId, VertexId>, VertexId> choose_broken_calls(size_t value) {
     std::vector<std::pair<int64_t, Edge>> weighted;
     FlatMap<std::pair<VertexId, VertexId>, size_t> indexes;
-    indexes.reserve(graph_.rows.size());
-    for (const Row& row : graph_.rows) {
-      if (row.callee == no_id<VertexId> || graph_.vertices[row.callee].role != Role::function) continue;
-      const size_t index = indexes.try_emplace({row.vertex, row.callee}, weighted.size()).first->second;
-      if (index == weighted.size()) weighted.push_back({0, {index_of(row.vertex), index_of(row.callee)}});
-      weighted[index].first += graph_.costs[row.charge].front();
+    indexes.reserve(graph_.entries.size());
+    for (const Entry& entry : graph_.entries) {
+      if (entry.callee == no_id<VertexId> || graph_.vertices[entry.callee].role != Role::function) continue;
+      const size_t index = indexes.try_emplace({entry.vertex, entry.callee}, weighted.size()).first->second;
+      if (index == weighted.size()) weighted.push_back({0, {index_of(entry.vertex), index_of(entry.callee)}});
+      weighted[index].first += graph_.costs[entry.cost][value];
     }
     std::ranges::sort(weighted, {}, [](const auto& call) {
       return std::tuple(-call.first, call.second.from, call.second.to);
@@ -138,12 +138,12 @@ class GraphBuilder {
 
 }  // namespace
 
-CallGraph::CallGraph(const Profile& profile, const FrameTree& tree, bool has_calls)
+CallGraph::CallGraph(const Profile& profile, const FrameTree& tree, bool has_calls, size_t weight_value)
     : costs(tree.total.size(), 0) {
   GraphBuilder builder(profile, *this);
   builder.add_costs(tree, has_calls);
-  builder.break_cycles();
-  builder.sort_rows();
+  builder.break_cycles(weight_value);
+  builder.sort_entries();
 }
 
 }  // namespace profgrind

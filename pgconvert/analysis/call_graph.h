@@ -9,7 +9,7 @@
 namespace profgrind {
 
 enum class VertexId : uint32_t {};
-enum class ChargeId : uint32_t {};
+enum class CostId : uint32_t {};
 
 struct CallGraph {
   // A function, or a stand-in for it. The first vertices are the functions, with the same numbers.
@@ -19,7 +19,7 @@ struct CallGraph {
       root,       // calls the outermost frame of every stack
       recursion,  // is called where the function appears in a stack for the second time
       callee,     // takes the calls to the function that would close a cycle
-      caller,     // makes one such call, in the function's place
+      caller,     // makes one such call, in the function's frame
     };
 
     FunctionId function;
@@ -28,18 +28,19 @@ struct CallGraph {
   };
 
   // A self cost, or the cost of a call.
-  struct Row {
+  struct Entry {
     VertexId vertex;
-    FrameId place;    // no_id in the root
+    FrameId frame;    // where the cost arises; no_id in the root
     VertexId callee;  // no_id for a self cost
-    ChargeId charge;
+    CostId cost;
   };
 
-  CallGraph(const Profile& profile, const FrameTree& tree, bool has_calls);
+  // Where calls form a cycle, those with the highest cost in `weight_value` stay whole.
+  CallGraph(const Profile& profile, const FrameTree& tree, bool has_calls, size_t weight_value);
 
   Table<VertexId, Vertex> vertices;
-  std::vector<Row> rows;  // by vertex, then by place
-  CostTable<ChargeId> costs;
+  std::vector<Entry> entries;  // by vertex, then by frame
+  CostTable<CostId> costs;
 };
 
 }  // namespace profgrind

@@ -1,4 +1,4 @@
-// For each id, one number for each of a profile's value types, and then a count.
+// A table of costs. Each row has one number for each of a profile's value types, followed by a sample count.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,7 @@ namespace profgrind {
 
 using Costs = std::span<const int64_t>;
 
-// A row of the profile counts as its `samples`, but at least as 1.
+// Each row of the profile adds its number of samples to this count, but at least 1.
 inline int64_t sample_count(Costs costs) {
   return costs.back();
 }

@@ -1,13 +1,14 @@
 #include "pgconvert/analysis/frame_tree.h"
 
 #include "model/limits.h"
+#include "pgconvert/analysis/preorder.h"
 
 namespace profgrind {
 
 FrameTree::FrameTree(const Profile& profile)
     : frame_self(profile.value_types.size() + 1, profile.frames.size()),
       total(frame_self.width()),
-      sums_(total.size(), 0),
+      prefix_sums_(total.size(), 0),
       function_self_(total.size(), profile.functions.size()),
       function_inclusive_(total.size(), profile.functions.size()) {
   functions_.reserve(profile.frames.size());
@@ -17,75 +18,57 @@ FrameTree::FrameTree(const Profile& profile)
 }
 
 void FrameTree::add_nodes(const Profile& profile) {
-  // All frames in one array, outermost first, which stays in the cache.
+  // The frames of all locations, outermost first, in one array that fits in the CPU cache.
   std::vector<FrameId> frames;
   Table<LocationId, std::pair<uint32_t, uint32_t>> spans;
-  for (const Location& location : profile.code.locations) {
+  for (const SymbolizedLocation& location : profile.symbolized) {
     spans.add({frames.size(), location.frames.size()});
     frames.insert(frames.end(), location.frames.rbegin(), location.frames.rend());
   }
 
-  // First each stack's number of nodes, with those of its subtree; then where its next child goes.
-  struct Room {
-    uint32_t number : 31;
-    bool is_sampled : 1;
-  };
-  constexpr uint32_t low_bits = 0x7fffffff;
-  Table<StackId, Room> rooms(profile.code.stacks.size());
-  for (const Row& sample : profile.rows) rooms[sample.stack].is_sampled = true;
-  uint64_t count = 0;
-  for (uint32_t index = rooms.size(); index-- > 0;) {
-    const StackNode& stack = profile.code.stacks[StackId{index}];
-    Room& room = rooms[StackId{index}];
-    if (!room.is_sampled) continue;
-    count += spans[stack.location].second;
-    room = {(room.number + spans[stack.location].second) & low_bits, true};
-    if (stack.parent != no_id<StackId>) {
-      rooms[stack.parent] = {(uint32_t{rooms[stack.parent].number} + room.number) & low_bits, true};
-    }
-  }
-  check_limit(count, most_frames, "frames");
+  const Table<StackId, StackNode>& stacks = profile.code.stacks;
+  Table<StackId, uint32_t> has_rows(stacks.size());
+  for (const Row& row : profile.rows) has_rows[row.stack] = 1;
+  Preorder order(
+      std::move(has_rows), [&](StackId id) { return stacks[id].parent; },
+      [&](StackId id) { return spans[stacks[id].location].second; });
+  check_limit(order.size(), most_frames, "frames");
 
-  nodes.resize(count);
-  node_of.resize(rooms.size(), no_id<NodeId>);
-  Room roots{};
-  for (const StackId id : rooms.ids()) {
-    if (!rooms[id].is_sampled) continue;
-    const StackNode& stack = profile.code.stacks[id];
-    Room& above = stack.parent == no_id<StackId> ? roots : rooms[stack.parent];
-    NodeId parent = stack.parent == no_id<StackId> ? no_id<NodeId> : node_of[stack.parent];
-    uint32_t next = above.number;
-    above.number = (next + rooms[id].number) & low_bits;
-    const auto [first, size] = spans[stack.location];
+  nodes.resize(order.size());
+  node_of.resize(stacks.size(), no_id<NodeId>);
+  order.assign([&](StackId id, uint32_t next, uint32_t end) {
+    constexpr uint32_t frame_index_bits = 0x7fffffff;
+    NodeId parent = stacks[id].parent == no_id<StackId> ? no_id<NodeId> : node_of[stacks[id].parent];
+    const auto [first, size] = spans[stacks[id].location];
     for (uint32_t i = 0; i < size; ++i) {
-      nodes[NodeId{next}] = {parent, NodeId{above.number}, index_of(frames[first + i]) & low_bits, i != 0};
+      nodes[NodeId{next}] = {parent, NodeId{end}, index_of(frames[first + i]) & frame_index_bits, i != 0};
       parent = NodeId{next++};
     }
     node_of[id] = parent;
-    rooms[id].number = next & low_bits;
-  }
+  });
 }
 
 void FrameTree::add_costs(const Profile& profile) {
-  rows_.resize(nodes.size() + 1);
-  for (const Row& sample : profile.rows) rows_[node_of[sample.stack]] = RowId{1};
-  uint32_t row_count = 0;
-  for (RowId& row : rows_) row_count += index_of(std::exchange(row, RowId{row_count}));
-  sums_.resize(row_count + 1);
+  prefix_of_.resize(nodes.size() + 1);
+  for (const Row& sample : profile.rows) prefix_of_[node_of[sample.stack]] = PrefixId{1};
+  uint32_t prefix_count = 0;
+  for (PrefixId& prefix : prefix_of_) prefix_count += index_of(std::exchange(prefix, PrefixId{prefix_count}));
+  prefix_sums_.resize(prefix_count + 1);
 
   std::vector<size_t> counts;
-  for (const char* name : {"samples", "samples_after", "samples_before"}) {
-    if (const std::optional<size_t> column = profile.find_value(name)) counts.push_back(*column);
+  for (size_t i = 0; i < profile.value_types.size(); ++i) {
+    const ValueType& type = profile.value_types[i];
+    if (type.role == ValueRole::sample_count && type.part != ValuePart::increase) counts.push_back(i);
   }
   for (size_t i = 0; i < profile.rows.size(); ++i) {
     const std::span<const int64_t> values = profile.values_of(i);
     int64_t weight = 1;
     for (const size_t column : counts) weight = std::max(weight, std::abs(values[column]));
     const NodeId node = node_of[profile.rows[i].stack];
-    sums_.add(RowId{index_of(rows_[node]) + 1}, values, weight);
+    prefix_sums_.add(PrefixId{index_of(prefix_of_[node]) + 1}, values, weight);
     frame_self.add(nodes[node].frame(), values, weight);
   }
-  for (uint32_t row = 0; row < row_count; ++row) sums_.add(RowId{row + 1}, sums_[RowId{row}]);
+  for (uint32_t i = 0; i < prefix_count; ++i) prefix_sums_.add(PrefixId{i + 1}, prefix_sums_[PrefixId{i}]);
   for (const FrameId frame : functions_.ids()) {
     function_self_.add(functions_[frame], frame_self[frame]);
     for (size_t i = 0; i < total.size(); ++i) total[i] += frame_self[frame][i];

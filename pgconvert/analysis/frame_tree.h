@@ -8,7 +8,7 @@ namespace profgrind {
 
 enum class NodeId : uint32_t {};
 
-// Of one value.
+// The cost of a function, line or instruction in one value type.
 struct Cost {
   int64_t self = 0;
   int64_t inclusive = 0;
@@ -17,7 +17,7 @@ struct Cost {
 // Counts a sample once towards something that its stack may hold several times.
 class OncePerStack {
  public:
-  // Nodes must come in their order. False below one for which it was true.
+  // Call it for the nodes in preorder. It is false for the descendants of a node for which it was true.
   bool is_first(NodeId node, NodeId subtree_end) {
     if (node < counted_until_) return false;
     counted_until_ = subtree_end;
@@ -28,12 +28,12 @@ class OncePerStack {
   NodeId counted_until_{};
 };
 
-// Each node's subtree follows it directly, so that nothing needs recursion, and memory is read in order.
+// Nodes are numbered in preorder, so that nothing needs recursion, and memory is read in order.
 class FrameTree {
  public:
   struct Node {
     NodeId parent;  // no_id at a root
-    NodeId end;     // of its subtree
+    NodeId end;     // the first node after its subtree
     uint32_t frame_index : 31;
     bool is_inlined : 1;
 
@@ -45,11 +45,11 @@ class FrameTree {
 
   FunctionId function_of(NodeId node) const { return functions_[nodes[node].frame()]; }
   int64_t inclusive(NodeId node, size_t value) const {
-    return sums_[rows_[nodes[node].end]][value] - sums_[rows_[node]][value];
+    return prefix_sums_[prefix_of_[nodes[node].end]][value] - prefix_sums_[prefix_of_[node]][value];
   }
   template <class Id>
   void add_inclusive(NodeId node, CostTable<Id>& table, Id id) const {
-    table.add_difference(id, sums_[rows_[nodes[node].end]], sums_[rows_[node]]);
+    table.add_difference(id, prefix_sums_[prefix_of_[nodes[node].end]], prefix_sums_[prefix_of_[node]]);
   }
   Cost cost_of(FunctionId function, size_t value) const {
     return {function_self_[function][value], function_inclusive_[function][value]};
@@ -82,11 +82,13 @@ class FrameTree {
   void add_nodes(const Profile& profile);
   void add_costs(const Profile& profile);
 
-  enum class RowId : uint32_t {};
+  enum class PrefixId : uint32_t {};
 
-  // The sum of the self costs of all nodes before each one. Most nodes have none, and share a row.
-  Table<NodeId, RowId> rows_;
-  CostTable<RowId> sums_;
+  // For each node, the sum of the self costs of all nodes before it. A subtree's cost is the difference of
+  // two
+  // such sums. Most nodes have no self cost, and share their sum with the next.
+  Table<NodeId, PrefixId> prefix_of_;
+  CostTable<PrefixId> prefix_sums_;
   Table<FrameId, FunctionId> functions_;
   CostTable<FunctionId> function_self_;
   CostTable<FunctionId> function_inclusive_;

@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/flat_map.h"
 #include "base/text.h"
+#include "model/short_name.h"
 
 namespace profgrind {
 namespace {
@@ -33,11 +34,11 @@ class Namer {
       const FunctionId id = profile_.frames[frame].function;
       if (is_hit[frame] != 0 && names_[id].empty()) names_[id] = printable(profile_.functions[id].name);
     }
-    std::vector<Group> groups = namesakes();
+    std::vector<Group> groups = find_duplicates();
     if (groups.empty()) return std::move(names_);
     for (const Group& group : groups) tell_apart(group);
-    // Whatever is left, including a clash with a name that was just made.
-    while (!(groups = namesakes()).empty()) {
+    // Numbers the names that are still equal, which includes any that a suffix has made equal.
+    while (!(groups = find_duplicates()).empty()) {
       for (const Group& group : groups) {
         for (size_t i = 1; i < group.size(); ++i) names_[group[i]] += fmt::format(" [#{}]", i + 1);
       }
@@ -46,7 +47,7 @@ class Namer {
   }
 
  private:
-  std::vector<Group> namesakes() const {
+  std::vector<Group> find_duplicates() const {
     FlatMap<std::string_view, FunctionId> first_with_name;
     first_with_name.reserve(names_.size());
     std::map<FunctionId, Group> groups;
@@ -71,11 +72,12 @@ class Namer {
       if (members.size() > 1) tell_apart_within_module(members);
       if (module == profile_.functions[costliest].module) continue;
       const std::string& path = profile_.code.modules[module].path;
-      for (const FunctionId id : members) remark(id, names_[id] == base_name(path) ? path : base_name(path));
+      for (const FunctionId id : members)
+        add_suffix(id, names_[id] == base_name(path) ? path : base_name(path));
     }
   }
 
-  // Takes the first kind of remark that differs for all of them.
+  // Uses the first kind of suffix that is different for each function.
   void tell_apart_within_module(const Group& group) {
     const auto file = [&](const Function& function, int components) {
       if (function.file == no_id<SourceFileId>) return std::string();
@@ -97,16 +99,14 @@ class Namer {
       std::set<std::string> seen;
       if (std::ranges::all_of(
               group, [&](FunctionId id) { return seen.insert(kind(profile_.functions[id])).second; })) {
-        for (const FunctionId id : group) remark(id, kind(profile_.functions[id]));
+        for (const FunctionId id : group) add_suffix(id, kind(profile_.functions[id]));
         return;
       }
     }
   }
 
-  void remark(FunctionId id, std::string_view text) {
-    if (text.empty()) return;
-    const bool has_brackets = text.starts_with('[') && text.ends_with(']');
-    names_[id] += has_brackets ? " " + printable(text) : fmt::format(" [{}]", printable(text));
+  void add_suffix(FunctionId id, std::string_view text) {
+    if (!text.empty()) names_[id] += " " + in_brackets(printable(text));
   }
 
   const Profile& profile_;

@@ -12,11 +12,11 @@ namespace profgrind {
 // Only the first `ranked_count` are in that order.
 std::vector<FunctionId> functions_by_cost(const Report& report, size_t ranked_count = SIZE_MAX);
 
-// Of those, the ones that the settings ask to list. Throws Error if there are none.
+// The functions with a cost that --list or --disasm asks for. Throws Error if there are none.
 std::vector<FunctionId> listed_functions(const Report& report);
 
-// Those names that are too long lose their template arguments and parameters, then their middle. They stay
-// different from each other.
+// A name that is too long loses its template arguments and parameters, and then its middle. Names that become
+// equal are numbered.
 std::vector<std::string> display_names(const Report& report, const std::vector<FunctionId>& functions,
                                        size_t longest);
 

@@ -29,37 +29,39 @@ struct ReportSettings {
   double least_node_share = 0;
   double least_edge_share = 0;
   bool embeds_source = true;
+  bool keeps_imported_lines = true;  // no function of an imported profile has been renamed or replaced
   std::vector<std::string> source_directories;  // where the files that an imported profile names may be read
   std::function<std::shared_ptr<const ElfFile>(const Module&)> open_binary;
   std::function<std::string(std::string_view)> demangle;
 };
 
-// What was known before the filters changed the profile.
-struct Background {
+// What reports say about the profile as a whole. It is worked out before the filters change the profile.
+struct ReportHeader {
   std::string title;
   std::optional<std::string> base_title;  // if it is a comparison
   int64_t base_total = 0;                 // of the value that is shown
-  std::vector<int64_t> reference;         // for each value, what shares are relative to
+  std::vector<int64_t> reference;         // for each value, the total that shares are relative to
   SampleCounts counts;
-  // As they were typed. Shares are relative to the selection, but not to the filters.
-  std::string selection;
-  std::string filters;
+  std::vector<std::string> notes;      // what limits the recording or the comparison
+  bool has_matched_builds = false;     // functions of different builds were made one
+  bool is_selection = false;           // of processes, threads or times; shares are relative to the selection
+  std::optional<std::string> filters;  // as typed; shares are relative to the unfiltered total
 };
 
 struct Report {
-  Report(const Profile& symbolized, ReportSettings chosen, Background known, const Console& messages)
+  Report(const Profile& symbolized, ReportSettings chosen, ReportHeader known, const Console& messages)
       : profile(symbolized),
         settings(std::move(chosen)),
-        background(std::move(known)),
+        header(std::move(known)),
         console(messages),
         names(name_functions(profile, [&]() -> const FrameTree& { return tree(); })) {}
 
-  // Made on first use.
+  // The tree is built on first use.
   const FrameTree& tree() const { return built_tree ? *built_tree : built_tree.emplace(profile); }
 
   const Profile& profile;
   ReportSettings settings;
-  Background background;
+  ReportHeader header;
   Console console;
   mutable std::optional<FrameTree> built_tree;
   FunctionNames names;

@@ -19,7 +19,7 @@ class SourceText {
     bool is_read() const { return !lines.empty(); }
 
     std::vector<std::string> lines;  // without their ends
-    std::string remark;              // why it is not read, or may not be the text that was compiled
+    std::string note;                // why it is not read, or may not be the text that was compiled
   };
 
   explicit SourceText(const Report& report) : report_(report) {}

@@ -49,10 +49,10 @@ class Costs {
   }
 
   /**
-   * @param {Uint8Array} isChosen By function.
+   * @param {Uint8Array} isChosen Indexed by function.
    * @returns {number} The cost of the stacks that hold one of them.
    */
-  through(isChosen) {
+  inclusiveOf(isChosen) {
     const {func, end} = this.profile;
     let total = 0;
     for (let node = 1; node < func.length; node = isChosen[func[node]] ? end[node] : node + 1) {
@@ -63,17 +63,17 @@ class Costs {
 
   /**
    * @param {number} chosen
-   * @returns {Record<"callers" | "callees" | "places", Map<number, Cost>>} By function, and by place.
+   * @returns {Record<"callers" | "callees" | "places", Map<number, Cost>>} Callers and callees are keyed by function.
    */
-  around(chosen) {
+  breakDown(chosen) {
     const {func, parent, end, place} = this.profile;
-    /** @typedef {Map<number, Cost & {countedUntil: number}>} Tally */
-    /** @type {Record<"callers" | "callees" | "places", Tally>} */
+    /** @typedef {Map<number, Cost & {countedUntil: number}>} CostsByKey */
+    /** @type {Record<"callers" | "callees" | "places", CostsByKey>} */
     const found = {callers: new Map(), callees: new Map(), places: new Map()};
-    /** @type {(tally: Tally, key: number, node: number) => void} */
-    const add = (tally, key, node) => {
-      const cost = tally.get(key) ?? {self: 0, inclusive: 0, countedUntil: 0};
-      tally.set(key, cost);
+    /** @type {(costs: CostsByKey, key: number, node: number) => void} */
+    const add = (costs, key, node) => {
+      const cost = costs.get(key) ?? {self: 0, inclusive: 0, countedUntil: 0};
+      costs.set(key, cost);
       cost.self += this.self[node];
       if (node < cost.countedUntil) return;
       cost.inclusive += this.inclusive[node];

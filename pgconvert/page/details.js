@@ -48,7 +48,7 @@ function showDetails(costs, func) {
   panel.scrollTop = 0;
   if (func < 0) return panel.replaceChildren(element("p", "remark", "No function has a cost here."));
 
-  const {callers, callees, places} = costs.around(func);
+  const {callers, callees, places} = costs.breakDown(func);
   const [self, inclusive] = [costs.functionSelf[func], costs.functionInclusive[func]];
   const object = profile.objectOf(func);
   panel.replaceChildren(

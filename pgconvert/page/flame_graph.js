@@ -13,7 +13,7 @@ const HUES = [28, 44, 10, 95, 170, 205, 335, 65];
  * @property {Uint8Array | null} matches By function, while searching.
  * @property {boolean} isDark
  *
- * @typedef {{box: Box | null, x: number, width: number}} Slot Without a box, it stands for those too narrow to draw.
+ * @typedef {{box: Box | null, x: number, width: number}} Slot A slot without a box stands for boxes too narrow to draw.
  */
 
 class FlameGraph {
@@ -69,7 +69,7 @@ class FlameGraph {
     }
     byId("flame-extent").style.height = `${this.rows.length * ROW_HEIGHT + 2 * MARGIN}px`;
     if (hasMoved) {
-      // Rows that hold a single call say little, so most of them start out above the top.
+      // The rows above the first fork say little, so the view starts scrolled past most of them.
       const isFork = (/** @type {Slot[]} */ row) => row.every(({width}) => width < 0.9 * full.width);
       const fork = Math.max(this.rows.findIndex(isFork), zoom.depth);
       const isInSight = fork * ROW_HEIGHT < this.frame.clientHeight / 2;
@@ -115,7 +115,7 @@ class FlameGraph {
       const hue = box.cost > 0 ? 4 : 214;
       return box.cost === 0 ? grey : `hsl(${hue} ${15 + 70 * heat}% ${isDark ? 25 + 19 * heat : 89 - 23 * heat}%)`;
     }
-    if (!box.parent || this.profile.nameOf(box.func).startsWith("[")) return grey;
+    if (!box.parent || this.profile.pseudoFunctions.has(box.func)) return grey;
     const shade = Math.imul(box.func + 1, 0x9e3779b1) / 2 ** 31;
     const hue = (this.hues.get(this.profile.description.functions[box.func][1]) ?? 0) + 6 * shade;
     return isDark ? `hsl(${hue} 48% ${33 + 4 * shade}%)` : `hsl(${hue} ${hue < 55 ? 88 : 50}% ${73 + 4 * shade}%)`;
@@ -197,14 +197,14 @@ class FlameGraph {
  * @param {CanvasRenderingContext2D} context
  * @param {Profile} profile
  * @param {number} func
- * @param {number} room
+ * @param {number} width
  */
-function fitText(context, profile, func, room) {
-  const fits = (/** @type {string} */ text) => text.length * 3 < room && context.measureText(text).width <= room;
+function fitText(context, profile, func, width) {
+  const fits = (/** @type {string} */ text) => text.length * 3 < width && context.measureText(text).width <= width;
   if (fits(profile.nameOf(func))) return profile.nameOf(func);
   let text = profile.briefNameOf(func).replaceAll("(anonymous namespace)::", "");
   while (!fits(text) && /^[\w.-]+(::|\/)./.test(text)) text = text.replace(/^[\w.-]+(::|\/)/, "");
   if (fits(text)) return text;
-  for (text = text.slice(0, room / 5); text && !fits(text + "…");) text = text.slice(0, -1);
+  for (text = text.slice(0, width / 5); text && !fits(text + "…");) text = text.slice(0, -1);
   return text + "…";
 }

@@ -7,7 +7,7 @@
  * @param {(...inputs: Inputs) => Result} compute
  * @returns {(...inputs: Inputs) => Result}
  */
-function remembered(compute) {
+function memoized(compute) {
   /** @type {{inputs: Inputs, result: Result} | undefined} */
   let last;
   return (...inputs) => {
@@ -17,7 +17,7 @@ function remembered(compute) {
 }
 
 /**
- * As plain text if that is found, since names are full of brackets; otherwise as a regular expression.
+ * Searches for the literal text first, since names are full of brackets, and then for a regular expression.
  * @param {Profile} profile
  * @param {string} search
  */
@@ -68,11 +68,11 @@ function start(profile) {
     zoom: zooms ? box.path().map(step => step.func).join(".") : state.zoom,
   }, zooms));
 
-  const costsOf = remembered((/** @type {number} */ value, /** @type {number} */ thread) => new Costs(profile, value, thread));
-  const treeOf = remembered((/** @type {Costs} */ costs, /** @type {boolean} */ inverted) => new FlameTree(costs, inverted));
-  const matchesOf = remembered(findMatches);
-  const fillTable = remembered(table.fill.bind(table));
-  const fillDetails = remembered(showDetails);
+  const costsOf = memoized((/** @type {number} */ value, /** @type {number} */ thread) => new Costs(profile, value, thread));
+  const treeOf = memoized((/** @type {Costs} */ costs, /** @type {boolean} */ inverted) => new FlameTree(costs, inverted));
+  const matchesOf = memoized(findMatches);
+  const fillTable = memoized(table.fill.bind(table));
+  const fillDetails = memoized(showDetails);
 
   function render() {
     const named = description.values.findIndex(({name}) => name === state.value);
@@ -89,7 +89,7 @@ function start(profile) {
     fillTable(costs, matches, state.sort);
     const count = table.functions.length;
     byId("matched").textContent = !matches ? "" : count === 0 ? "no match" :
-        `${describeCost(costs, costs.through(matches))} in ${formatSize(count, "")} function${count === 1 ? "" : "s"}`;
+        `${describeCost(costs, costs.inclusiveOf(matches))} in ${formatSize(count, "")} function${count === 1 ? "" : "s"}`;
     const chosen = parseIndex(state.function, description.functions.length);
     const selected = chosen >= 0 ? chosen : table.functions[0] ?? -1;
     table.mark(selected);
@@ -102,6 +102,7 @@ function start(profile) {
 
   document.title = byId("title").textContent = byId("title").title =
       description.title + (description.baseTitle && ` compared with ${description.baseTitle}`);
+  byId("notes").append(...description.notes.map(note => element("li", "", note)));
   for (const {name} of description.values) valueChooser.add(new Option(name, name));
   const counts = description.threads.map(() => 0);
   profile.sampleThread.forEach((thread, sample) => {

@@ -11,11 +11,13 @@
  * @property {string} baseTitle Empty unless it is a comparison.
  * @property {{label: string, text: string, isBad: boolean}[]} figures
  * @property {{name: string, unit: string, reference: number}[]} values The reference is the total before filtering.
- * @property {number} value The one to show first.
+ * @property {number} value The index of the value to show first.
+ * @property {string[]} notes What limits the recording or the comparison.
+ * @property {number[]} pseudoFunctions Those that stand for something other than a function, such as [kernel].
  * @property {string[]} threads
  * @property {string[]} objects
- * @property {[string, number, string, Record<string, number[]>?][]} functions Name, object, brief name if it is
- *     another, and the lines to show by file.
+ * @property {[string, number, string, Record<string, number[]>?][]} functions Name, object, short name if it
+ *     differs, and the lines to show by file.
  * @property {(SourceFile | null)[]} files
  */
 
@@ -29,7 +31,7 @@ function byId(id) {
   return found;
 }
 
-/** The stacks are a tree. Node 0 is its root, and each node's subtree follows it directly. */
+/** The stacks are a tree. Its nodes are numbered in preorder, so node 0 is the root. */
 class Profile {
   /**
    * @param {Description} description
@@ -46,7 +48,8 @@ class Profile {
       }
     };
     this.description = description;
-    /** A file of -1 is none. */
+    this.pseudoFunctions = new Set(description.pseudoFunctions);
+    /** A place is a line in a function. Its file is -1 if that is unknown. */
     this.places = Array.from({length: next()}, () => ({func: next(), file: next() - 1, line: next()}));
 
     const count = next();

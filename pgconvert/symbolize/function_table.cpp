@@ -92,33 +92,36 @@ FunctionId FunctionTable::add_source(const SourceFunction& source, const CodeSym
   return id;
 }
 
-FunctionId FunctionTable::function(const CodeSymbol& symbol) {
+FunctionId FunctionTable::function(const CodeSymbol& symbol, PseudoFrame pseudo) {
   return find_or_make(by_symbol_, {symbol.name, symbol.owner.value}, [&] {
     std::string name = demangle(symbol.name, settings_.names);
     if (name.empty()) name = fmt::format("{}+{:#x}", module_name_, symbol.owner.value);
-    return functions.add(
-        {.name = std::move(name), .linkage_name = symbol.name, .module = module_, .entry = symbol.owner});
+    return functions.add({.name = std::move(name),
+                          .linkage_name = symbol.name,
+                          .module = module_,
+                          .entry = symbol.owner,
+                          .pseudo = pseudo});
   });
 }
 
-Frame FunctionTable::frame(const GivenLine& line, const GivenFunction& given) {
+Frame FunctionTable::frame(const ImportedLine& line, const ImportedFunction& imported) {
   const bool has_source = settings_.detail == Detail::source;
   const auto line_number = [&](int64_t number) {
     return has_source && std::in_range<uint32_t>(number) ? static_cast<uint32_t>(number) : 0;
   };
-  const auto [function, file] = find_or_make(by_given_, line.function, [&] {
+  const auto [function, file] = find_or_make(by_imported_, line.function, [&] {
     const SourceFileId source =
-        has_source && !given.file.empty()
-            ? find_or_make(given_files_, given.file, [&] { return add_file(given.file, false); })
+        has_source && !imported.file.empty()
+            ? find_or_make(imported_files_, imported.file, [&] { return add_file(imported.file, false); })
             : no_id<SourceFileId>;
-    const std::string& linkage_name = given.system_name.empty() ? given.name : given.system_name;
-    const bool is_raw =
-        given.name.empty() || given.name == given.system_name || settings_.names == NameStyle::mangled;
-    const FunctionId id = find_or_make(by_given_name_, is_raw ? linkage_name : given.name, [&] {
-      if (given.name.starts_with('[') && given.file.empty()) {
-        return this->function(CodeSymbol{{}, {}, given.name});
+    const std::string& linkage_name = imported.system_name.empty() ? imported.name : imported.system_name;
+    const bool is_raw = imported.name.empty() || imported.name == imported.system_name ||
+                        settings_.names == NameStyle::mangled;
+    const FunctionId id = find_or_make(by_imported_name_, is_raw ? linkage_name : imported.name, [&] {
+      if (imported.pseudo_frame() != PseudoFrame::none) {
+        return this->function(CodeSymbol{{}, {}, imported.name}, imported.pseudo_frame());
       }
-      std::string name = is_raw ? demangle(linkage_name, settings_.names) : given.name;
+      std::string name = is_raw ? demangle(linkage_name, settings_.names) : imported.name;
       if (settings_.names == NameStyle::short_form && !(is_raw && is_mangled(linkage_name))) {
         name = shorten(name);
       }
@@ -126,7 +129,7 @@ Frame FunctionTable::frame(const GivenLine& line, const GivenFunction& given) {
                             linkage_name,
                             module_,
                             source,
-                            line_number(given.start_line),
+                            line_number(imported.start_line),
                             {}});
     });
     return std::pair(id, source);

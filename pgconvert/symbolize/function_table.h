@@ -28,9 +28,9 @@ class FunctionTable {
   }
   FunctionId function(SourceFunctionId source) const { return functions_by_source_[source]; }
   // Call it after `add_sources`, so that code without debug information joins its function.
-  FunctionId function(const CodeSymbol& symbol);
-  // As for pprof, given functions with one name are one function.
-  Frame frame(const GivenLine& line, const GivenFunction& given);
+  FunctionId function(const CodeSymbol& symbol, PseudoFrame pseudo = PseudoFrame::none);
+  // As in pprof, imported functions with the same name are one function.
+  Frame frame(const ImportedLine& line, const ImportedFunction& imported);
 
   Table<FunctionId, Function> functions;
   Table<SourceFileId, SourceFile> files;
@@ -43,9 +43,9 @@ class FunctionTable {
   std::string_view module_name_;
   const SymbolizeSettings& settings_;
   FlatMap<std::string, SourceFileId> files_by_name_;
-  FlatMap<std::string_view, SourceFileId> given_files_;
-  FlatMap<GivenFunctionId, std::pair<FunctionId, SourceFileId>> by_given_;
-  FlatMap<std::string_view, FunctionId> by_given_name_;
+  FlatMap<std::string_view, SourceFileId> imported_files_;
+  FlatMap<ImportedFunctionId, std::pair<FunctionId, SourceFileId>> by_imported_;
+  FlatMap<std::string_view, FunctionId> by_imported_name_;
   Table<PathId, SourceFileId> files_by_path_;
   Table<SourceFunctionId, FunctionId> functions_by_source_;
   FlatMap<std::tuple<std::string, SourceFileId, uint64_t, const void*>, FunctionId> by_declaration_;

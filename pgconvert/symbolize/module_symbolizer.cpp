@@ -5,13 +5,14 @@
 
 #include "base/error.h"
 #include "binary/function_finder.h"
+#include "model/short_name.h"
 #include "pgconvert/symbolize/call_start.h"
 #include "pgconvert/symbolize/function_table.h"
 
 namespace profgrind {
 namespace {
 
-using Lack = SymbolizedModule::Lack;
+using Missing = SymbolizedModule::Missing;
 
 class ModuleSymbolizer {
  public:
@@ -25,9 +26,7 @@ class ModuleSymbolizer {
         table_(module, base_name(module_.path), settings) {}
 
   SymbolizedModule run(std::span<const LocationId> locations) {
-    const auto is_unnamed = [&](LocationId id) {
-      return profile_.given_names(profile_.code.locations[id]) == nullptr;
-    };
+    const auto is_unnamed = [&](LocationId id) { return profile_.imported.lines_at(id).empty(); };
     const bool has_unnamed = std::ranges::any_of(locations, is_unnamed);
     if (has_file() && settings_.detail != Detail::object && (has_unnamed || settings_.instructions)) {
       open_files(std::ranges::any_of(locations, [&](LocationId id) {
@@ -44,17 +43,18 @@ class ModuleSymbolizer {
     std::ranges::transform(order, addresses.begin(), &std::pair<ElfAddress, uint32_t>::first);
     table_.functions.reserve(locations.size());
     const SourceAnswers answers = read_sources(addresses);
-    result_.places.resize(locations.size());
+    result_.locations.resize(locations.size());
     SymbolId previous = no_id<SymbolId>;
     for (size_t i = 0; i < order.size(); ++i) {
       const uint32_t index = order[i].second;
       const Location& location = profile_.code.locations[locations[index]];
-      // With no more to go on than the stored symbol, its locations are all alike.
-      const bool repeats = i != 0 && !files_.code && !symbols_ && !files_.dwarf &&
-                           location.given == no_id<GivenLocationId> && location.symbol == previous;
-      previous = location.given == no_id<GivenLocationId> ? location.symbol : no_id<SymbolId>;
-      result_.places[index] =
-          repeats ? result_.places[order[i - 1].second] : place(location, addresses[i], answers.chains[i]);
+      // If only the stored symbol is known, all locations in it resolve alike.
+      const bool is_recorded = profile_.imported.find(locations[index]) == nullptr;
+      const bool repeats =
+          i != 0 && !files_.code && !symbols_ && !files_.dwarf && is_recorded && location.symbol == previous;
+      previous = is_recorded ? location.symbol : no_id<SymbolId>;
+      result_.locations[index] = repeats ? result_.locations[order[i - 1].second]
+                                         : resolve(locations[index], addresses[i], answers.chains[i]);
     }
     result_.functions = std::move(table_.functions);
     result_.files = std::move(table_.files);
@@ -81,14 +81,15 @@ class ModuleSymbolizer {
       }
     }
 
+    // Imported mappings include the likes of [vdso] and //anon, for which no file can be missing.
     if (module_.kind != ModuleKind::file || module_.path.starts_with('[') || module_.path.starts_with("//")) {
       return;
     }
     if (!files_.rejected.empty()) result_.problem = files_.rejected + " is damaged or from another build";
     if (!files_.code && (wanted.code || (wanted.dwarf && !files_.dwarf))) {
-      result_.lack = files_.was_replaced ? Lack::same_build : Lack::file;
+      result_.missing = files_.was_replaced ? Missing::same_build : Missing::file;
     } else if (wanted.dwarf && !files_.dwarf && result_.problem.empty()) {
-      result_.lack = Lack::debug_information;
+      result_.missing = Missing::debug_information;
     }
   }
 
@@ -118,16 +119,22 @@ class ModuleSymbolizer {
   }
 
   std::string placeholder_name() const {
-    const std::string name(base_name(module_.path));
-    return name.starts_with('[') ? name : fmt::format("[{}]", name.empty() ? "unknown" : name);
+    return in_brackets(base_name(module_.path).empty() ? "unknown" : base_name(module_.path));
   }
 
-  SymbolizedModule::Place given_place(std::span<const GivenLine> lines, ElfAddress instruction) {
+  PseudoFrame pseudo_frame_of(const Location& location) const {
+    const Symbol& symbol = profile_.code.symbols[location.symbol];
+    const bool is_unnamed_jit_code = module_.kind == ModuleKind::anonymous && symbol.name.empty();
+    return is_unnamed_jit_code ? PseudoFrame::unknown : symbol.pseudo;
+  }
+
+  SymbolizedModule::ResolvedLocation resolve_imported(std::span<const ImportedLine> lines,
+                                                      ElfAddress instruction) {
     if (!settings_.inlines || settings_.detail != Detail::source) lines = lines.last(1);
-    SymbolizedModule::Place result;
+    SymbolizedModule::ResolvedLocation result;
     result.frames.reserve(lines.size());
-    for (const GivenLine& line : lines) {
-      result.frames.push_back(table_.frame(line, profile_.given.functions[line.function]));
+    for (const ImportedLine& line : lines) {
+      result.frames.push_back(table_.frame(line, profile_.imported.functions[line.function]));
       result.frames.back().instruction = instruction;
     }
     return result;
@@ -151,23 +158,25 @@ class ModuleSymbolizer {
     return better && (better->has_size || better->start >= symbol.start) ? *better : symbol;
   }
 
-  SymbolizedModule::Place place(const Location& location, ElfAddress address,
-                                std::span<const SourceFrame> chain) {
-    const GivenLocation* given =
-        settings_.detail == Detail::object ? nullptr : profile_.given_names(location);
-    const CodeSymbol symbol = given == nullptr || call_starts_ ? symbol_of(location, address) : CodeSymbol();
+  SymbolizedModule::ResolvedLocation resolve(LocationId location_id, ElfAddress address,
+                                             std::span<const SourceFrame> chain) {
+    const Location& location = profile_.code.locations[location_id];
+    const std::span<const ImportedLine> lines = profile_.imported.lines_at(location_id);
+    const bool uses_lines = !lines.empty() && settings_.detail != Detail::object;
+    const CodeSymbol symbol = !uses_lines || call_starts_ ? symbol_of(location, address) : CodeSymbol();
     ElfAddress instruction;
     if (call_starts_) instruction = location.is_call ? call_starts_->find(symbol.start, address) : address;
-    if (given != nullptr) return given_place(given->lines, instruction);
+    if (uses_lines) return resolve_imported(lines, instruction);
 
     const SourceFrame nowhere;
     if (chain.empty()) chain = {&nowhere, 1};
     if (!settings_.inlines) chain = chain.last(1);
-    SymbolizedModule::Place result{.frames = {}, .in_part = symbol.is_part};
+    SymbolizedModule::ResolvedLocation result{.frames = {}, .in_part = symbol.is_part};
     result.frames.reserve(chain.size());
     for (const SourceFrame& source : chain) {
       const bool is_described = source.function != no_id<SourceFunctionId>;
-      const FunctionId id = is_described ? table_.function(source.function) : table_.function(symbol);
+      const FunctionId id = is_described ? table_.function(source.function)
+                                         : table_.function(symbol, pseudo_frame_of(location));
       result.frames.push_back({id, table_.file(source.file), source.line, instruction});
       if (!finder_ && has_file() && profile_.code.symbols[location.symbol].is_unresolved()) {
         table_.functions[id].is_placeholder = true;

@@ -12,20 +12,20 @@
 
 namespace profgrind {
 
-// The ids of functions and files are the result's own.
+// The ids of functions and files refer to this result's tables, not to the profile's.
 struct SymbolizedModule {
-  struct Place {
+  struct ResolvedLocation {
     SmallVector<Frame, 1> frames;  // innermost first
     bool in_part = false;
   };
-  enum class Lack { nothing, debug_information, file, same_build };
+  enum class Missing { nothing, debug_information, file, same_build };
 
   Table<FunctionId, Function> functions;
   Table<SourceFileId, SourceFile> files;
-  std::vector<Place> places;  // for each location
-  std::string binary_path;    // where the code was found, if it was looked for
-  Lack lack = Lack::nothing;
-  std::string problem;  // with debug information that was found
+  std::vector<ResolvedLocation> locations;  // in the order in which they were asked for
+  std::string binary_path;                  // where the code was found, if it was looked for
+  Missing missing = Missing::nothing;
+  std::string problem;  // why debug information that was found could not be used
 };
 
 SymbolizedModule symbolize_module(const Profile& profile, ModuleId module,

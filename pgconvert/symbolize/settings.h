@@ -27,6 +27,11 @@ struct SymbolizeSettings {
   NameStyle names = NameStyle::full;
   SearchPaths search;
   std::vector<SourceMapping> source_map;
+
+  // Whether the frames of an imported location will say the same as its lines.
+  bool keeps_imported_lines() const {
+    return detail == Detail::source && inlines && names == NameStyle::full && source_map.empty();
+  }
 };
 
 }  // namespace profgrind

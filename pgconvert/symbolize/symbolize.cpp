@@ -16,7 +16,7 @@
 namespace profgrind {
 namespace {
 
-using Lack = SymbolizedModule::Lack;
+using Missing = SymbolizedModule::Missing;
 using LocationsByModule = Table<ModuleId, std::vector<LocationId>>;
 using Results = Table<ModuleId, SymbolizedModule>;
 
@@ -31,8 +31,8 @@ void merge_same_builds(Profile& profile) {
     if (!profile.code.modules[id].segments.empty() && !key(id).second.empty()) readable[key(id)] = id;
   }
   Table<SymbolId, uint8_t> is_named(profile.code.symbols.size());
-  for (const Location& location : profile.code.locations) {
-    if (profile.given_names(location) != nullptr) is_named[location.symbol] = 1;
+  for (const LocationId id : profile.imported.locations.ids()) {
+    if (!profile.imported.lines_at(id).empty()) is_named[profile.code.locations[id].symbol] = 1;
   }
   for (const SymbolId id : profile.code.symbols.ids()) {
     Symbol& symbol = profile.code.symbols[id];
@@ -79,6 +79,7 @@ void merge(Profile& profile, const LocationsByModule& locations, Results& result
   size_t function_count = 0;
   for (const SymbolizedModule& result : results) function_count += result.functions.size();
   profile.functions.reserve(function_count);
+  profile.symbolized.resize(profile.code.locations.size());
   profile.frames.reserve(profile.code.locations.size());
   // Frames without a line or an instruction need no hashing.
   Table<FunctionId, FrameId> plain_frames(function_count, no_id<FrameId>);
@@ -101,11 +102,11 @@ void merge(Profile& profile, const LocationsByModule& locations, Results& result
       renumber(function.file);
       profile.functions.add(std::move(function));
     }
-    for (size_t i = 0; i < result.places.size(); ++i) {
-      Location& location = profile.code.locations[locations[module][i]];
-      location.in_part = result.places[i].in_part;
-      location.frames.reserve(result.places[i].frames.size());
-      for (Frame frame : result.places[i].frames) {
+    for (size_t i = 0; i < result.locations.size(); ++i) {
+      SymbolizedLocation& location = profile.symbolized[locations[module][i]];
+      location.in_part = result.locations[i].in_part;
+      location.frames.reserve(result.locations[i].frames.size());
+      for (Frame frame : result.locations[i].frames) {
         frame.function = FunctionId{first_function + index_of(frame.function)};
         renumber(frame.file);
         const bool is_plain =
@@ -122,11 +123,11 @@ void merge(Profile& profile, const LocationsByModule& locations, Results& result
 
 void check_frame_count(const Profile& profile) {
   size_t longest = 0;
-  for (const Location& location : profile.code.locations) longest = std::max(longest, location.frames.size());
+  for (const SymbolizedLocation& location : profile.symbolized)
+    longest = std::max(longest, location.frames.size());
   if (longest * profile.code.stacks.size() <= most_frames) return;
   size_t count = 0;
-  for (const StackNode& node : profile.code.stacks)
-    count += profile.code.locations[node.location].frames.size();
+  for (const StackNode& node : profile.code.stacks) count += profile.frames_at(node.location).size();
   check_limit(count, most_frames, "frames");
 }
 
@@ -139,8 +140,8 @@ ModuleId busiest_module(const Profile& profile) {
   return ModuleId{static_cast<uint32_t>(std::max_element(samples.begin(), samples.end()) - samples.begin())};
 }
 
-void report_gaps(const Profile& profile, const Results& results, const SymbolizeSettings& settings,
-                 const Console& console) {
+void report_missing_files(const Profile& profile, const Results& results, const SymbolizeSettings& settings,
+                          const Console& console) {
   constexpr size_t most_listed = 5;
   std::vector<std::string> missing;
   for (const ModuleId id : profile.code.modules.ids()) {
@@ -149,13 +150,14 @@ void report_gaps(const Profile& profile, const Results& results, const Symbolize
     if (!result.problem.empty()) {
       console.warn(fmt::format("{}: some debug information is unusable: {}", path, result.problem));
     }
-    if (result.lack == Lack::file) missing.push_back(path + " (not found)");
-    if (result.lack == Lack::same_build) missing.push_back(path + " (rebuilt or replaced)");
+    if (result.missing == Missing::file) missing.push_back(path + " (not found)");
+    if (result.missing == Missing::same_build) missing.push_back(path + " (rebuilt or replaced)");
   }
   std::ranges::sort(missing);
   missing.erase(std::unique(missing.begin(), missing.end()), missing.end());
   if (!missing.empty()) {
-    const bool has_names = profile.info.format == FileFormat::pgdata || profile.given.functions.size() != 0;
+    const bool has_names =
+        profile.info.format == FileFormat::pgdata || profile.imported.functions.size() != 0;
     console.warn(fmt::format(
         "{} are missing for {}{}. Point --binary, --debug-dir or --sysroot at the recorded "
         "build, or record again",
@@ -164,7 +166,8 @@ void report_gaps(const Profile& profile, const Results& results, const Symbolize
                                                         : "source lines",
         join(first_few(missing, most_listed), ", "), has_names ? "; using the names in the recording" : ""));
   } else if (settings.detail == Detail::source && !profile.rows.empty()) {
-    if (const ModuleId busiest = busiest_module(profile); results[busiest].lack == Lack::debug_information) {
+    if (const ModuleId busiest = busiest_module(profile);
+        results[busiest].missing == Missing::debug_information) {
       console.note(fmt::format(
           "{} has no source lines: build it with -g, install its debug package, or set DEBUGINFOD_URLS",
           profile.code.modules[busiest].path));
@@ -180,7 +183,7 @@ void report_unused_binaries(const Profile& profile, const SearchPaths& paths, co
           return is_same_build(*file, module, true) &&
                  (!module.identity.hints || base_name(module.path) == base_name(path));
         })) {
-      console.warn(fmt::format("{}: not used, since it is no build that was recorded", path));
+      console.warn(fmt::format("{}: ignored: its build id matches no binary in the recording", path));
     }
   }
 }
@@ -197,15 +200,9 @@ void symbolize(Profile& profile, const SymbolizeSettings& settings, FileSearch& 
 
   Results results = symbolize_modules(profile, locations, settings, search, console.progress());
   report_unused_binaries(profile, settings.search, console);
-  report_gaps(profile, results, settings, console);
+  report_missing_files(profile, results, settings, console);
   merge(profile, locations, results);
   check_frame_count(profile);
-  if (settings.detail == Detail::source && settings.inlines && settings.names == NameStyle::full &&
-      settings.source_map.empty()) {
-    for (Location& location : profile.code.locations) {
-      location.is_as_given = profile.given_names(location) != nullptr;
-    }
-  }
 }
 
 }  // namespace profgrind

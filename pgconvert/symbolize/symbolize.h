@@ -8,7 +8,7 @@
 
 namespace profgrind {
 
-// Missing or damaged files cost detail, and a message; they never fail it.
+// A missing or damaged file is reported, and makes the frames less detailed. It is never an error.
 void symbolize(Profile& profile, const SymbolizeSettings& settings, FileSearch& search,
                const Console& console);
 

@@ -1,4 +1,4 @@
-// Matches the functions of several builds of a program, and of several formats' accounts of one build.
+// Matches the functions of several builds of a program, or of one build in profiles of several formats.
 #pragma once
 
 #include "cli/console.h"
@@ -6,7 +6,8 @@
 
 namespace profgrind {
 
-// For a symbolized sum of profiles. Afterwards, a function is the same one in all of them.
-void match_builds(Profile& profile, const Console& console);
+// For a symbolized sum of profiles. Afterwards, a function has one id in all of them. False if nothing
+// changed.
+bool match_builds(Profile& profile, const Console& console);
 
 }  // namespace profgrind

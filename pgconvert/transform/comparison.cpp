@@ -1,12 +1,14 @@
 #include "pgconvert/transform/comparison.h"
 
+#include <numeric>
+
 #include "base/rounding.h"
 #include "model/function_paths.h"
 
 namespace profgrind {
 namespace {
 
-// Of the magnitudes of one value.
+// The sum of the absolute values in one column, on one side.
 int64_t total_of(const Profile& profile, size_t value, bool of_base) {
   int64_t total = 0;
   for (size_t i = 0; i < profile.rows.size(); ++i) {
@@ -36,6 +38,28 @@ void normalize_value(Profile& profile, size_t value) {
 }
 
 }  // namespace
+
+void average_runs(Profile& profile, size_t input_runs, size_t base_runs) {
+  if (input_runs == 1 && base_runs == 1) return;
+  // Rounding errors are carried from row to row. In this order, a function's self cost and the total are both
+  // off by at most 1.
+  Table<StackId, FunctionId> leaves;
+  for (const StackNode& node : profile.code.stacks)
+    leaves.add(profile.frames[profile.frames_at(node.location).front()].function);
+  std::vector<size_t> order(profile.rows.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](size_t row) { return leaves[profile.rows[row].stack]; });
+  for (size_t value = 0; value < profile.value_types.size(); ++value) {
+    CarryingRounder input;
+    CarryingRounder base;
+    for (const size_t row : order) {
+      int64_t& cost = profile.values_of(row)[value];
+      const auto sum = static_cast<long double>(cost);
+      if (cost != 0)
+        cost = profile.rows[row].is_base ? base.round(sum / base_runs) : input.round(sum / input_runs);
+    }
+  }
+}
 
 void compare_only(Profile& profile, const std::vector<size_t>& values) {
   profile.keep_rows([&](const Row& sample, std::span<int64_t> row) {

@@ -1,5 +1,5 @@
-// Differences. The base's samples are in the profile, marked and negated, so that sums are differences and
-// both sides can still be shown.
+// Operations on a comparison. The base's rows are in the same profile as the input's, marked and negated, so
+// that sums are differences and both sides can still be shown.
 #pragma once
 
 #include <vector>
@@ -8,11 +8,13 @@
 
 namespace profgrind {
 
-// Leaves the base's samples without all other values, which are then the input's own.
+// Divides each side by the number of runs that were added up in it. The profile must be symbolized.
+void average_runs(Profile& profile, size_t input_runs, size_t base_runs);
+// Sets all other values of the base to 0, so that they show the input's own numbers.
 void compare_only(Profile& profile, const std::vector<size_t>& values);
 // Scales the input, as pprof does, so that each of its totals is the base's.
 void normalize(Profile& profile);
-// Drops the stacks, by function, in which the value has not grown.
+// Drops the stacks in which the value has not grown. Stacks with the same functions count as one.
 void drop_negative(Profile& profile, size_t value);
 
 // What shares are relative to, for each value: the base's total, or without one the sum of all magnitudes.

@@ -40,7 +40,7 @@ void keep_stacks(Profile& profile, const FrameFlags& flags, bool with_flag) {
   Table<StackId, uint8_t> has_flag;
   for (const StackNode& node : profile.code.stacks) {
     has_flag.add((node.parent != no_id<StackId> && has_flag[node.parent] != 0) ||
-                 std::ranges::any_of(profile.code.locations[node.location].frames,
+                 std::ranges::any_of(profile.frames_at(node.location),
                                      [&](FrameId frame) { return flags[frame] != 0; }));
   }
   profile.keep_rows(
@@ -49,12 +49,12 @@ void keep_stacks(Profile& profile, const FrameFlags& flags, bool with_flag) {
 
 void hide_frames(Profile& profile, const FrameFlags& flags) {
   Table<LocationId, uint8_t> is_hidden;
-  for (Location& location : profile.code.locations) {
+  for (SymbolizedLocation& location : profile.symbolized) {
     Frames shown;
     std::ranges::copy_if(location.frames, std::back_inserter(shown),
                          [&](FrameId frame) { return flags[frame] == 0; });
     is_hidden.add(shown.empty());
-    if (!shown.empty()) set_frames(location, std::move(shown));
+    if (!shown.empty()) location.frames = std::move(shown);
   }
   restack(profile, [&](StackId parent, const StackNode& node) {
     return is_hidden[node.location] != 0 ? parent : profile.code.stacks.add({parent, node.location});
@@ -62,8 +62,8 @@ void hide_frames(Profile& profile, const FrameFlags& flags) {
 }
 
 Table<FunctionId, uint8_t> dropped_functions(const Profile& profile) {
-  const Pattern drop(profile.given.notes.drop_frames);
-  const Pattern keep(profile.given.notes.keep_frames);
+  const Pattern drop(profile.imported.header.drop_frames);
+  const Pattern keep(profile.imported.header.keep_frames);
   Table<FunctionId, uint8_t> flags;
   for (const Function& function : profile.functions) {
     const std::string name = shorten(function.name);
@@ -93,33 +93,33 @@ void filter_by_name(Profile& profile, const NameFilters& filters, const Console&
 }
 
 void apply_drop_frames(Profile& profile, const Console& console) {
-  if (profile.given.notes.drop_frames.empty()) return;
+  if (profile.imported.header.drop_frames.empty()) return;
   Table<FunctionId, uint8_t> is_dropped;
   try {
     is_dropped = dropped_functions(profile);
   } catch (const Error& error) {
     return console.warn(fmt::format("the profile's drop_frames is not applied: {}", error.what()));
   }
-  // What is left of each location.
-  Table<LocationId, LocationId> rests;
+  // For each location, the frames outside its outermost dropped one.
+  Table<LocationId, LocationId> outer_parts;
   for (const LocationId id : profile.code.locations.ids()) {
-    const Frames& frames = profile.code.locations[id].frames;
+    const Frames& frames = profile.frames_at(id);
     size_t count = frames.size();
     while (count > 0 && is_dropped[profile.frames[frames[count - 1]].function] == 0) --count;
-    rests.add(count == 0 ? id : add_outer_part(profile, id, count));
+    outer_parts.add(count == 0 ? id : add_outer_part(profile, id, count));
   }
   // Nothing is dropped before the first frame that stays, or a stack could vanish.
-  enum class State : uint8_t { before_start, open, closed };
+  enum class State : uint8_t { only_dropped, keeping, dropping };
   Table<StackId, State> states;
   restack(profile, [&](StackId parent, const StackNode& node) {
-    const State above = node.parent == no_id<StackId> ? State::before_start : states[node.parent];
-    const LocationId rest = above == State::before_start ? node.location : rests[node.location];
-    const bool is_whole = rests[node.location] == node.location;
-    states.add(above == State::closed || (above == State::open && !is_whole) ? State::closed
-               : is_whole                                                    ? State::open
-                                                                             : above);
-    return above == State::closed || rest == no_id<LocationId> ? parent
-                                                               : profile.code.stacks.add({parent, rest});
+    const State above = node.parent == no_id<StackId> ? State::only_dropped : states[node.parent];
+    const LocationId rest = above == State::only_dropped ? node.location : outer_parts[node.location];
+    const bool is_whole = outer_parts[node.location] == node.location;
+    states.add(above == State::dropping || (above == State::keeping && !is_whole) ? State::dropping
+               : is_whole                                                         ? State::keeping
+                                                                                  : above);
+    return above == State::dropping || rest == no_id<LocationId> ? parent
+                                                                 : profile.code.stacks.add({parent, rest});
   });
 }
 

@@ -7,7 +7,7 @@
 
 namespace profgrind {
 
-// Each is tried on a frame's function, source file and object.
+// Each is matched against a frame's function, source file and object.
 struct NameFilters {
   NameQuery focus;   // keeps the samples with such a frame
   NameQuery ignore;  // drops them
@@ -16,7 +16,7 @@ struct NameFilters {
 
 void filter_by_name(Profile& profile, const NameFilters& filters, const Console& console);
 
-// Does what the profile's own `drop_frames` asks for, such as leaving out the allocator's insides.
+// Does what the profile's own `drop_frames` asks for, such as leaving out the allocator's own functions.
 void apply_drop_frames(Profile& profile, const Console& console);
 
 }  // namespace profgrind

@@ -1,8 +1,12 @@
 #include "pgconvert/transform/merger.h"
 
+#include <cmath>
+#include <numeric>
+
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "model/recording_limits.h"
 #include "pgconvert/transform/values.h"
 
 namespace profgrind {
@@ -13,37 +17,84 @@ bool was_replaced(const Module& module, const MappingHints& hints) {
   return nanoseconds(open_regular_file(module.path).status().st_mtim) > hints.made_before;
 }
 
+std::vector<double> totals_of(const Profile& profile) {
+  std::vector<double> totals(profile.value_types.size());
+  for (size_t i = 0; i < profile.rows.size(); ++i) {
+    for (size_t value = 0; value < totals.size(); ++value)
+      totals[value] += std::abs(static_cast<double>(profile.values_of(i)[value]));
+  }
+  return totals;
+}
+
+// The numbers of folded stacks without a header may be samples, nanoseconds or anything else. They are taken
+// as the value that the user has named, unless their total shows that they are something else.
+ValueType identify_value(const std::string& name, double total, const Profile& other,
+                         const std::vector<double>& other_totals, const std::optional<std::string>& wanted) {
+  const auto ratio_to = [&](double other_total) {
+    return (std::max(total, other_total) + 1) / (std::min(total, other_total) + 1);
+  };
+  const auto closest =
+      static_cast<size_t>(std::ranges::min_element(other_totals, {}, ratio_to) - other_totals.begin());
+  const bool has_only_counts = other_totals.size() == 1 && other.find_value(ValueRole::sample_count);
+  const size_t none = other_totals.size();
+  const size_t chosen = wanted ? look_up_value(other, *wanted).value_or(none) : has_only_counts ? 0 : none;
+  constexpr double plausible_change = 10;
+  constexpr double largest_change = 10'000;
+  const bool is_empty = total == 0 || other_totals[closest] == 0;
+  if (chosen != none && (is_empty || ratio_to(other_totals[chosen]) <=
+                                         (chosen == closest ? largest_change : plausible_change))) {
+    return other.value_types[chosen];
+  }
+  throw Error(
+      "{} has no header that says what its numbers are{}; write it with --all-values, or start it with a "
+      "line such as 'cpu/nanoseconds'",
+      name,
+      ratio_to(other_totals[closest]) > largest_change
+          ? fmt::format(", and their total is far from that of {}", list_values(other, true))
+          : fmt::format(", and their total is closest to that of {0}; if that is right, use '--value {0}'",
+                        other.value_types[closest].name));
+}
+
 }  // namespace
 
 void Merger::add(Profile profile, const std::string& name, bool is_base) {
-  if (first_name_.empty()) {
+  if (!sum_.is_sum) {
     first_name_ = name;
     adopt_header(profile);
   }
-  const std::vector<size_t> columns = match_values(profile, name);
+  name_unnamed_value(profile, name);
+  const std::vector<std::optional<size_t>> columns = match_values(profile, name);
   sum_.has_folded_input |= profile.info.format == FileFormat::folded;
-  if (!is_base) sum_.stats += profile.stats;
+  (is_base ? base_stats_ : sum_.stats) += profile.stats;
+  if (is_base && !base_info_) base_info_ = profile.info;
   const Table<StackId, StackId> stacks = add_stacks(profile);
   const Table<ThreadId, ThreadId> threads = add_threads(profile);
-  const Table<LabelSetId, LabelSetId> label_sets = add_label_sets(profile.given);
+  const Table<LabelSetId, LabelSetId> label_sets = add_label_sets(profile.imported);
   std::vector<int64_t> values(columns.size());
   for (size_t i = 0; i < profile.rows.size(); ++i) {
-    const Row& old = profile.rows[i];
-    const Row sample{.stack = stacks[old.stack],
-                     .thread = threads[old.thread],
-                     .end = old.end,
-                     .is_base = is_base != old.is_base,
-                     .labels = old.labels == no_id<LabelSetId> ? old.labels : label_sets[old.labels]};
-    const uint32_t row =
-        find_or_make(rows_, {sample.stack, sample.thread, sample.labels, sample.end, sample.is_base}, [&] {
-          sum_.rows.push_back(sample);
-          sum_.values.resize(sum_.values.size() + columns.size());
-          return static_cast<uint32_t>(sum_.rows.size() - 1);
-        });
-    for (size_t column = 0; column < columns.size(); ++column) {
-      values[column] = profile.values_of(i)[columns[column]] * (is_base ? -1 : 1);
+    for (size_t value = 0; value < columns.size(); ++value) {
+      if (const std::optional<size_t> column = columns[value])
+        values[value] = profile.values_of(i)[*column] * (is_base ? -1 : 1);
     }
-    sum_.add_values(row, values);
+    const Row& row = profile.rows[i];
+    rows_.add({.stack = stacks[row.stack],
+               .thread = threads[row.thread],
+               .end = row.end,
+               .is_base = is_base != row.is_base,
+               .labels = row.labels == no_id<LabelSetId> ? row.labels : label_sets[row.labels]},
+              values);
+  }
+}
+
+void Merger::finish() {
+  sum_.rows = std::move(rows_.rows);
+  sum_.values = std::move(rows_.values);
+  if (shared_values_.size() != sum_.value_types.size()) rearrange_values(sum_, shared_values_);
+  sum_.check_sums();
+  if (!base_info_) return;
+  const std::vector<std::string> input_limits = describe_limits(sum_.info, sum_.stats);
+  for (const std::string& limit : describe_limits(*base_info_, base_stats_)) {
+    if (std::ranges::count(input_limits, limit) == 0) sum_.remarks.push_back("in the base, " + limit);
   }
 }
 
@@ -53,33 +104,44 @@ void Merger::adopt_header(Profile& profile) {
   sum_.info.has_times = false;
   sum_.value_types = profile.value_types;
   sum_.default_value = profile.default_value;
-  sum_.given.notes = std::move(profile.given.notes);
+  sum_.has_unnamed_value = profile.has_unnamed_value;
+  sum_.imported.header = std::move(profile.imported.header);
+  first_totals_ = totals_of(profile);
+  shared_values_.resize(sum_.value_types.size());
+  std::iota(shared_values_.begin(), shared_values_.end(), 0);
+  rows_ = RowSums(sum_.value_types.size());
 }
 
-std::vector<size_t> Merger::match_values(const Profile& profile, const std::string& name) {
-  std::vector<size_t> shared;
-  std::vector<size_t> columns;
-  for (size_t i = 0; i < sum_.value_types.size(); ++i) {
-    const std::vector<ValueType>& types = profile.value_types;
-    const auto found = i < types.size() && types[i] == sum_.value_types[i]
-                           ? types.begin() + static_cast<ptrdiff_t>(i)
-                           : std::ranges::find(types, sum_.value_types[i]);
-    if (found == types.end()) continue;
-    shared.push_back(i);
-    columns.push_back(static_cast<size_t>(found - types.begin()));
+void Merger::name_unnamed_value(Profile& profile, const std::string& name) {
+  if (profile.has_unnamed_value == sum_.has_unnamed_value) return;
+  if (profile.has_unnamed_value) {
+    profile.value_types = {
+        identify_value(name, totals_of(profile).front(), sum_, first_totals_, needed_value_)};
+  } else {
+    sum_.value_types = {
+        identify_value(first_name_, first_totals_.front(), profile, totals_of(profile), needed_value_)};
+    sum_.has_unnamed_value = false;
   }
-  if (shared.size() == std::max(sum_.value_types.size(), profile.value_types.size())) return columns;
+}
+
+std::vector<std::optional<size_t>> Merger::match_values(const Profile& profile, const std::string& name) {
+  const std::vector<ValueType>& types = profile.value_types;
+  std::vector<std::optional<size_t>> columns(sum_.value_types.size());
+  for (size_t i = 0; i < columns.size(); ++i) {
+    // A file may have the same type twice, so the same position comes first.
+    const auto found = static_cast<size_t>(std::ranges::find(types, sum_.value_types[i]) - types.begin());
+    if (found < types.size()) columns[i] = i < types.size() && types[i] == types[found] ? i : found;
+  }
+  std::erase_if(shared_values_, [&](size_t i) { return !columns[i]; });
+  if (shared_values_.size() == std::max(columns.size(), types.size())) return columns;
 
   const std::optional<size_t> needed = needed_value_ ? look_up_value(sum_, *needed_value_) : std::nullopt;
-  if (!needed || std::ranges::count(shared, *needed) == 0) {
-    throw Error("the values differ: {} has {}, but {} has {}{}", first_name_, list_values(sum_, true), name,
-                list_values(profile, true),
-                shared.empty() ? ""
-                               : fmt::format("; '--value {}' takes what they share",
-                                             sum_.value_types[shared.front()].name));
-  }
-  rearrange_values(sum_, shared);
-  return columns;
+  if (needed && std::ranges::count(shared_values_, *needed) != 0) return columns;
+  throw Error("the values differ: {} has {}, but {} has {}{}", first_name_, list_values(sum_, true), name,
+              list_values(profile, true),
+              shared_values_.empty() ? ""
+                                     : fmt::format("; '--value {}' takes what they share",
+                                                   sum_.value_types[shared_values_.front()].name));
 }
 
 Table<SymbolId, SymbolId> Merger::add_symbols(Profile& profile) {
@@ -101,61 +163,63 @@ Table<SymbolId, SymbolId> Merger::add_symbols(Profile& profile) {
   return ids;
 }
 
-// One file lies at another address in each run.
-Table<GivenMappingId, GivenMappingId> Merger::add_mappings(const Given& given) {
-  Table<GivenMappingId, GivenMappingId> ids;
-  for (const GivenMapping& mapping : given.mappings) {
+// A file is mapped at a different address in each run, so the address is not part of the key.
+Table<ImportedMappingId, ImportedMappingId> Merger::add_mappings(const Imported& imported) {
+  Table<ImportedMappingId, ImportedMappingId> ids;
+  for (const ImportedMapping& mapping : imported.mappings) {
     const auto [found, is_new] = mappings_.try_emplace(
         {mapping.file, mapping.build_id, mapping.offset, mapping.limit - mapping.start});
-    if (is_new) found->second = sum_.given.mappings.add(mapping);
+    if (is_new) found->second = sum_.imported.mappings.add(mapping);
     ids.add(found->second);
   }
   return ids;
 }
 
-Table<GivenFunctionId, GivenFunctionId> Merger::add_functions(Given& given) {
-  Table<GivenFunctionId, GivenFunctionId> ids;
-  ids.reserve(given.functions.size());
-  for (GivenFunction& function : given.functions) {
+Table<ImportedFunctionId, ImportedFunctionId> Merger::add_functions(Imported& imported) {
+  Table<ImportedFunctionId, ImportedFunctionId> ids;
+  ids.reserve(imported.functions.size());
+  for (ImportedFunction& function : imported.functions) {
     ids.add(functions_.find_or_add(
         MixingHash::mix(function.name, function.file, function.start_line),
-        [&](GivenFunctionId id) { return sum_.given.functions[id] == function; },
-        [&] { return sum_.given.functions.add(std::move(function)); }));
+        [&](ImportedFunctionId id) { return sum_.imported.functions[id] == function; },
+        [&] { return sum_.imported.functions.add(std::move(function)); }));
   }
   return ids;
 }
 
 Table<LocationId, LocationId> Merger::add_locations(Profile& profile) {
   const Table<SymbolId, SymbolId> symbols = add_symbols(profile);
-  const Table<GivenMappingId, GivenMappingId> mappings = add_mappings(profile.given);
-  const Table<GivenFunctionId, GivenFunctionId> functions = add_functions(profile.given);
+  const Table<ImportedMappingId, ImportedMappingId> mappings = add_mappings(profile.imported);
+  const Table<ImportedFunctionId, ImportedFunctionId> functions = add_functions(profile.imported);
   Table<LocationId, LocationId> ids;
   ids.reserve(profile.code.locations.size());
-  for (Location& location : profile.code.locations) {
+  for (const LocationId old : profile.code.locations.ids()) {
+    Location& location = profile.code.locations[old];
     location.symbol = symbols[location.symbol];
     uint64_t hash = MixingHash::mix(location.symbol, location.offset.value);
-    GivenLocation* given =
-        location.given == no_id<GivenLocationId> ? nullptr : &profile.given.locations[location.given];
-    if (given != nullptr) {
-      if (given->mapping != no_id<GivenMappingId>) {
-        given->address += sum_.given.mappings[mappings[given->mapping]].start -
-                          profile.given.mappings[given->mapping].start;
-        given->mapping = mappings[given->mapping];
+    ImportedLocation* imported = profile.imported.find(old);
+    if (imported != nullptr) {
+      if (imported->mapping != no_id<ImportedMappingId>) {
+        imported->address += sum_.imported.mappings[mappings[imported->mapping]].start -
+                             profile.imported.mappings[imported->mapping].start;
+        imported->mapping = mappings[imported->mapping];
       }
-      for (GivenLine& line : given->lines) {
+      for (ImportedLine& line : imported->lines) {
         line.function = functions[line.function];
         hash = MixingHash::mix(hash, line.function, line.line, line.column);
       }
     }
-    const auto is_it = [&](LocationId id) {
+    const auto is_equal = [&](LocationId id) {
       const Location& known = sum_.code.locations[id];
       if (known.symbol != location.symbol || known.offset != location.offset) return false;
-      if (known.given == no_id<GivenLocationId>) return given == nullptr && known.is_call == location.is_call;
-      return given != nullptr && sum_.given.locations[known.given] == *given;
+      const ImportedLocation* known_imported = sum_.imported.find(id);
+      if (known_imported == nullptr) return imported == nullptr && known.is_call == location.is_call;
+      return imported != nullptr && *known_imported == *imported;
     };
-    ids.add(locations_.find_or_add(hash, is_it, [&] {
-      if (given != nullptr) location.given = sum_.given.locations.add(std::move(*given));
-      return sum_.code.locations.add(std::move(location));
+    ids.add(locations_.find_or_add(hash, is_equal, [&] {
+      const LocationId id = sum_.code.locations.add(location);
+      if (imported != nullptr) sum_.imported.add(id, std::move(*imported));
+      return id;
     }));
   }
   return ids;
@@ -176,23 +240,24 @@ Table<ThreadId, ThreadId> Merger::add_threads(const Profile& profile) {
   Table<ThreadId, ThreadId> ids;
   for (const Thread& thread : profile.threads) {
     const Process& process = profile.processes[thread.process];
-    const bool keeps_ids = keeps_ == Keeps::threads;
-    ids.add(keeps_ == Keeps::stacks ? threads_.add({}, {})
-                                    : threads_.add({keeps_ids ? process.pid : 0, process.name},
-                                                   {{}, keeps_ids ? thread.tid : 0, thread.name}));
+    const bool keeps_ids = row_key_ == RowKey::threads;
+    ids.add(row_key_ == RowKey::stacks ? threads_.add({}, {})
+                                       : threads_.add({keeps_ids ? process.pid : 0, process.name},
+                                                      {{}, keeps_ids ? thread.tid : 0, thread.name}));
   }
   return ids;
 }
 
-Table<LabelSetId, LabelSetId> Merger::add_label_sets(Given& given) {
+Table<LabelSetId, LabelSetId> Merger::add_label_sets(Imported& imported) {
   Table<LabelSetId, LabelSetId> ids;
-  for (std::vector<Label>& labels : given.label_sets) {
+  for (std::vector<Label>& labels : imported.label_sets) {
     std::erase_if(labels, [&](const Label& label) {
       const bool is_id = label.key == "pid" || label.key == "tid";
-      return keeps_ == Keeps::stacks || label.key == base_label || (is_id && keeps_ == Keeps::thread_names);
+      return row_key_ == RowKey::stacks || label.key == base_label ||
+             (is_id && row_key_ == RowKey::thread_names);
     });
     const auto [found, is_new] = label_sets_.try_emplace(labels, no_id<LabelSetId>);
-    if (is_new && !labels.empty()) found->second = sum_.given.label_sets.add(labels);
+    if (is_new && !labels.empty()) found->second = sum_.imported.label_sets.add(labels);
     ids.add(found->second);
   }
   return ids;

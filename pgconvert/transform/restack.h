@@ -7,9 +7,9 @@
 
 namespace profgrind {
 
-// Builds the stack tree anew, callers first. `step` gets the new id of a node's parent and the old
-// node; it adds what it likes to `profile.code.stacks`, and gives the node's new id. Samples whose
-// stacks have become empty are dropped.
+// Rebuilds the tree of stacks, callers first. `step` gets the new id of a node's parent, and the old node. It
+// adds any number of nodes to the profile's stacks, and returns the new id of the old node. A row whose stack
+// has become empty is dropped.
 template <class Step>
 void restack(Profile& profile, Step step) {
   const Table<StackId, StackNode> old = std::exchange(profile.code.stacks, {});
@@ -25,17 +25,15 @@ void restack(Profile& profile, Step step) {
   });
 }
 
-inline void set_frames(Location& location, Frames frames) {
-  location.is_as_given &= frames == location.frames;
-  location.frames = std::move(frames);
-}
-
-// A copy of the location without its `count` innermost frames; no_id if none is left.
+// Adds a copy of the location without its `count` innermost frames. Gives no_id if no frame would be left.
 inline LocationId add_outer_part(Profile& profile, LocationId id, size_t count) {
-  Location copy = profile.code.locations[id];
+  SymbolizedLocation copy = profile.symbolized[id];
   if (count == copy.frames.size()) return no_id<LocationId>;
-  set_frames(copy, {copy.frames.begin() + static_cast<ptrdiff_t>(count), copy.frames.end()});
-  return profile.code.locations.add(std::move(copy));
+  copy.frames.erase(copy.frames.begin(), copy.frames.begin() + static_cast<ptrdiff_t>(count));
+  profile.code.locations.add(profile.code.locations[id]);
+  const LocationId added = profile.symbolized.add(std::move(copy));
+  if (const ImportedLocation* imported = profile.imported.find(id)) profile.imported.add(added, *imported);
+  return added;
 }
 
 }  // namespace profgrind

@@ -13,6 +13,8 @@ struct Selection {
   std::vector<std::string> processes;  // ids or names
   std::vector<std::string> threads;
   std::optional<TimeRange> time;  // applied while the samples are read
+
+  bool is_everything() const { return processes.empty() && threads.empty() && !time; }
 };
 
 // Throws Error if the profile does not say what is asked about. If nothing is left, it gives the reason.

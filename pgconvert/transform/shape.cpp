@@ -7,23 +7,24 @@
 #include "base/flat_map.h"
 #include "base/text.h"
 #include "model/limits.h"
+#include "model/short_name.h"
 #include "pgconvert/transform/restack.h"
 
 namespace profgrind {
 namespace {
 
-// Takes out the innermost frame of each caller that calls its own function, where `applies` says so. It
-// is first asked without a caller.
+// Where a function calls itself and `applies(caller, callee)` holds, removes the calling frame. To save time,
+// `applies` is first asked about each callee alone, with a null caller.
 template <class Applies>
 void remove_self_calls(Profile& profile, Applies applies) {
   FlatMap<LocationId, LocationId> outer_parts;
   Table<LocationId, uint8_t> may_apply;
-  for (const Location& location : profile.code.locations) may_apply.add(applies(nullptr, location));
+  for (const SymbolizedLocation& location : profile.symbolized) may_apply.add(applies(nullptr, location));
   restack(profile, [&](StackId parent, const StackNode& node) {
     if (may_apply[node.location] != 0 && parent != no_id<StackId>) {
       const StackNode above = profile.code.stacks[parent];
-      const Location& caller = profile.code.locations[above.location];
-      const Location& callee = profile.code.locations[node.location];
+      const SymbolizedLocation& caller = profile.symbolized[above.location];
+      const SymbolizedLocation& callee = profile.symbolized[node.location];
       if (applies(&caller, callee) &&
           profile.frames[caller.frames.front()].function == profile.frames[callee.frames.back()].function) {
         const LocationId rest = find_or_make(outer_parts, above.location,
@@ -43,40 +44,36 @@ std::string root_name(const ThreadAspect::Identity& identity, const ThreadAspect
   return "[" + join(words, " ") + "]";
 }
 
-LocationId add_invented_location(Profile& profile, ModuleId module, const std::string& name) {
-  Function function;
-  function.name = name;
-  function.module = module;
-  Frame frame;
-  frame.function = profile.functions.add(std::move(function));
-  return profile.code.locations.add({.symbol = profile.code.symbols.add({module, {}, {}, name}),
-                                     .offset = {},
-                                     .frames = {profile.frames.add(frame)}});
+LocationId add_group_location(Profile& profile, ModuleId module, const std::string& name) {
+  const FunctionId function = profile.functions.add(
+      {.name = name, .linkage_name = "", .module = module, .entry = {}, .pseudo = PseudoFrame::group});
+  profile.code.locations.add(
+      {profile.code.symbols.add({module, {}, {}, name, false, PseudoFrame::group}), {}});
+  return profile.symbolized.add({{profile.frames.add({.function = function, .instruction = {}})}});
 }
 
 }  // namespace
 
 void join_parts(Profile& profile) {
-  if (std::ranges::none_of(profile.code.locations, &Location::in_part)) return;
-  remove_self_calls(profile, [](const Location* caller, const Location& callee) {
+  if (std::ranges::none_of(profile.symbolized, &SymbolizedLocation::in_part)) return;
+  remove_self_calls(profile, [](const SymbolizedLocation* caller, const SymbolizedLocation& callee) {
     return callee.in_part && (caller == nullptr || !caller->in_part || caller->frames.size() > 1);
   });
 }
 
 void join_self_calls(Profile& profile) {
-  for (Location& location : profile.code.locations) {
-    Frames frames = location.frames;
+  for (SymbolizedLocation& location : profile.symbolized) {
+    Frames& frames = location.frames;
     const auto is_same = [&](FrameId a, FrameId b) {
       return profile.frames[a].function == profile.frames[b].function;
     };
     frames.erase(std::unique(frames.begin(), frames.end(), is_same), frames.end());
-    set_frames(location, std::move(frames));
   }
-  remove_self_calls(profile, [](const Location*, const Location&) { return true; });
+  remove_self_calls(profile, [](const SymbolizedLocation*, const SymbolizedLocation&) { return true; });
 }
 
 void flatten(Profile& profile) {
-  for (Location& location : profile.code.locations) set_frames(location, {location.frames.front()});
+  for (SymbolizedLocation& location : profile.symbolized) location.frames = {location.frames.front()};
   Table<LocationId, StackId> stacks(profile.code.locations.size(), no_id<StackId>);
   restack(profile, [&](StackId, const StackNode& node) {
     StackId& stack = stacks[node.location];
@@ -91,23 +88,28 @@ void group_by_file(Profile& profile) {
     const Function& function = old[frame.function];
     const SourceFileId file = frame.file != no_id<SourceFileId> ? frame.file : function.file;
     const std::string_view object = base_name(profile.code.modules[function.module].path);
-    std::string name = file != no_id<SourceFileId>      ? profile.source_files[file].path
-                       : object.starts_with('[')        ? std::string(object)
-                       : !object.empty()                ? fmt::format("[{}]", object)
-                       : function.name.starts_with('[') ? function.name
-                                                        : "[unknown]";
+    const bool has_file = file != no_id<SourceFileId>;
+    const PseudoFrame pseudo = has_file                               ? PseudoFrame::none
+                               : function.pseudo == PseudoFrame::none ? PseudoFrame::unknown
+                                                                      : function.pseudo;
+    const std::string name = has_file                               ? profile.source_files[file].path
+                             : !object.empty()                      ? in_brackets(object)
+                             : function.pseudo != PseudoFrame::none ? function.name
+                                                                    : std::string(name_of(pseudo));
     frame.function = find_or_make(groups, name, [&] {
-      return profile.functions.add({name, "", function.module, file, 0, {}});
+      return profile.functions.add({.name = name,
+                                    .linkage_name = "",
+                                    .module = function.module,
+                                    .file = file,
+                                    .entry = {},
+                                    .pseudo = pseudo});
     });
   }
-  for (Location& location : profile.code.locations) location.is_as_given = false;
 }
 
 void split_by(Profile& profile, const ThreadAspect& aspect) {
   if (!profile.rows.empty()) aspect.require(profile, "--by ");
-  Module invented;
-  invented.kind = ModuleKind::pseudo;
-  const ModuleId module = profile.code.modules.add(invented);
+  const ModuleId module = profile.code.modules.add({.kind = ModuleKind::pseudo});
   const Table<StackId, StackNode> old = std::exchange(profile.code.stacks, {});
   FlatMap<std::string, StackId> roots_by_name;
   FlatMap<ThreadId, StackId> roots;
@@ -117,7 +119,7 @@ void split_by(Profile& profile, const ThreadAspect& aspect) {
     const StackId root = find_or_make(roots, sample.thread, [&] {
       const std::string name = root_name(aspect.of(profile, profile.threads[sample.thread]), aspect);
       return find_or_make(roots_by_name, name, [&] {
-        return profile.code.stacks.add({no_id<StackId>, add_invented_location(profile, module, name)});
+        return profile.code.stacks.add({no_id<StackId>, add_group_location(profile, module, name)});
       });
     });
     StackId copy = root;

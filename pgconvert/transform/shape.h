@@ -1,4 +1,4 @@
-// Changes to what the frames of a symbolized profile stand for.
+// Reshapes the stacks of a symbolized profile.
 #pragma once
 
 #include "model/profile.h"
@@ -6,14 +6,14 @@
 
 namespace profgrind {
 
-// The compiler may split the rest of a function off as `f.part`. Its call is none of the source's, so it
-// goes.
+// The compiler may split the rest of a function off as `f.part`. The source has no such call, so it is
+// removed.
 void join_parts(Profile& profile);
-// For objects and files: a call within one is no recursion.
+// Removes calls within one object or file, which would otherwise look like recursion.
 void join_self_calls(Profile& profile);
 // Keeps only the sampled frame of each stack.
 void flatten(Profile& profile);
-// Makes each source file a function. Code without one goes by its object.
+// Makes each source file a function. Code without a source file is named after its object.
 void group_by_file(Profile& profile);
 
 // Puts each stack under a root that names its process or thread. Throws Error if the profile has none.

@@ -16,7 +16,7 @@ bool has_negatives(const Profile& profile, size_t value) {
   return false;
 }
 
-// A function's increase is spread over its stacks that have grown, in step with their growth.
+// A function's increase is spread over its stacks that have grown, in proportion to their growth.
 std::vector<int64_t> increases(const Profile& profile, size_t value) {
   const FunctionPaths tree(profile);
   const Table<FunctionPathId, int64_t> changes = tree.sums(profile, value);
@@ -52,10 +52,10 @@ std::vector<int64_t> increases(const Profile& profile, size_t value) {
 
 void split_by_sign(Profile& profile) {
   const size_t value = profile.default_value;
-  enum class Part { whole, increase, after, before };
+
   std::vector<size_t> order;
-  std::vector<Part> parts;
-  const auto add = [&](size_t index, Part part) {
+  std::vector<ValuePart> parts;
+  const auto add = [&](size_t index, ValuePart part) {
     order.push_back(index);
     parts.push_back(part);
   };
@@ -64,23 +64,22 @@ void split_by_sign(Profile& profile) {
   std::stable_partition(indexes.begin(), indexes.end(), [&](size_t index) { return index == value; });
   for (const size_t index : indexes) {
     const bool is_signed = has_negatives(profile, index);
-    if (is_signed && index == value) add(index, Part::increase);
-    add(index, is_signed ? Part::after : Part::whole);
-    if (is_signed) add(index, Part::before);
+    if (is_signed && index == value) add(index, ValuePart::increase);
+    add(index, is_signed ? ValuePart::after : ValuePart::whole);
+    if (is_signed) add(index, ValuePart::before);
   }
   if (order.size() == indexes.size()) return;
 
   const std::vector<int64_t> grown = increases(profile, value);
   rearrange_values(profile, order);
   for (size_t column = 0; column < parts.size(); ++column) {
-    const Part part = parts[column];
-    if (part == Part::whole) continue;
-    profile.value_types[column].name += part == Part::increase ? "_increase"
-                                        : part == Part::after  ? "_after"
-                                                               : "_before";
+    const ValuePart part = parts[column];
+    if (part == ValuePart::whole) continue;
+    profile.value_types[column].part = part;
     for (size_t i = 0; i < profile.rows.size(); ++i) {
       int64_t& cost = profile.values_of(i)[column];
-      cost = part == Part::increase ? grown[i] : std::max<int64_t>(part == Part::after ? cost : -cost, 0);
+      cost = part == ValuePart::increase ? grown[i]
+                                         : std::max<int64_t>(part == ValuePart::after ? cost : -cost, 0);
     }
   }
 }

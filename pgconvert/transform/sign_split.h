@@ -1,12 +1,12 @@
-// Makes a difference fit for KCachegrind, which has no negative costs.
+// Prepares a comparison for formats without negative costs, such as callgrind.
 #pragma once
 
 #include "model/profile.h"
 
 namespace profgrind {
 
-// A value X that has negatives becomes X_after and X_before. If it is the default value, X_increase takes its
-// place before them, and has as each function's self cost what that has grown by.
+// A value that has negative numbers is replaced by its parts `after` and `before`. The default value also
+// gets a part `increase` before those, in which a function's self cost is the growth of its self cost.
 void split_by_sign(Profile& profile);
 
 }  // namespace profgrind

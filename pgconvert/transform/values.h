@@ -9,7 +9,7 @@
 
 namespace profgrind {
 
-// By the name of the value, in either case, or of its event.
+// `name` is a value's name, in upper or lower case, or the name of the event that it counts.
 std::optional<size_t> look_up_value(const Profile& profile, const std::string& name);
 // Such as "cpu/nanoseconds and samples/count".
 std::string list_values(const Profile& profile, bool with_units);

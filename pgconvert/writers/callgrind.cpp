@@ -27,9 +27,14 @@ void append_number(std::string& out, uint64_t number, int base = 10) {
       static_cast<size_t>(std::to_chars(digits.begin(), digits.end(), number, base).ptr - digits.data()));
 }
 
+// With the part of a comparison, as in cpu_before.
+std::string with_part(std::string name, const ValueType& type) {
+  constexpr std::array suffixes{"", "_increase", "_after", "_before"};
+  return name.append(suffixes.at(static_cast<size_t>(type.part)));
+}
+
 std::string event_name(const ValueType& type) {
-  std::string name = type.name;
-  if (name == "samples" || name.starts_with("samples_")) name.front() = 'S';
+  std::string name = with_part(type.role == ValueRole::sample_count ? "Samples" : type.name, type);
   std::ranges::replace_if(
       name, [](unsigned char character) { return std::isalnum(character) == 0; }, '_');
   return name.empty() || std::isalpha(static_cast<unsigned char>(name.front())) == 0 ? "value" + name : name;
@@ -37,13 +42,13 @@ std::string event_name(const ValueType& type) {
 
 std::string event_description(const ValueType& type) {
   std::string name = printable(type.name);
-  for (const auto& [value, meaning] : {std::pair<std::string, const char*>{"cpu", "CPU time"},
-                                       {"wait", "Waiting time"},
-                                       {"wall", "Wall time"},
-                                       {"cycles", "CPU cycles"},
-                                       {"samples", "Samples"}}) {
-    if (name == value || name.starts_with(value + "_")) name.replace(0, value.size(), meaning);
+  for (const auto& [role, label] : {std::pair{ValueRole::cpu_time, "CPU time"},
+                                    {ValueRole::wait_time, "Waiting time"},
+                                    {ValueRole::wall_time, "Wall time"},
+                                    {ValueRole::sample_count, "Samples"}}) {
+    if (type.role == role) name = label;
   }
+  name = with_part(name == "cycles" ? "CPU cycles" : name, type);
   std::ranges::replace(name, '_', ' ');
   if (type.unit.empty() || type.unit == "count") return name.empty() ? "value" : name;
   return fmt::format("{} ({})", name, type.unit == "nanoseconds" ? "ns" : printable(type.unit));
@@ -76,7 +81,7 @@ class CallgrindWriter {
   explicit CallgrindWriter(const Report& report)
       : report_(report),
         profile_(report.profile),
-        graph_(profile_, report.tree(), !report.settings.is_flat),
+        graph_(profile_, report.tree(), !report.settings.is_flat, report.settings.value),
         objects_(profile_.code.modules.size()),
         files_(profile_.source_files.size()),
         functions_(graph_.vertices.size()),
@@ -92,12 +97,12 @@ class CallgrindWriter {
   }
 
   std::string write() {
-    out_.reserve(96 * graph_.rows.size());
+    out_.reserve(96 * graph_.entries.size());
     write_header();
     VertexId vertex = no_id<VertexId>;
-    for (const CallGraph::Row& row : graph_.rows) {
-      if (std::exchange(vertex, row.vertex) != row.vertex) start_function(vertex);
-      write_row(row);
+    for (const CallGraph::Entry& entry : graph_.entries) {
+      if (std::exchange(vertex, entry.vertex) != entry.vertex) start_function(vertex);
+      write_entry(entry);
     }
     out_ += "\ntotals:";
     write_costs(report_.tree().total);
@@ -109,19 +114,17 @@ class CallgrindWriter {
     const RecordingInfo& recording = profile_.info;
     out_ += fmt::format("{}{}\n", signature, version);
     if (recording.pid != 0) out_ += fmt::format("pid: {}\n", recording.pid);
-    const Background& background = report_.background;
-    out_ += fmt::format("cmd: {}\n", printable(background.title));
-    if (background.base_title) out_ += fmt::format("desc: Before: {}\n", printable(*background.base_title));
-    if (!background.filters.empty()) {
-      out_ += fmt::format("desc: Filters: {}\n", printable(background.filters));
+    const ReportHeader& header = report_.header;
+    out_ += fmt::format("cmd: {}\n", printable(header.title));
+    if (header.base_title) out_ += fmt::format("desc: Before: {}\n", printable(*header.base_title));
+    if (header.filters) {
+      out_ += fmt::format("desc: Filters: {}\n", printable(*header.filters));
     }
     if (recording.frequency != 0) {
       out_ += fmt::format("desc: Sampled: {} at {} Hz\n", printable(recording.event_names()),
                           recording.frequency);
     }
-    if (profile_.stats.lost_samples != 0) {
-      out_ += fmt::format("desc: Lost samples: {}\n", profile_.stats.lost_samples);
-    }
+    for (const std::string& note : header.notes) out_ += fmt::format("desc: Note: {}\n", printable(note));
     out_ += report_.settings.instructions ? "positions: instr line\n" : "positions: line\n";
     std::string names;
     std::set<std::string> taken;
@@ -149,8 +152,8 @@ class CallgrindWriter {
     if (vertex.role == Role::callee) return name + "'callee";
     if (vertex.role == Role::caller) return fmt::format("{}'caller{}", name, vertex.number);
     const std::string_view suffix = std::string_view(name).substr(std::min(name.rfind('\''), name.size()));
-    const bool looks_invented = name == "[all]" || suffix == "'2" || suffix.starts_with("'calle");
-    return looks_invented ? name + " [function]" : name;
+    const bool looks_like_stand_in = name == "[all]" || suffix == "'2" || suffix.starts_with("'calle");
+    return looks_like_stand_in ? name + " [function]" : name;
   }
 
   void write_file(std::string_view key, SourceFileId file) {
@@ -178,33 +181,33 @@ class CallgrindWriter {
     listed_line_ = 0;
   }
 
-  void write_row(const CallGraph::Row& row) {
-    const Frame place = row.place == no_id<FrameId> ? Frame() : profile_.frames[row.place];
-    const Function& function = function_of(row.vertex);
+  void write_entry(const CallGraph::Entry& entry) {
+    const Frame frame = entry.frame == no_id<FrameId> ? Frame() : profile_.frames[entry.frame];
+    const Function& function = function_of(entry.vertex);
     const SourceFileId file =
-        place.file == no_id<SourceFileId> || place.line == 0 ? function.file : place.file;
+        frame.file == no_id<SourceFileId> || frame.line == 0 ? function.file : frame.file;
     if (std::exchange(current_file_, file) != file) {
       write_file("fi", file);
       listed_line_ = 0;
     }
     // callgrind_annotate shows only what is near a line with a self cost, and warns of a file without one.
-    const uint32_t line = place.line != 0 ? place.line : function.line;
-    const bool lists_line = row.callee == no_id<VertexId> && place.line != 0;
+    const uint32_t line = frame.line != 0 ? frame.line : function.line;
+    const bool lists_line = entry.callee == no_id<VertexId> && frame.line != 0;
     if (line != 0 && std::exchange(listed_line_, line) != line && !lists_line) {
-      write_position(place.instruction, line);
+      write_position(frame.instruction, line);
       write_costs(no_costs_);
     }
 
-    const Costs costs = graph_.costs[row.charge];
-    if (row.callee != no_id<VertexId>) {
-      write_function(row.callee, true);
+    const Costs costs = graph_.costs[entry.cost];
+    if (entry.callee != no_id<VertexId>) {
+      write_function(entry.callee, true);
       out_ += "calls=";
       append_number(out_, static_cast<uint64_t>(sample_count(costs)));
       out_ += ' ';
-      write_position(function_of(row.callee).entry, function_of(row.callee).line);
+      write_position(function_of(entry.callee).entry, function_of(entry.callee).line);
       out_ += '\n';
     }
-    write_position(place.instruction, place.line);
+    write_position(frame.instruction, frame.line);
     write_costs(costs);
   }
 

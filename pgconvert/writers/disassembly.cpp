@@ -1,5 +1,5 @@
-// Writes the instructions of chosen functions, with the cost of each. An inlined function is shown in its
-// hosts.
+// Writes the instructions of chosen functions, with the cost of each. An inlined function is shown within
+// the functions that it was inlined into.
 #include <fmt/core.h>
 
 #include <map>
@@ -18,7 +18,7 @@
 namespace profgrind {
 namespace {
 
-enum class SpotId : uint32_t {};
+enum class InstructionId : uint32_t {};
 
 struct Binary {
   explicit Binary(std::shared_ptr<const ElfFile> opened)
@@ -32,33 +32,35 @@ struct Binary {
 class Disassembler {
  public:
   explicit Disassembler(const Report& report) : report_(report), profile_(report.profile), text_(report) {
-    Table<FrameId, SpotId> spot_of(profile_.frames.size(), no_id<SpotId>);
+    Table<FrameId, InstructionId> instruction_of(profile_.frames.size(), no_id<InstructionId>);
     for (const LocationId id : profile_.code.locations.ids()) {
-      const Frames& frames = profile_.code.locations[id].frames;
+      const Frames& frames = profile_.frames_at(id);
       const ElfAddress address = profile_.frames[frames.front()].instruction;
       if (address.value == 0) continue;
       const ModuleId module = profile_.functions[profile_.frames[frames.back()].function].module;
-      const SpotId spot = find_or_make(spots_, {module, address.value}, [&] { return locations_.add(id); });
+      const InstructionId instruction =
+          find_or_make(instructions_, {module, address.value}, [&] { return locations_.add(id); });
       for (const FrameId frame : frames) {
-        spot_of[frame] = spot;
+        instruction_of[frame] = instruction;
         addresses_[profile_.frames[frame].function].emplace(module, address);
       }
     }
-    for (const FrameId id : spot_of.ids()) {
-      if (spot_of[id] == no_id<SpotId>) {
-        unplaced_[profile_.frames[id].function] += report.tree().frame_self[id][report.settings.value];
+    for (const FrameId id : instruction_of.ids()) {
+      if (instruction_of[id] == no_id<InstructionId>) {
+        self_without_address_[profile_.frames[id].function] +=
+            report.tree().frame_self[id][report.settings.value];
       }
     }
-    costs_ = report.tree().costs_by(spot_of, locations_.size(), report.settings.value);
+    costs_ = report.tree().costs_by(instruction_of, locations_.size(), report.settings.value);
   }
 
   std::string run() {
     out_ = join(describe_profile(report_), "\n") + "\n";
     for (const FunctionId id : listed_functions(report_)) {
       const bool has_none = addresses_[id].empty();
-      if (has_none || unplaced_[id] != 0) {
-        const Cost cost =
-            has_none ? report_.tree().cost_of(id, report_.settings.value) : Cost{unplaced_[id], 0};
+      if (has_none || self_without_address_[id] != 0) {
+        const Cost cost = has_none ? report_.tree().cost_of(id, report_.settings.value)
+                                   : Cost{self_without_address_[id], 0};
         out_ += fmt::format("\n{}{} (no instructions: its binary is missing{})\n", text_.cells(cost),
                             report_.names[id], profile_.is_sum ? ", or the builds differ" : "");
       }
@@ -68,12 +70,13 @@ class Disassembler {
   }
 
  private:
-  const Location* location_at(ModuleId module, ElfAddress address) const {
-    const auto spot = spots_.find({module, address.value});
-    return spot == spots_.end() ? nullptr : &profile_.code.locations[locations_[spot->second]];
+  const SymbolizedLocation* location_at(ModuleId module, ElfAddress address) const {
+    const auto instruction = instructions_.find({module, address.value});
+    return instruction == instructions_.end() ? nullptr
+                                              : &profile_.symbolized[locations_[instruction->second]];
   }
 
-  // The whole function, or piece of one, that holds the address.
+  // Writes the whole function, or piece of a function, that holds the address.
   void write_around(ModuleId module, ElfAddress address) {
     if (!binaries_.contains(module)) {
       std::shared_ptr<const ElfFile> file = report_.settings.open_binary(profile_.code.modules[module]);
@@ -90,7 +93,8 @@ class Disassembler {
       const std::string code = binary.file->read_code(at, max_instruction_size);
       if (code.empty()) break;
       size_t size = std::max<size_t>(instruction_size(code, binary.file->instruction_set()), 1);
-      // A sample shows where an instruction starts, should data have put the decoder out of step.
+      // Data within the code can mislead the decoder. A sampled address is always the start of an
+      // instruction.
       for (size_t inner = size; inner-- > 1;) {
         if (location_at(module, at + inner) != nullptr) size = inner;
       }
@@ -111,8 +115,8 @@ class Disassembler {
       }
     }
     Cost cost;
-    if (const Location* location = location_at(module, address)) {
-      cost = costs_[spots_.at({module, address.value})];
+    if (const SymbolizedLocation* location = location_at(module, address)) {
+      cost = costs_[instructions_.at({module, address.value})];
       const Frame& frame = profile_.frames[location->frames.front()];
       if (frame.line != 0 && frame.file != no_id<SourceFileId>) {
         text = fmt::format("{:<40}  ; {}:{}", text,
@@ -125,11 +129,11 @@ class Disassembler {
   const Report& report_;
   const Profile& profile_;
   ValueText text_;
-  FlatMap<std::pair<ModuleId, uint64_t>, SpotId> spots_;
-  Table<SpotId, LocationId> locations_;
-  Table<SpotId, Cost> costs_;
+  FlatMap<std::pair<ModuleId, uint64_t>, InstructionId> instructions_;
+  Table<InstructionId, LocationId> locations_;
+  Table<InstructionId, Cost> costs_;
   std::map<FunctionId, std::set<std::pair<ModuleId, ElfAddress>>> addresses_;
-  std::map<FunctionId, int64_t> unplaced_;  // self costs without an address
+  std::map<FunctionId, int64_t> self_without_address_;
   std::map<ModuleId, Binary> binaries_;
   std::set<std::pair<ModuleId, ElfAddress>> written_;
   std::string out_;

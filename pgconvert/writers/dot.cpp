@@ -27,7 +27,7 @@ struct Call {
 using CallKey = std::tuple<FunctionId, FunctionId, bool>;  // caller, callee, and whether frames lie between
 using Calls = std::map<CallKey, Call>;
 
-// Among the kept functions.
+// Finds the calls between the kept functions.
 Calls find_calls(const Report& report, const Table<FunctionId, uint8_t>& is_kept) {
   const FrameTree& tree = report.tree();
   FlatMap<CallKey, Call> calls;
@@ -47,7 +47,7 @@ Calls find_calls(const Report& report, const Table<FunctionId, uint8_t>& is_kept
   return {calls.begin(), calls.end()};
 }
 
-// Those that spend or divide the cost come before those that only pass it on.
+// Prefers functions that have self cost or several costly callees to those that only call one other.
 std::vector<FunctionId> choose_functions(const Report& report, double reference, size_t& candidate_count) {
   const size_t value = report.settings.value;
   std::vector<FunctionId> functions;
@@ -77,7 +77,7 @@ std::vector<FunctionId> choose_functions(const Report& report, double reference,
   return functions;
 }
 
-// For a quoted string, in which Graphviz also expands HTML's entities.
+// Escapes text for a quoted string, in which Graphviz also expands HTML's entities.
 std::string escaped(std::string_view text) {
   std::string result;
   for (const char character : valid_utf8(text)) {
@@ -111,8 +111,8 @@ std::string colour(double share, bool is_fill) {
 std::string write_dot(const Report& report) {
   const size_t value = report.settings.value;
   const double reference =
-      std::max(static_cast<double>(report.background.filters.empty() ? report.background.reference[value]
-                                                                     : std::abs(report.tree().total[value])),
+      std::max(static_cast<double>(!report.header.filters ? report.header.reference[value]
+                                                          : std::abs(report.tree().total[value])),
                1.0);
   size_t candidate_count = 0;
   const std::vector<FunctionId> functions = choose_functions(report, reference, candidate_count);
@@ -152,7 +152,7 @@ std::string write_dot(const Report& report) {
         colour(share, false), colour(share, true));
   }
 
-  // Light calls go, but each function keeps its heaviest caller.
+  // Cheap calls are left out, but each function keeps its heaviest caller.
   const Calls calls = find_calls(report, is_kept);
   Table<FunctionId, int64_t> heaviest(is_kept.size());
   for (const auto& [key, call] : calls) {

@@ -3,12 +3,15 @@
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "base/byte_writer.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "model/row_sums.h"
 #include "model/short_name.h"
 #include "model/stack_interner.h"
+#include "pgconvert/analysis/preorder.h"
 #include "pgconvert/analysis/source_text.h"
 
 namespace profgrind {
@@ -18,7 +21,7 @@ using nlohmann::json;
 
 json quality_figures(const Report& report) {
   const Profile& profile = report.profile;
-  const SampleCounts& counts = report.background.counts;
+  const SampleCounts& counts = report.header.counts;
   json figures = json::array();
   const auto add = [&](bool is_known, std::string_view label, const std::string& text, bool is_bad = false) {
     if (is_known) figures.push_back({{"label", label}, {"text", text}, {"isBad", is_bad}});
@@ -26,7 +29,7 @@ json quality_figures(const Report& report) {
   const bool is_recording = !profile.info.events.empty();
   const std::string rate =
       profile.info.frequency == 0 ? "" : fmt::format(" at {} Hz", format_count(profile.info.frequency));
-  add(profile.find_value("samples").has_value(), "samples", format_count(counts.recorded()));
+  add(profile.find_value(ValueRole::sample_count).has_value(), "samples", format_count(counts.recorded()));
   add(is_recording, "event", profile.info.event_names() + rate);
   add(profile.stats.duration != 0, "duration", format_duration(profile.stats.duration));
   add(is_recording || counts.truncated() != 0, "whole stacks",
@@ -38,7 +41,7 @@ json quality_figures(const Report& report) {
       profile.stats.lost_samples != 0);
   add(profile.stats.throttles != 0, "throttled", format_count(profile.stats.throttles, "time"), true);
   add(profile.info.format != FileFormat::pgdata, "format", std::string(name_of(profile.info.format)));
-  add(!report.background.filters.empty(), "filters", report.background.filters);
+  add(report.header.filters.has_value(), "filters", report.header.filters.value_or(""));
   return figures;
 }
 
@@ -57,7 +60,7 @@ void add_sources(const Report& report, json& files, json& functions) {
         continue;
       }
       const SourceText::File& file = sources.file(file_id, function.module);
-      entry["remark"] = file.remark;
+      entry["remark"] = file.note;
       if (!file.is_read()) continue;
       const std::vector<uint32_t> lines = sources.excerpt(function, file_id, hits);
       for (const uint32_t line : lines) {
@@ -83,7 +86,8 @@ std::string thread_name(const Process& process, const Thread& thread) {
   return name.empty() ? "unknown" : printable(trim(name));
 }
 
-// The page knows no instructions, so frames on one line are one place, and their nodes one node.
+// The page shows no instructions. So all frames on one source line are one "place", and their nodes are
+// merged.
 enum class PlaceId : uint32_t {};
 enum class PageNodeId : uint32_t {};
 struct PageNode {
@@ -109,7 +113,7 @@ Table<FrameId, PlaceId> encode_places(const Profile& profile, ByteWriter& out) {
   return places;
 }
 
-// Gives the number of each stack's node.
+// Writes the nodes in preorder, and returns the number of each stack's node.
 Table<StackId, uint32_t> encode_nodes(const Report& report, const Table<FrameId, PlaceId>& places,
                                       ByteWriter& out) {
   const FrameTree& tree = report.tree();
@@ -122,18 +126,12 @@ Table<StackId, uint32_t> encode_nodes(const Report& report, const Table<FrameId,
     merged[id] =
         interner.push(node.parent == no_id<NodeId> ? root : merged[node.parent], places[node.frame()]);
   }
-  // A node's subtree follows it directly.
-  Table<PageNodeId, uint32_t> sizes(nodes.size(), 1);
-  for (uint32_t i = nodes.size(); i-- > 1;) sizes[nodes[PageNodeId{i}].parent] += sizes[PageNodeId{i}];
   Table<PageNodeId, uint32_t> numbers(nodes.size());
-  Table<PageNodeId, uint32_t> taken(nodes.size(), 1);
   std::vector<PageNodeId> order(nodes.size());
-  for (const PageNodeId id : nodes.ids()) {
-    if (id == root) continue;
-    const PageNodeId parent = nodes[id].parent;
-    numbers[id] = numbers[parent] + std::exchange(taken[parent], taken[parent] + sizes[id]);
-    order[numbers[id]] = id;
-  }
+  Preorder(
+      Table<PageNodeId, uint32_t>(nodes.size(), 1), [&](PageNodeId id) { return nodes[id].parent; },
+      [](PageNodeId) { return 1U; })
+      .assign([&](PageNodeId id, uint32_t number, uint32_t) { order[numbers[id] = number] = id; });
   out.varint(nodes.size());
   for (const PageNodeId id : std::span(order).subspan(1)) {
     out.varint(numbers[id] - numbers[nodes[id].parent]);
@@ -145,29 +143,21 @@ Table<StackId, uint32_t> encode_nodes(const Report& report, const Table<FrameId,
 }
 
 void encode_samples(const Profile& profile, const Table<StackId, uint32_t>& nodes, ByteWriter& out) {
-  enum class RowId : uint32_t {};
-  using Key = std::tuple<uint32_t, ThreadId, bool>;
-  FlatMap<Key, RowId> ids;
-  CostTable<RowId> sums(profile.value_types.size(), 0);
-  for (size_t i = 0; i < profile.rows.size(); ++i) {
-    const Row& sample = profile.rows[i];
-    const RowId row = find_or_make(ids, {nodes[sample.stack], sample.thread, sample.is_base}, [&] {
-      sums.resize(ids.size() + 1);
-      return RowId{static_cast<uint32_t>(ids.size())};
-    });
-    sums.add(row, profile.values_of(i));
-  }
-  std::vector<std::pair<Key, RowId>> rows(ids.begin(), ids.end());
-  std::ranges::sort(rows);
-  out.varint(rows.size());
+  // The number of a node takes the place of the stack.
+  RowSums sums = aggregate(profile, [&](const Row& row) {
+    return Row{.stack = StackId{nodes[row.stack]}, .thread = row.thread, .is_base = row.is_base};
+  });
+  std::vector<size_t> order(sums.rows.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](size_t i) { return sums.rows[i].key(); });
+  out.varint(order.size());
   uint32_t previous = 0;
-  for (const auto& [key, row] : rows) {
-    const auto [node, thread, is_base] = key;
+  for (const size_t i : order) {
+    const uint32_t node = index_of(sums.rows[i].stack);
     out.varint(node - std::exchange(previous, node));
-    out.varint(index_of(thread));
-    for (const int64_t value : sums[row]) {
+    out.varint(index_of(sums.rows[i].thread));
+    for (const int64_t value : sums.values_of(i))
       out.varint(static_cast<uint64_t>(std::abs(value)) << 1 | (value < 0 ? 1 : 0));
-    }
   }
 }
 
@@ -179,7 +169,7 @@ std::string describe_for_page(const Report& report) {
   for (const ValueType& type : profile.value_types) {
     values.push_back({{"name", printable(type.name)},
                       {"unit", printable(type.unit)},
-                      {"reference", report.background.reference[values.size()]}});
+                      {"reference", report.header.reference[values.size()]}});
   }
   json threads = json::array();
   for (const Thread& thread : profile.threads)
@@ -187,22 +177,28 @@ std::string describe_for_page(const Report& report) {
   json objects = json::array();
   for (const Module& module : profile.code.modules) objects.push_back(printable(base_name(module.path)));
   json functions = json::array();
+  json pseudo_functions = json::array();
   for (const FunctionId id : profile.functions.ids()) {
+    const Function& function = profile.functions[id];
+    if (function.pseudo != PseudoFrame::none || function.is_placeholder)
+      pseudo_functions.push_back(index_of(id));
     const std::string& name = report.names[id];
     const std::string brief = name.find_first_of("(<") == std::string::npos ? name : shorten(name);
-    functions.push_back({name, index_of(profile.functions[id].module), brief == name ? "" : brief});
+    functions.push_back({name, index_of(function.module), brief == name ? "" : brief});
   }
   json files(profile.source_files.size(), nullptr);
   add_sources(report, files, functions);
 
-  json description{{"title", printable(report.background.title)},
-                   {"baseTitle", printable(report.background.base_title.value_or(""))},
+  json description{{"title", printable(report.header.title)},
+                   {"baseTitle", printable(report.header.base_title.value_or(""))},
                    {"figures", quality_figures(report)},
                    {"value", report.settings.value}};
   description["values"] = std::move(values);
   description["threads"] = std::move(threads);
   description["objects"] = std::move(objects);
   description["functions"] = std::move(functions);
+  description["pseudoFunctions"] = std::move(pseudo_functions);
+  description["notes"] = report.header.notes;
   description["files"] = std::move(files);
   return description.dump(-1, ' ', false, json::error_handler_t::replace);
 }

@@ -10,6 +10,7 @@
 #include "base/utf8.h"
 #include "formats/pprof/pprof_fields.h"
 #include "model/limits.h"
+#include "model/row_sums.h"
 #include "model/stack_interner.h"
 #include "pgconvert/analysis/report.h"
 #include "pgconvert/writers/output_format.h"
@@ -39,9 +40,9 @@ class PprofWriter {
   explicit PprofWriter(const Report& report)
       : report_(report),
         profile_(report.profile),
-        mappings_(profile_),
+        mappings_(report),
         location_ids_(profile_.code.locations.size()),
-        given_function_ids_(profile_.given.functions.size()) {
+        imported_function_ids_(profile_.imported.functions.size()) {
     text("");
   }
 
@@ -49,13 +50,13 @@ class PprofWriter {
     check_size();
     write_header();
     write_samples();
-    for (const GivenMappingId id : mappings_.mappings().ids()) write_mapping(id, mappings_.mappings()[id]);
+    for (const ImportedMappingId id : mappings_.mappings().ids()) write_mapping(id, mappings_.mappings()[id]);
     for (const std::string& string : strings_) top_.add_string(ProfileField::string_table, string);
     return gzip(bytes_);
   }
 
  private:
-  // Each sample spells out its stack.
+  // Each sample lists its whole stack, so the file can be far larger than the tree.
   void check_size() const {
     Table<StackId, uint32_t> depths;
     for (const StackNode& node : profile_.code.stacks) {
@@ -73,7 +74,7 @@ class PprofWriter {
     return string_ids_.try_emplace(strings_.emplace_back(valid_utf8(string)), next).first->second;
   }
 
-  // Built apart from the file, since a message can call for others while it is written.
+  // A message is built in a buffer of its own, since filling it can add other messages to the file.
   template <class Field, class Fill>
   void add_message(ProfileField kind, std::string& buffer, Fill fill) {
     buffer.clear();
@@ -90,36 +91,35 @@ class PprofWriter {
 
   void write_header() {
     const RecordingInfo& recording = profile_.info;
-    GivenNotes notes = profile_.given.notes;
+    ImportedHeader header = profile_.imported.header;
     columns_.resize(profile_.value_types.size());
     std::iota(columns_.begin(), columns_.end(), 0);
     if (!recording.events.empty()) {
       // In the order of other CPU profiles, which pprof needs to merge or compare them.
-      std::stable_partition(columns_.begin(), columns_.end(),
-                            [&](size_t i) { return profile_.value_types[i].name == "samples"; });
-      notes.period_type = recording.events.front().value;
-      if (notes.period_type->name == "cpu" && recording.frequency != 0) {
-        notes.period = static_cast<int64_t>(second / recording.frequency);
+      std::stable_partition(columns_.begin(), columns_.end(), [&](size_t i) {
+        return profile_.value_types[i].role == ValueRole::sample_count;
+      });
+      header.period_type = recording.events.front().value;
+      if (header.period_type->role == ValueRole::cpu_time && recording.frequency != 0) {
+        header.period = static_cast<int64_t>(second / recording.frequency);
       }
-      notes.comments = {report_.background.title};
-      if (profile_.stats.lost_samples != 0) {
-        notes.comments.push_back(format_count(profile_.stats.lost_samples, "lost sample"));
-      }
+      header.comments = {report_.header.title};
     }
+    header.comments.insert(header.comments.end(), report_.header.notes.begin(), report_.header.notes.end());
     for (const size_t column : columns_) {
       write_value_type(ProfileField::sample_type, profile_.value_types[column]);
     }
-    if (notes.period_type) write_value_type(ProfileField::period_type, *notes.period_type);
-    for (const std::string& comment : notes.comments) top_.add_uint64(ProfileField::comment, text(comment));
+    if (header.period_type) write_value_type(ProfileField::period_type, *header.period_type);
+    for (const std::string& comment : header.comments) top_.add_uint64(ProfileField::comment, text(comment));
     const size_t value = report_.settings.value;
     using enum ProfileField;
-    add_numbers(top_, {{drop_frames, text(notes.drop_frames)},
-                       {keep_frames, text(notes.keep_frames)},
+    add_numbers(top_, {{drop_frames, text(header.drop_frames)},
+                       {keep_frames, text(header.keep_frames)},
                        {time_nanos, recording.start_time},
                        {duration_nanos, profile_.stats.duration},
-                       {period, bits(notes.period)},
-                       {doc_url, text(notes.documentation)},
-                       {default_sample_type, notes.names_default_value || value != columns_.back()
+                       {period, bits(header.period)},
+                       {doc_url, text(header.documentation)},
+                       {default_sample_type, header.names_default_value || value != columns_.back()
                                                  ? text(profile_.value_types[value].name)
                                                  : 0}});
   }
@@ -133,30 +133,23 @@ class PprofWriter {
       }
       return;
     }
+    // Transforms can leave several nodes for the same stack. The first of them stands for all.
     Table<StackId, StackNode> distinct;
     StackInterner interner(distinct);
-    Table<StackId, StackId> same_as;
-    for (const StackNode& node : profile_.code.stacks) {
-      same_as.add(
-          interner.push(node.parent == no_id<StackId> ? node.parent : same_as[node.parent], node.location));
+    Table<StackId, StackId> distinct_ids;
+    Table<StackId, StackId> first_nodes;
+    for (const StackId id : profile_.code.stacks.ids()) {
+      const StackNode& node = profile_.code.stacks[id];
+      distinct_ids.add(interner.push(node.parent == no_id<StackId> ? node.parent : distinct_ids[node.parent],
+                                     node.location));
+      if (first_nodes.size() < distinct.size()) first_nodes.add(id);
     }
-
-    enum class RowId : uint32_t {};
-    FlatMap<std::tuple<StackId, ThreadId, LabelSetId>, RowId> ids;
-    Table<RowId, const Row*> rows;
-    CostTable<RowId> sums(columns_.size(), 0);
-    for (size_t i = 0; i < profile_.rows.size(); ++i) {
-      const Row& sample = profile_.rows[i];
-      const RowId row = find_or_make(ids, {same_as[sample.stack], sample.thread, sample.labels}, [&] {
-        sums.resize(rows.size() + 1);
-        return rows.add(&sample);
-      });
-      sums.add(row, profile_.values_of(i));
-    }
-    for (const RowId row : rows.ids()) {
-      if (std::ranges::any_of(sums[row], [](int64_t value) { return value != 0; })) {
-        write_sample(*rows[row], sums[row]);
-      }
+    RowSums sums = aggregate(profile_, [&](const Row& row) {
+      return Row{.stack = first_nodes[distinct_ids[row.stack]], .thread = row.thread, .labels = row.labels};
+    });
+    for (size_t i = 0; i < sums.rows.size(); ++i) {
+      if (std::ranges::any_of(sums.values_of(i), [](int64_t value) { return value != 0; }))
+        write_sample(sums.rows[i], sums.values_of(i));
     }
   }
 
@@ -180,7 +173,7 @@ class PprofWriter {
   std::string encode_labels(const Row& sample) {
     std::vector<Label> labels;
     if (sample.labels != no_id<LabelSetId>) {
-      labels = profile_.given.label_sets[sample.labels];
+      labels = profile_.imported.label_sets[sample.labels];
     } else {
       const Thread& thread = profile_.threads[sample.thread];
       labels = {{"process", profile_.process_of(sample.thread).name},
@@ -203,38 +196,37 @@ class PprofWriter {
     return bytes;
   }
 
-  // 0 for the one that stands for an empty stack.
+  // Writes the location on first use. Gives 0 for the location that stands for an empty stack.
   uint64_t location_id(LocationId id) {
     if (location_ids_[id] != 0) return location_ids_[id];
-    const Location& location = profile_.code.locations[id];
-    const GivenLocation* given =
-        location.given == no_id<GivenLocationId> ? nullptr : &profile_.given.locations[location.given];
-    if (given != nullptr && given->is_empty_stack) return 0;
+    const ImportedLocation* imported = profile_.imported.find(id);
+    if (imported != nullptr && imported->is_empty_stack) return 0;
     add_message<LocationField>(ProfileField::location, location_, [&](auto& out) {
-      const auto [mapping, address] = mappings_.place(id);
+      const auto [mapping, address] = mappings_.address_of(id);
       add_numbers(out, {{LocationField::id, location_ids_[id] = ++location_count_},
                         {LocationField::mapping_id, index_of(mapping) + 1U},
                         {LocationField::address, address},
-                        {LocationField::is_folded, given != nullptr && given->is_folded}});
+                        {LocationField::is_folded, imported != nullptr && imported->is_folded}});
       const auto add_line = [&](uint64_t function, int64_t line, int64_t column) {
         protozero::pbf_builder<LineField> inner(out, LocationField::line);
         add_numbers(inner, {{LineField::function_id, function},
                             {LineField::line, bits(line)},
                             {LineField::column, bits(column)}});
       };
-      if (given != nullptr && location.is_as_given) {
-        for (const GivenLine& line : given->lines) {
-          uint64_t& function = given_function_ids_[line.function];
-          if (function == 0) function = write_function(profile_.given.functions[line.function]);
+      if (has_imported_lines(report_, id)) {
+        for (const ImportedLine& line : profile_.imported.lines_at(id)) {
+          uint64_t& function = imported_function_ids_[line.function];
+          if (function == 0) function = write_function(profile_.imported.functions[line.function]);
           add_line(function, line.line, line.column);
         }
         return;
       }
       // Without a line, pprof can still symbolize it where the binary is.
-      for (const FrameId frame_id : location.frames) {
+      for (const FrameId frame_id : profile_.frames_at(id)) {
         const Frame& frame = profile_.frames[frame_id];
         const Function& function = profile_.functions[frame.function];
-        const bool is_unknown = given != nullptr && given->lines.empty() && function.name == "[unknown]";
+        const bool is_unknown =
+            imported != nullptr && imported->lines.empty() && function.pseudo == PseudoFrame::unknown;
         if (!function.is_placeholder && !is_unknown) add_line(function_id(frame), frame.line, 0);
       }
     });
@@ -256,7 +248,7 @@ class PprofWriter {
     });
   }
 
-  uint64_t write_function(const GivenFunction& function) {
+  uint64_t write_function(const ImportedFunction& function) {
     using enum FunctionField;
     add_message<FunctionField>(ProfileField::function, message_, [&](auto& out) {
       add_numbers(out, {{id, ++function_count_},
@@ -268,7 +260,7 @@ class PprofWriter {
     return function_count_;
   }
 
-  void write_mapping(GivenMappingId number, const GivenMapping& mapping) {
+  void write_mapping(ImportedMappingId number, const ImportedMapping& mapping) {
     using enum MappingField;
     add_message<MappingField>(ProfileField::mapping, message_, [&](auto& out) {
       add_numbers(out, {{id, index_of(number) + 1},
@@ -297,7 +289,7 @@ class PprofWriter {
   FlatMap<std::string_view, uint64_t> string_ids_;
   Table<LocationId, uint64_t> location_ids_;
   uint64_t location_count_ = 0;
-  Table<GivenFunctionId, uint64_t> given_function_ids_;
+  Table<ImportedFunctionId, uint64_t> imported_function_ids_;
   FlatMap<std::pair<FunctionId, SourceFileId>, uint64_t> function_ids_;
   uint64_t function_count_ = 0;
   FlatMap<std::pair<ThreadId, LabelSetId>, std::string> labels_;

@@ -7,7 +7,7 @@ namespace {
 
 constexpr uint64_t page_size = 4096;
 
-// Where most stacks start.
+// The main program is the file, other than a library, in which most stacks start.
 ModuleId main_module(const Profile& profile) {
   Table<ModuleId, size_t> counts(profile.code.modules.size());
   Table<StackId, ModuleId> first_files;
@@ -26,23 +26,27 @@ ModuleId main_module(const Profile& profile) {
 
 }  // namespace
 
-PprofMappings::PprofMappings(const Profile& profile)
-    : profile_(profile),
-      mappings_(profile.given.mappings),
-      by_module_(profile.code.modules.size(), no_id<GivenMappingId>) {
+bool has_imported_lines(const Report& report, LocationId location) {
+  return report.settings.keeps_imported_lines &&
+         report.profile.imported.lines_at(location).size() == report.profile.frames_at(location).size();
+}
+
+PprofMappings::PprofMappings(const Report& report)
+    : profile_(report.profile),
+      mappings_(profile_.imported.mappings),
+      by_module_(profile_.code.modules.size(), no_id<ImportedMappingId>) {
   add_recorded_modules();
   // These flags keep pprof from looking for the binary and replacing the names.
-  for (const LocationId id : profile.code.locations.ids()) {
-    const Location& location = profile.code.locations[id];
-    const GivenMappingId mapping = place(id).first;
-    const Frame& frame = profile.frames[location.frames.front()];
-    if (mapping == no_id<GivenMappingId> || location.is_as_given ||
-        profile.functions[frame.function].is_placeholder) {
+  for (const LocationId id : profile_.code.locations.ids()) {
+    const ImportedMappingId mapping = address_of(id).first;
+    const Frame& frame = profile_.frames[profile_.frames_at(id).front()];
+    if (mapping == no_id<ImportedMappingId> || has_imported_lines(report, id) ||
+        profile_.functions[frame.function].is_placeholder) {
       continue;
     }
-    GivenMapping::Detail& has = mappings_[mapping].has;
+    ImportedMapping::Detail& has = mappings_[mapping].has;
     has = {true, has.file_names || frame.file != no_id<SourceFileId>, has.line_numbers || frame.line != 0,
-           has.inlined_frames || location.frames.size() > 1};
+           has.inlined_frames || profile_.frames_at(id).size() > 1};
   }
 }
 
@@ -50,7 +54,7 @@ void PprofMappings::add_recorded_modules() {
   Table<ModuleId, std::pair<uint64_t, uint64_t>> spans(profile_.code.modules.size(), {UINT64_MAX, 0});
   for (const LocationId id : profile_.code.locations.ids()) {
     const Location& location = profile_.code.locations[id];
-    if (location.given != no_id<GivenLocationId>) continue;
+    if (profile_.imported.find(id) != nullptr) continue;
     auto& [first, end] = spans[profile_.code.module_of(id)];
     first = std::min(first, location.offset.value);
     end = std::max(end, location.offset.value + 1);
@@ -85,14 +89,12 @@ void PprofMappings::add_recorded_modules() {
   }
 }
 
-std::pair<GivenMappingId, uint64_t> PprofMappings::place(LocationId id) const {
+std::pair<ImportedMappingId, uint64_t> PprofMappings::address_of(LocationId id) const {
   const Location& location = profile_.code.locations[id];
-  if (location.given != no_id<GivenLocationId>) {
-    return {profile_.given.locations[location.given].mapping,
-            profile_.given.locations[location.given].address};
-  }
-  const GivenMappingId mapping = by_module_[profile_.code.module_of(id)];
-  if (mapping == no_id<GivenMappingId>) return {mapping, 0};
+  if (const ImportedLocation* imported = profile_.imported.find(id))
+    return {imported->mapping, imported->address};
+  const ImportedMappingId mapping = by_module_[profile_.code.module_of(id)];
+  if (mapping == no_id<ImportedMappingId>) return {mapping, 0};
   return {mapping, mappings_[mapping].start + location.offset.value - mappings_[mapping].offset};
 }
 

@@ -51,7 +51,7 @@ std::string write_source_listing(const Report& report) {
     for (const auto& [file_id, lines] : hits[id]) {
       const SourceText::File& file = sources.file(file_id, function.module);
       out += fmt::format("{}{}{}\n", text.cells({}), printable(report.profile.source_files[file_id].path),
-                         file.remark.empty() ? "" : " (" + file.remark + ")");
+                         file.note.empty() ? "" : " (" + file.note + ")");
       uint32_t previous = 0;
       for (const uint32_t line : sources.excerpt(function, file_id, lines)) {
         if (previous != 0 && previous + 1 != line && file.is_read()) out += text.cells({}) + "   ...\n";
@@ -61,7 +61,7 @@ std::string write_source_listing(const Report& report) {
       }
     }
     if (const Cost rest = costs.at(id, no_id<SourceFileId>, 0); rest.self != 0 || rest.inclusive != 0) {
-      out += text.cells(rest) + (report.background.base_title
+      out += text.cells(rest) + (report.header.base_title
                                      ? "(no line is known; different builds are compared by function)\n"
                                      : "(no line is known)\n");
     }

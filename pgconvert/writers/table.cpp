@@ -22,7 +22,7 @@ std::string write_table(const Report& report) {
   const ReportSettings& settings = report.settings;
   std::string out = join(describe_profile(report), "\n") + "\n\n";
   std::vector<FunctionId> functions = functions_by_cost(report, settings.top == 0 ? SIZE_MAX : settings.top);
-  const bool is_untouched = report.background.filters.empty() && report.background.selection.empty();
+  const bool is_untouched = !report.header.filters && !report.header.is_selection;
   if (profile.rows.empty()) {
     return out +
            (is_untouched ? explain_empty(profile.info, profile.stats, profile.threads.size())
@@ -30,7 +30,7 @@ std::string write_table(const Report& report) {
            "\n";
   }
   if (functions.empty()) {
-    return out + (report.background.base_title ? "no differences\n" : "all costs are 0\n");
+    return out + (report.header.base_title ? "no differences\n" : "all costs are 0\n");
   }
 
   const size_t hidden = settings.top == 0 ? 0 : functions.size() - std::min(settings.top, functions.size());

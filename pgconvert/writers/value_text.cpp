@@ -11,7 +11,7 @@ uint64_t magnitude(int64_t value) {
   return static_cast<uint64_t>(std::abs(value));
 }
 
-// `steps` has each unit with its size in the one before.
+// `steps` lists each unit with its size, measured in the previous unit.
 std::string in_best_unit(double amount, std::initializer_list<std::pair<const char*, double>> steps) {
   const char* unit = nullptr;
   for (const auto& [name, size] : steps) {
@@ -41,10 +41,10 @@ std::string format_amount(uint64_t count, std::string_view unit) {
 
 ValueText::ValueText(const Report& report)
     : type_(report.profile.value_types[report.settings.value]),
-      reference_(magnitude(report.background.reference[report.settings.value])),
-      is_signed_(report.background.base_title.has_value()),
+      reference_(magnitude(report.header.reference[report.settings.value])),
+      is_signed_(report.header.base_title.has_value()),
       is_flat_(report.settings.is_flat),
-      width_(std::max<size_t>({amount(report.background.reference[report.settings.value]).size() + 1,
+      width_(std::max<size_t>({amount(report.header.reference[report.settings.value]).size() + 1,
                                amount(report.tree().total[report.settings.value]).size() + 1, 11})) {}
 
 std::string ValueText::amount(int64_t value) const {
@@ -70,25 +70,26 @@ std::string ValueText::headings() const {
 
 std::vector<std::string> describe_profile(const Report& report) {
   const Profile& profile = report.profile;
-  const Background& background = report.background;
+  const ReportHeader& header = report.header;
   const ValueType& type = profile.value_types[report.settings.value];
-  const int64_t reference = background.reference[report.settings.value];
+  const int64_t reference = header.reference[report.settings.value];
   const int64_t total = report.tree().total[report.settings.value];
   const ValueText text(report);
   const std::string change = fmt::format("{} ({})", text.amount(total), text.share(total));
-  std::vector<std::string> lines{background.title};
-  if (background.base_title) {
-    lines.push_back(fmt::format("compared with {}, where {} was {}{}", *background.base_title, type.name,
-                                format_amount(magnitude(background.base_total), type.unit),
-                                background.filters.empty() ? ": " + change : ""));
+  std::vector<std::string> lines{header.title};
+  if (header.base_title) {
+    lines.push_back(fmt::format("compared with {}, where {} was {}{}", *header.base_title, type.name,
+                                format_amount(magnitude(header.base_total), type.unit),
+                                !header.filters ? ": " + change : ""));
   } else {
     const std::string events = profile.info.event_names();
     const std::string samples =
-        format_count(background.counts.recorded(), "sample") + (events.empty() ? "" : " of " + events) + "; ";
-    lines.push_back(fmt::format("{}total {}: {}", profile.find_value("samples") ? samples : "", type.name,
-                                text.amount(background.filters.empty() ? total : reference)));
+        format_count(header.counts.recorded(), "sample") + (events.empty() ? "" : " of " + events) + "; ";
+    lines.push_back(fmt::format("{}total {}: {}", profile.find_value(ValueRole::sample_count) ? samples : "",
+                                type.name, text.amount(!header.filters ? total : reference)));
   }
-  if (!background.filters.empty()) lines.push_back(fmt::format("with {}: {}", background.filters, change));
+  if (header.filters) lines.push_back(fmt::format("with {}: {}", *header.filters, change));
+  for (const std::string& note : header.notes) lines.push_back("note: " + note);
   for (std::string& line : lines) line = printable(line);
   return lines;
 }

@@ -8,7 +8,7 @@
 
 namespace profgrind {
 
-// The chosen value of a report. In a comparison, numbers have signs.
+// Formats the value that a report shows. In a comparison, numbers have signs.
 class ValueText {
  public:
   explicit ValueText(const Report& report);
@@ -32,7 +32,7 @@ class ValueText {
   size_t width_;
 };
 
-// What was profiled, and its total.
+// The lines that open a report: what was profiled, its total, and what limits it.
 std::vector<std::string> describe_profile(const Report& report);
 
 }  // namespace profgrind

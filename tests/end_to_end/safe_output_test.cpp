@@ -1,4 +1,5 @@
 // Converting destroys no file, and its outputs hold nothing that the user has left out.
+#include "base/text.h"
 #include "tests/support/fixtures.h"
 
 namespace profgrind::testing {
@@ -51,6 +52,50 @@ TEST_F(SafeOutput, AnEndingOfAnotherFormatNeedsAFormatOption) {
   }
   expect_failure("pgconvert in --list main new.c", 2, "give -f");
   check("pgconvert in callgrind.out.123");
+}
+
+class SharedOutput : public LiveTest {
+ protected:
+  // All formats in one text, with pprof unpacked.
+  std::string all_outputs(const std::string& arguments) const {
+    return check("for f in " + join(formats, " ") + "; do pgconvert -f $f " + arguments +
+                 " | gzip -dcf; done");
+  }
+};
+
+TEST_F(SharedOutput, HoldsNothingOfWhatWasFilteredOut) {
+  check(
+      "cp \"$PROGRAMS/spin.h\" . && for n in public private; do cp \"$PROGRAMS/named_work.c\" ${n}_file.c && "
+      "gcc -O2 -g -DWORK=${n}_work ${n}_file.c -o ${n}_app; done");
+  record("sh -c './private_app private_word; ./public_app; true'");
+  check("pgconvert r.pgdata r.pb.gz");
+  for (const std::string input : {"r.pgdata", "r.pb.gz"}) {
+    const std::string everything = all_outputs(input);
+    for (const char* name : {"private_app", "private_work", "private_file.c", "private_word"}) {
+      ASSERT_TRUE(everything.find(name) != std::string::npos) << name;
+    }
+    for (const char* filter : {" --process public_app", " --thread public_app",
+                               " --focus public_work --no-arguments", " --ignore 'p.ivate' --no-arguments"}) {
+      const std::string outputs = all_outputs(input + filter);
+      EXPECT_TRUE(outputs.find("public_work") != std::string::npos) << input << filter;
+      EXPECT_TRUE(outputs.find("private_") == std::string::npos) << input << filter;
+    }
+  }
+}
+
+TEST_F(SafeOutput, CredentialsInAnImportedProfileAreMasked) {
+  using namespace std::string_literals;
+  // A value type, a comment, and the strings.
+  write("in.pb", "\x0a\x00\x68\x01\x32\x00\x32\x18./app --password=hunter2"s);
+  EXPECT_THAT(check("pgconvert in.pb -f pprof | gunzip"), HasSubstr("./app --password=***"));
+  EXPECT_THAT(check("pgconvert in.pb -f pprof --no-arguments | gunzip"), Not(HasSubstr("password")));
+}
+
+TEST_F(SharedOutput, StatesWhatLimitsTheRecording) {
+  record("--no-kernel sh -c 'i=0; while [ $i -lt 50000 ]; do i=$((i + 1)); done'");
+  for (const std::string format : {"callgrind", "pprof", "text", "dot", "html"}) {
+    check("pgconvert r.pgdata -f " + format + " | gzip -dcf | grep -ac 'in the kernel.* left out'");
+  }
 }
 
 }  // namespace

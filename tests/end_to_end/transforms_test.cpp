@@ -79,11 +79,29 @@ TEST_F(Transforms, APatternThatIsAShownNameMeansThatName) {
 TEST_F(Transforms, ValuesAreMatchedByNameOrTheMismatchIsNamed) {
   write("a", "samples/count cpu/nanoseconds\nf 1 10\n");
   write("b", "cpu/nanoseconds samples/count\nf 20 2\n");
-  write("c", "f 4\n");
+  write("c", "samples/count\nf 4\n");
   EXPECT_EQ(check("pgconvert a --add b --all-values"), "samples/count cpu/nanoseconds\nf 3 30\n");
   expect_failure("pgconvert a --add c", 1,
                  "a has samples/count and cpu/nanoseconds, but c has samples/count; '--value samples'");
   EXPECT_EQ(check("pgconvert a --add b --add c --value samples -f folded"), "f 7\n");
+}
+
+TEST_F(Transforms, OurFoldedOutputIsNotMistakenForSampleCounts) {
+  write("in", "samples/count cpu/nanoseconds\nmain;f 30 30000000\nmain 10 10000000\n");
+  check("pgconvert in time.folded && pgconvert in count.folded --value samples");
+  for (const std::string files : {"in --base time.folded", "time.folded --base in"}) {
+    expect_failure("pgconvert " + files, 1, "'--value cpu'");
+    expect_failure("pgconvert --value samples " + files, 1, "time.folded has no header");
+    EXPECT_THAT(folded("--value cpu " + files).values, IsEmpty());
+  }
+  EXPECT_THAT(folded("in --base count.folded --value samples").values, IsEmpty());
+  EXPECT_THAT(folded("in --base in --base in --base in").values, IsEmpty());
+}
+
+TEST_F(Transforms, CyclesAreBrokenByTheShownValue) {
+  write("in", "x/count y/count\nmain;a;b 9 1\nmain;b;a 1 9\n");
+  EXPECT_THAT(check("pgconvert in --value x"), AllOf(HasSubstr("a'callee"), Not(HasSubstr("b'callee"))));
+  EXPECT_THAT(check("pgconvert in --value y"), AllOf(HasSubstr("b'callee"), Not(HasSubstr("a'callee"))));
 }
 
 TEST_F(Transforms, ADifferenceDropsZeroStacksAndKeepsOtherValuesOnRequest) {
@@ -204,7 +222,7 @@ THREADED_TEST(RecordedTransforms, TheFunctionThatGotSlowerComesFirstAfterARebuil
       "gcc -O2 -g \"$PROGRAMS/two_builds.c\" -o program && pgcollect old.pgdata ./program && gcc -O2 -g "
       "-DSLOWER \"$PROGRAMS/two_builds.c\" -o program");
   record("./program");
-  EXPECT_THAT(lines_of(check("pgconvert r.pgdata --base old.pgdata -f text")).at(4),
+  EXPECT_THAT(lines_of(check("pgconvert r.pgdata --base old.pgdata -f text | sed '1,/^$/d'")).at(1),
               MatchesRegex(" +\\+.* program +parse"));
   Values increases;
   for (const CallgrindFile::Row& row : callgrind("--base old.pgdata").rows) {

@@ -40,7 +40,8 @@ void convert(std::string_view bytes, std::vector<std::string> words) {
   FileSearch search(options.symbolize.search, console);
   Profile profile = load(options, search, console);
   symbolize(profile, options.symbolize, search, console);
-  write_report(profile, transform(profile, options, console), options, search, console);
+  const ReportHeader header = prepare(profile, options, console);
+  write_report(std::move(profile), header, options, search, console);
 }
 
 // With options that depend on the size of the input.

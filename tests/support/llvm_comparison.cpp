@@ -67,8 +67,7 @@ Comparison compare_with_llvm(const Workspace& workspace, const std::string& bina
   Comparison comparison;
   std::string_view rest = answers;
   for (size_t i = 0; i < count; ++i) {
-    const Frames& frames =
-        profile.code.locations[profile.code.stacks[replay.samples[i].stack].location].frames;
+    const Frames& frames = profile.frames_at(profile.code.stacks[replay.samples[i].stack].location);
     std::vector<std::string> ours;
     for (const FrameId id : frames) {
       const Frame& frame = profile.frames[id];

@@ -82,9 +82,9 @@ Report report_of(Profile& profile, size_t value, Detail detail) {
   symbolize_quietly(profile, symbolizing);
   ReportSettings settings;
   settings.value = value;
-  Background background;
-  background.reference = reference_totals(profile);
-  return {profile, settings, background, Console("test", true)};
+  ReportHeader header;
+  header.reference = reference_totals(profile);
+  return {profile, settings, header, Console("test", true)};
 }
 
 }  // namespace profgrind::testing

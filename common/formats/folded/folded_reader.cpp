@@ -55,6 +55,7 @@ class FoldedReader {
     if (profile_.value_types.empty()) {
       profile_.value_types = parse_header(line);
       if (!profile_.value_types.empty()) return;
+      profile_.has_unnamed_value = true;
       profile_.value_types = {value_type_of(ValueRole::sample_count)};
     }
     values_.resize(profile_.value_types.size());
@@ -101,7 +102,8 @@ class FoldedReader {
   LocationId location_of(std::string_view name) {
     if (name.empty()) name = "[unknown]";
     if (const auto found = locations_.find(name); found != locations_.end()) return found->second;
-    const GivenFunctionId function = profile_.given.functions.add({names_.emplace_back(checked_name(name))});
+    const ImportedFunctionId function =
+        profile_.imported.functions.add({names_.emplace_back(checked_name(name))});
     return locations_[names_.back()] = builder_.add_location({.lines = {{function}}});
   }
 

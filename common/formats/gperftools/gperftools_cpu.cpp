@@ -52,13 +52,13 @@ ProfileContents read_gperftools_cpu(std::string_view bytes, uint64_t modified) {
   profile.info.format = FileFormat::gperftools;
   profile.value_types = {value_type_of(ValueRole::sample_count), value_type_of(ValueRole::cpu_time)};
   profile.default_value = 1;
-  profile.given.notes.period_type = profile.value_types.back();
+  profile.imported.header.period_type = profile.value_types.back();
 
   WordReader in(bytes);
   std::array<uint64_t, 5> header{};
   for (uint64_t& word : header) word = in.next();
   if (header[4] != 0) throw Unsupported("Java's variant of the CPU profile is not supported");
-  if (__builtin_mul_overflow(header[3], 1000, &profile.given.notes.period)) {
+  if (__builtin_mul_overflow(header[3], 1000, &profile.imported.header.period)) {
     throw Error("the period is out of range");
   }
 
@@ -69,7 +69,7 @@ ProfileContents read_gperftools_cpu(std::string_view bytes, uint64_t modified) {
   try {
     do {
       position = bytes.size() - in.rest().size();
-    } while (read_sample(in, profile.given.notes.period, addresses, stacks));
+    } while (read_sample(in, profile.imported.header.period, addresses, stacks));
     for (std::string_view map = in.rest(); !map.empty();) stacks.add_map_line(take_until(map, '\n'));
   } catch (const Error& error) {
     damage = describe_damage(position, error);

@@ -50,7 +50,7 @@ void AddressStacks::add_map_line(std::string_view line) {
        found.inode});
 }
 
-const GivenMapping* AddressStacks::mapping_at(uint64_t address) const {
+const ImportedMapping* AddressStacks::mapping_at(uint64_t address) const {
   for (const auto& [mapping, inode] : mappings_) {
     if (mapping.start <= address && address < mapping.limit) return &mapping;
   }
@@ -63,7 +63,7 @@ const GivenMapping* AddressStacks::mapping_at(uint64_t address) const {
 bool AddressStacks::has_signal_frames() const {
   if (rows_.empty() || !rows_.front().starts_exactly || rows_.front().depth < 2) return false;
   const uint64_t second = addresses_[1];
-  const GivenMapping* library = mapping_at(second);
+  const ImportedMapping* library = mapping_at(second);
   if (library == nullptr || second % 16 != 0) return false;
   const std::string_view name = base_name(library->file);
   if (!name.starts_with("libpthread") && !name.starts_with("libc-") && !name.starts_with("libc.")) {
@@ -84,7 +84,7 @@ bool AddressStacks::has_signal_frames() const {
 
 void AddressStacks::build(Profile& profile, uint64_t modified) {
   ImportBuilder builder(profile, modified);
-  std::map<uint64_t, GivenMappingId> by_limit;
+  std::map<uint64_t, ImportedMappingId> by_limit;
   for (const auto& [mapping, inode] : mappings_) {
     by_limit[mapping.limit] = builder.add_mapping(mapping, inode);
   }
@@ -93,8 +93,8 @@ void AddressStacks::build(Profile& profile, uint64_t modified) {
     return find_or_make(locations, {address, is_call}, [&] {
       const auto found = by_limit.upper_bound(address);
       const bool is_mapped =
-          found != by_limit.end() && profile.given.mappings[found->second].start <= address;
-      return builder.add_location({is_mapped ? found->second : no_id<GivenMappingId>, address}, is_call);
+          found != by_limit.end() && profile.imported.mappings[found->second].start <= address;
+      return builder.add_location({is_mapped ? found->second : no_id<ImportedMappingId>, address}, is_call);
     });
   };
 

@@ -27,13 +27,13 @@ class AddressStacks {
     int64_t block_size;
   };
 
-  const GivenMapping* mapping_at(uint64_t address) const;
+  const ImportedMapping* mapping_at(uint64_t address) const;
   bool has_signal_frames() const;
 
   std::vector<Row> rows_;
   std::vector<uint64_t> addresses_;
   std::vector<int64_t> values_;
-  std::vector<std::pair<GivenMapping, uint64_t>> mappings_;  // with their inodes
+  std::vector<std::pair<ImportedMapping, uint64_t>> mappings_;  // with their inodes
   std::map<std::string, std::string, std::less<>> variables_;
 };
 

@@ -71,9 +71,9 @@ class TextReader {
     const std::string_view tag = take_until(line, '/');
     const int64_t rate = parse_integer(line).value_or(0);
     if (tag == "heap_v2" || tag == "heapz_v2" || tag == "heap") {
-      profile_.given.notes.period = tag == "heap" ? rate / 2 : rate;
+      profile_.imported.header.period = tag == "heap" ? rate / 2 : rate;
     } else if (tag == "heapprofile" || tag.starts_with("growth") || tag.starts_with("fragmentation")) {
-      profile_.given.notes.period = 1;
+      profile_.imported.header.period = 1;
     } else {
       throw Unsupported("heap profiles of the kind '{}' are not supported", tag);
     }
@@ -87,8 +87,8 @@ class TextReader {
                               {"inuse_objects", "count"},
                               {"inuse_space", "bytes"}};
     }
-    profile_.given.notes.period_type = {"space", "bytes"};
-    profile_.given.notes.drop_frames = allocator_frames;
+    profile_.imported.header.period_type = {"space", "bytes"};
+    profile_.imported.header.drop_frames = allocator_frames;
   }
 
   void read_heap_row(std::string_view line) {
@@ -101,7 +101,7 @@ class TextReader {
       if (count < 0 || size < 0) throw Error("a count is negative");
       if (count != 0) block_size = size / count;
       // A block was sampled with a chance that grows with its size.
-      const auto rate = static_cast<double>(profile_.given.notes.period);
+      const auto rate = static_cast<double>(profile_.imported.header.period);
       const bool is_sampled = rate > 1 && count != 0 && size != 0;
       const double scale =
           is_sampled ? 1 / (1 - std::exp(-static_cast<double>(size) / static_cast<double>(count) / rate)) : 1;
@@ -116,9 +116,9 @@ class TextReader {
 
   void start_contention() {
     profile_.value_types = {{"contentions", "count"}, {"delay", "nanoseconds"}};
-    profile_.given.notes.period_type = profile_.value_types.front();
-    profile_.given.notes.period = 1;
-    profile_.given.notes.drop_frames = lock_frames;
+    profile_.imported.header.period_type = profile_.value_types.front();
+    profile_.imported.header.period = 1;
+    profile_.imported.header.drop_frames = lock_frames;
   }
 
   void read_setting(std::string_view line) {
@@ -126,7 +126,7 @@ class TextReader {
     const std::optional<int64_t> value = parse_integer(trim(line));
     if (!value || *value < 0) throw Unsupported("the setting '{} = {}' is not supported", key, trim(line));
     if (key == "cycles/second") cycles_per_second_ = *value;
-    if (key == "sampling period") profile_.given.notes.period = *value;
+    if (key == "sampling period") profile_.imported.header.period = *value;
     if (key == "ms since reset") profile_.stats.duration = static_cast<uint64_t>(*value) * 1'000'000;
     if (key == "discarded samples") profile_.stats.lost_samples = static_cast<uint64_t>(*value);
   }
@@ -134,7 +134,7 @@ class TextReader {
   void read_contention_row(std::string_view line) {
     const auto [cycles, count] = take_numbers<2>(line);
     if (cycles_per_second_ == 0) throw Error("'cycles/second' must come first, or the delays have no unit");
-    const auto period = static_cast<double>(std::max<int64_t>(profile_.given.notes.period, 1));
+    const auto period = static_cast<double>(std::max<int64_t>(profile_.imported.header.period, 1));
     const double delay =
         static_cast<double>(cycles) * period / (static_cast<double>(cycles_per_second_) / 1e9);
     stacks_.add(addresses_of(line), false,

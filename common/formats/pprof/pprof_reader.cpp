@@ -127,11 +127,11 @@ class PprofReader {
     for (const std::string_view part : parts(ProfileField::mapping)) {
       read_mapping(Message<MappingField>(part));
     }
-    profile_.given.functions.reserve(parts(ProfileField::function).size());
+    profile_.imported.functions.reserve(parts(ProfileField::function).size());
     for (const std::string_view part : parts(ProfileField::function)) {
       read_function(Message<FunctionField>(part));
     }
-    profile_.given.locations.reserve(parts(ProfileField::location).size());
+    profile_.imported.locations.reserve(parts(ProfileField::location).size());
     profile_.code.locations.reserve(parts(ProfileField::location).size());
     for (const std::string_view part : parts(ProfileField::location)) read_location(part);
     size_t sample_bytes = 0;
@@ -174,16 +174,16 @@ class PprofReader {
     profile_.info.start_time = top_[ProfileField::time_nanos];
     profile_.stats.duration = top_[ProfileField::duration_nanos];
 
-    GivenNotes& notes = profile_.given.notes;
-    notes.names_default_value = !default_name.empty();
+    ImportedHeader& header = profile_.imported.header;
+    header.names_default_value = !default_name.empty();
     for (const std::string_view part : parts(ProfileField::period_type)) {
-      notes.period_type = read_value_type(part);
+      header.period_type = read_value_type(part);
     }
-    notes.period = top_.signed_at(ProfileField::period);
-    for (const uint64_t comment : comments_.numbers) notes.comments.push_back(text(comment));
-    notes.documentation = text(top_[ProfileField::doc_url]);
-    notes.drop_frames = text(top_[ProfileField::drop_frames]);
-    notes.keep_frames = text(top_[ProfileField::keep_frames]);
+    header.period = top_.signed_at(ProfileField::period);
+    for (const uint64_t comment : comments_.numbers) header.comments.push_back(text(comment));
+    header.documentation = text(top_[ProfileField::doc_url]);
+    header.drop_frames = text(top_[ProfileField::drop_frames]);
+    header.keep_frames = text(top_[ProfileField::keep_frames]);
   }
 
   void read_mapping(const Message<MappingField>& in) {
@@ -199,12 +199,12 @@ class PprofReader {
 
   void read_function(const Message<FunctionField>& in) {
     using enum FunctionField;
-    functions_.add(in[id], profile_.given.functions.add({text(in[name]), text(in[system_name]),
-                                                         text(in[filename]), in.signed_at(start_line)}));
+    functions_.add(in[id], profile_.imported.functions.add({text(in[name]), text(in[system_name]),
+                                                            text(in[filename]), in.signed_at(start_line)}));
   }
 
   void read_location(std::string_view bytes) {
-    GivenLocation location;
+    ImportedLocation location;
     const Message<LocationField> in(bytes, [&](LocationField field, std::string_view part) {
       if (field != LocationField::line) return;
       const Message<LineField> line(part);
@@ -268,8 +268,8 @@ class PprofReader {
   ImportBuilder builder_;
   size_t copied_ = 0;
   size_t line_count_ = 0;
-  IdMap<GivenMappingId> mappings_{"mapping"};
-  IdMap<GivenFunctionId> functions_{"function"};
+  IdMap<ImportedMappingId> mappings_{"mapping"};
+  IdMap<ImportedFunctionId> functions_{"function"};
   IdMap<LocationId> locations_{"location"};
   Repeated<uint64_t> frames_{deepest_stack, "frames in a stack"};
   Repeated<int64_t> values_{most_value_types, "values"};

@@ -1,0 +1,24 @@
+// Makes profiles comparable that differ in how they measured time in the kernel.
+#pragma once
+
+#include "model/profile.h"
+
+namespace profgrind {
+
+class KernelTimeMatcher {
+ public:
+  // Call it for each profile before that is merged.
+  void inspect(const Profile& profile);
+
+  // If some profile left the kernel out, removes that time from the sum. If some profile has it only as a
+  // root, moves it there from under the calling stacks. Either is stated in the sum's remarks. Waits stay as
+  // they are.
+  void match(Profile& sum) const;
+
+ private:
+  bool has_user_only_ = false;
+  bool has_root_ = false;
+  bool has_stacks_ = false;
+};
+
+}  // namespace profgrind

@@ -1,0 +1,19 @@
+// Removes from a profile what the user has left out, so that no writer can put it into an output.
+#pragma once
+
+#include "model/profile.h"
+
+namespace profgrind {
+
+// Drops every stack, function, file, object, mapping, thread and process that no row refers to. The profile
+// must be symbolized. What stays keeps its order.
+void drop_unreferenced(Profile& profile);
+
+// For a profile from which processes or threads were selected. Unless the recorded command is still among
+// them, it gives way to the command of the process that is left, if that is known.
+void drop_other_commands(Profile& profile);
+
+// Keeps only the program of each command.
+void drop_arguments(Profile& profile);
+
+}  // namespace profgrind

@@ -148,7 +148,13 @@ ReportHeader prepare(Profile& profile, const ConvertOptions& options, const Cons
 
 Profile write_report(Profile profile, ReportHeader header, const ConvertOptions& options, FileSearch& search,
                      const Console& console) {
-  profile = apply_view(std::move(profile), options.view, console);
+  View view = options.view;
+  // Working out the names with their suffixes takes time, so it is done only if a pattern has a suffix.
+  const auto has_suffix = [](const NameQuery& query) { return query.text().find(" [") != std::string::npos; };
+  if (has_suffix(view.filters.focus) || has_suffix(view.filters.ignore) || has_suffix(view.filters.hide)) {
+    view.filters.unique_names = Report(profile, {}, {}, console).names;
+  }
+  profile = apply_view(std::move(profile), view, console);
   if (options.format->needs.unsigned_values) split_by_sign(profile);
   ReportSettings settings = options.report;
   settings.value = profile.default_value;

@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "base/pattern.h"
 #include "model/short_name.h"
-#include "pgconvert/analysis/function_names.h"
 #include "pgconvert/transform/restack.h"
 
 namespace profgrind {
@@ -13,8 +12,8 @@ namespace {
 
 using FrameFlags = Table<FrameId, uint8_t>;
 
-FrameFlags match_frames(const Profile& profile, const NameQuery& query, const FunctionNames& unique_names,
-                        const Console& console) {
+FrameFlags match_frames(const Profile& profile, const NameQuery& query,
+                        const Table<FunctionId, std::string>& unique_names, const Console& console) {
   const auto [functions, files, modules, notes] =
       match_names(profile, query, MatchScope::functions_files_and_objects, unique_names);
   for (const std::string& note : notes) console.note(note);
@@ -75,16 +74,9 @@ Table<FunctionId, uint8_t> dropped_functions(const Profile& profile) {
 }  // namespace
 
 void filter_by_name(Profile& profile, const NameFilters& filters, const Console& console) {
-  // Working out names such as `main [cc1plus]` takes time, so it is done only if a pattern may be one.
-  FunctionNames unique_names;
-  for (const NameQuery* query : {&filters.focus, &filters.ignore, &filters.hide}) {
-    if (unique_names.size() != 0 || query->text().find(" [") == std::string::npos) continue;
-    const FrameTree tree(profile);
-    unique_names = name_functions(profile, [&]() -> const FrameTree& { return tree; });
-  }
   const auto apply = [&](const NameQuery& query, auto change) {
     if (query.patterns.empty() || profile.rows.empty()) return;
-    change(match_frames(profile, query, unique_names, console));
+    change(match_frames(profile, query, filters.unique_names, console));
     if (profile.rows.empty()) console.warn(query.text() + " leaves no samples");
   };
   apply(filters.focus, [&](const FrameFlags& flags) { keep_stacks(profile, flags, true); });

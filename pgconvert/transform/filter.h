@@ -12,6 +12,9 @@ struct NameFilters {
   NameQuery focus;   // keeps the samples with such a frame
   NameQuery ignore;  // drops them
   NameQuery hide;    // takes such frames out of the stacks
+
+  // The names that reports show, such as `main [cc1plus]`. They are needed only if a pattern may be one.
+  Table<FunctionId, std::string> unique_names = {};
 };
 
 void filter_by_name(Profile& profile, const NameFilters& filters, const Console& console);

@@ -50,7 +50,7 @@ TEST_F(CommandLine, TheTableHasSelfAndInclusiveCosts) {
   EXPECT_THAT(lines_of(table),
               Contains(::testing::MatchesRegex(" +0 +0.00% +" + std::to_string(stacks().through("even")) +
                                                " +[0-9.]+% +tree +even")));
-  EXPECT_THAT(lines_of(check("pgconvert r.pgdata -d symbol -f text --top 1")).at(4),
+  EXPECT_THAT(lines_of(check("pgconvert r.pgdata -d symbol -f text --top 1 | sed '1,/^$/d'")).at(1),
               ::testing::EndsWith("leaf"));
 }
 

@@ -17,8 +17,9 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string lower_case(std::string text) {
-  for (char& character : text)
+  for (char& character : text) {
     character = static_cast<char>(std::tolower(static_cast<unsigned char>(character)));
+  }
   return text;
 }
 
@@ -66,16 +67,18 @@ const OutputFormat& choose_format(const Arguments& arguments, const std::string&
   for (const OutputFormat& format : output_formats()) {
     for (const std::string& option : format.options) {
       if (!arguments.has(option)) continue;
-      if (!name.empty() && name != format.name)
+      if (!name.empty() && name != format.name) {
         throw UsageError("--{} is only for -f {}", option, format.name);
+      }
       name = format.name;
     }
     if (arguments.has(format.view_option)) views.push_back("--" + format.view_option);
   }
   if (!views.empty() && arguments.has("files")) views.emplace_back("--files");
   if (views.size() > 1) throw UsageError("{} exclude each other", list_in_words(views));
-  if (name.empty())
+  if (name.empty()) {
     name = arguments.has("top") || arguments.has("files") ? "text" : output_formats().front().name;
+  }
 
   const OutputFormat& format = *std::ranges::find_if(output_formats(), [&](const OutputFormat& row) {
     return row.name == name && (views.empty() || arguments.has(row.view_option));
@@ -94,17 +97,21 @@ void check_replaceable(const std::string& output, const OutputFormat& format,
                        const std::vector<std::string>& inputs) {
   std::error_code ignored;
   if (output == "-") return;
-  if (is_recording(detect_format(open_regular_file(output).read_at(0, detection_size))))
+  if (is_recording(detect_format(open_regular_file(output).read_at(0, detection_size)))) {
     throw UsageError("{} is a recording, and would be overwritten", output);
-  if (output.ends_with(".pgdata"))
+  }
+  if (output.ends_with(".pgdata")) {
     throw UsageError("only pgcollect writes .pgdata; to merge {}, use --add", output);
+  }
   for (const std::string& input : inputs) {
-    if (fs::equivalent(input, output, ignored))
+    if (fs::equivalent(input, output, ignored)) {
       throw UsageError("{} is an input, and would be overwritten", output);
+    }
   }
   // A descriptor that the shell has opened is written to, not replaced.
-  if (descriptor_named(output) || !fs::is_regular_file(output, ignored) || fs::is_empty(output, ignored))
+  if (descriptor_named(output) || !fs::is_regular_file(output, ignored) || fs::is_empty(output, ignored)) {
     return;
+  }
   if (is_program(output)) {
     throw UsageError("{} is a program, and would be overwritten; programs are found through the recording",
                      output);

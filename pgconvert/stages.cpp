@@ -39,10 +39,12 @@ Profile load_one(const std::string& path, const ConvertOptions& options, FileSea
   Profile profile = read_profile(path, console, {search.code_finder(), options.selection.time});
   const std::string prefix =
       options.inputs.size() + options.bases.size() > 1 ? name_of_input(path) + ": " : "";
-  if (profile.rows.empty() && !options.selection.time)
+  if (profile.rows.empty() && !options.selection.time) {
     console.warn(prefix + explain_empty(profile.info, profile.stats, profile.threads.size()));
-  for (const std::string& loss : describe_losses(profile.info, profile.stats))
+  }
+  for (const std::string& loss : describe_losses(profile.info, profile.stats)) {
     console.note(prefix + "while recording, " + loss);
+  }
   try {
     if (const std::optional<std::string> reason = select_samples(profile, options.selection)) {
       console.warn(prefix + *reason);
@@ -50,8 +52,9 @@ Profile load_one(const std::string& path, const ConvertOptions& options, FileSea
   } catch (const Error& error) {
     throw Error("{}: {}", name_of_input(path), error.what());
   }
-  if (!options.selection.processes.empty() || !options.selection.threads.empty())
+  if (!options.selection.processes.empty() || !options.selection.threads.empty()) {
     drop_other_commands(profile);
+  }
   if (!options.shows_arguments) drop_arguments(profile);
   return profile;
 }
@@ -138,8 +141,9 @@ ReportHeader prepare(Profile& profile, const ConvertOptions& options, const Cons
   join_parts(profile);
   header.has_matched_builds = profile.is_sum && match_builds(profile, console);
   // The format's readers can apply drop_frames only to stacks that are still as they were.
-  if (!options.format->needs.drop_frames_left || !options.view.keeps_stacks())
+  if (!options.format->needs.drop_frames_left || !options.view.keeps_stacks()) {
     apply_drop_frames(profile, console);
+  }
   if (!compare(profile, options)) header.base_title.reset();
   header.base_total = total_of_base(profile, profile.default_value);
   header.reference = reference_totals(profile);

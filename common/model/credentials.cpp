@@ -105,8 +105,9 @@ std::string mask_named_values(std::string_view word) {
     const bool is_json = word[sign] == ':' && word.substr(0, sign).ends_with('"');
     const size_t name_end = is_json ? sign - 1 : sign;
     size_t name_start = name_end;
-    while (name_start > 0 && is_name_character(static_cast<unsigned char>(word[name_start - 1])))
+    while (name_start > 0 && is_name_character(static_cast<unsigned char>(word[name_start - 1]))) {
       --name_start;
+    }
     const std::string_view name = word.substr(name_start, name_end - name_start);
     const bool starts_word = name_start == 0 && (result.empty() || result.ends_with('='));
     const bool is_header =

@@ -72,8 +72,9 @@ class Namer {
       if (members.size() > 1) tell_apart_within_module(members);
       if (module == profile_.functions[costliest].module) continue;
       const std::string& path = profile_.code.modules[module].path;
-      for (const FunctionId id : members)
+      for (const FunctionId id : members) {
         add_suffix(id, names_[id] == base_name(path) ? path : base_name(path));
+      }
     }
   }
 

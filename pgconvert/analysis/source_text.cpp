@@ -68,8 +68,9 @@ SourceText::File SourceText::read(const SourceFile& source, const Module& module
   // The C++ library's headers have no ending.
   const bool is_standard_header =
       !path.has_extension() && path.native().find("/include/c++/") != std::string::npos;
-  if (!has_source_ending(path) && !is_standard_header)
+  if (!has_source_ending(path) && !is_standard_header) {
     return {{}, "not read, as it has no source file's name"};
+  }
   const FileDescriptor file = open_regular_file(path);
   const struct stat status = file.status();
   const std::string text =

@@ -123,8 +123,9 @@ void merge(Profile& profile, const LocationsByModule& locations, Results& result
 
 void check_frame_count(const Profile& profile) {
   size_t longest = 0;
-  for (const SymbolizedLocation& location : profile.symbolized)
+  for (const SymbolizedLocation& location : profile.symbolized) {
     longest = std::max(longest, location.frames.size());
+  }
   if (longest * profile.code.stacks.size() <= most_frames) return;
   size_t count = 0;
   for (const StackNode& node : profile.code.stacks) count += profile.frames_at(node.location).size();

@@ -44,8 +44,9 @@ void average_runs(Profile& profile, size_t input_runs, size_t base_runs) {
   // Rounding errors are carried from row to row. In this order, a function's self cost and the total are both
   // off by at most 1.
   Table<StackId, FunctionId> leaves;
-  for (const StackNode& node : profile.code.stacks)
+  for (const StackNode& node : profile.code.stacks) {
     leaves.add(profile.frames[profile.frames_at(node.location).front()].function);
+  }
   std::vector<size_t> order(profile.rows.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](size_t row) { return leaves[profile.rows[row].stack]; });
@@ -55,8 +56,9 @@ void average_runs(Profile& profile, size_t input_runs, size_t base_runs) {
     for (const size_t row : order) {
       int64_t& cost = profile.values_of(row)[value];
       const auto sum = static_cast<long double>(cost);
-      if (cost != 0)
+      if (cost != 0) {
         cost = profile.rows[row].is_base ? base.round(sum / base_runs) : input.round(sum / input_runs);
+      }
     }
   }
 }

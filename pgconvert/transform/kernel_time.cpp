@@ -18,8 +18,9 @@ Table<StackId, Mode> modes_of_stacks(const Profile& profile) {
     const bool is_root = node.parent == no_id<StackId>;
     const PseudoFrame kind = kinds[node.location];
     Mode mode = is_root ? Mode::user : modes[node.parent];
-    if (mode == Mode::user && kind == PseudoFrame::kernel)
+    if (mode == Mode::user && kind == PseudoFrame::kernel) {
       mode = is_root ? Mode::kernel_root : Mode::kernel_under_stack;
+    }
     if (kind == PseudoFrame::unsampled || kind == PseudoFrame::lost) mode = Mode::unknown;
     modes.add(mode);
   }
@@ -30,8 +31,9 @@ Table<StackId, Mode> modes_of_stacks(const Profile& profile) {
 std::vector<int64_t> running_part(const Profile& profile, size_t row) {
   std::vector<int64_t> part(profile.values_of(row).begin(), profile.values_of(row).end());
   if (const std::optional<size_t> wait = profile.find_value(ValueRole::wait_time)) {
-    if (const std::optional<size_t> wall = profile.find_value(ValueRole::wall_time))
+    if (const std::optional<size_t> wall = profile.find_value(ValueRole::wall_time)) {
       part[*wall] -= part[*wait];
+    }
     part[*wait] = 0;
   }
   return part;

@@ -20,8 +20,9 @@ bool was_replaced(const Module& module, const MappingHints& hints) {
 std::vector<double> totals_of(const Profile& profile) {
   std::vector<double> totals(profile.value_types.size());
   for (size_t i = 0; i < profile.rows.size(); ++i) {
-    for (size_t value = 0; value < totals.size(); ++value)
+    for (size_t value = 0; value < totals.size(); ++value) {
       totals[value] += std::abs(static_cast<double>(profile.values_of(i)[value]));
+    }
   }
   return totals;
 }
@@ -73,8 +74,9 @@ void Merger::add(Profile profile, const std::string& name, bool is_base) {
   std::vector<int64_t> values(columns.size());
   for (size_t i = 0; i < profile.rows.size(); ++i) {
     for (size_t value = 0; value < columns.size(); ++value) {
-      if (const std::optional<size_t> column = columns[value])
+      if (const std::optional<size_t> column = columns[value]) {
         values[value] = profile.values_of(i)[*column] * (is_base ? -1 : 1);
+      }
     }
     const Row& row = profile.rows[i];
     rows_.add({.stack = stacks[row.stack],

@@ -16,13 +16,15 @@ std::vector<Id> compact(Table<Id, Entry>& table, ForEachReference for_each_refer
     if (id != no_id<Id>) new_ids[id] = id;
   });
   std::vector<Id> old_ids;
-  Table<Id, Entry> kept;
+  old_ids.reserve(table.size());
   for (const Id id : table.ids()) {
     if (new_ids[id] == no_id<Id>) continue;
-    new_ids[id] = kept.add(std::move(table[id]));
+    new_ids[id] = Id{static_cast<uint32_t>(old_ids.size())};
+    if (new_ids[id] != id) table[new_ids[id]] = std::move(table[id]);
     old_ids.push_back(id);
   }
-  table = std::move(kept);
+  if (old_ids.size() == table.size()) return old_ids;
+  table.resize(old_ids.size());
   for_each_reference([&](Id& id) { id = id == no_id<Id> ? id : new_ids[id]; });
   return old_ids;
 }
@@ -47,6 +49,7 @@ void drop_unreferenced_locations(Profile& profile) {
   const std::vector<LocationId> old_ids = compact(profile.code.locations, [&](auto visit) {
     for (StackNode& node : profile.code.stacks) visit(node.location);
   });
+  if (old_ids.size() == profile.symbolized.size()) return;
   auto symbolized = std::exchange(profile.symbolized, {});
   auto imported = std::exchange(profile.imported.locations, {});
   for (const LocationId old : old_ids) {
@@ -99,9 +102,9 @@ void drop_unreferenced(Profile& profile) {
     for (Thread& thread : profile.threads) visit(thread.process);
   });
   for (Process& process : profile.processes) {
-    const auto [found, end] = std::ranges::equal_range(old_ids, process.parent);
-    process.parent =
-        found == end ? no_id<ProcessId> : ProcessId{static_cast<uint32_t>(found - old_ids.begin())};
+    const auto found = std::ranges::lower_bound(old_ids, process.parent);
+    const bool is_kept = found != old_ids.end() && *found == process.parent;
+    process.parent = !is_kept ? no_id<ProcessId> : ProcessId{static_cast<uint32_t>(found - old_ids.begin())};
   }
 }
 
@@ -110,8 +113,9 @@ void drop_other_commands(Profile& profile) {
   std::set<ProcessId> kept;
   for (const Row& row : profile.rows) kept.insert(profile.threads[row.thread].process);
   if (std::ranges::any_of(kept,
-                          [&](ProcessId id) { return runs_command(profile.processes[id], profile.info); }))
+                          [&](ProcessId id) { return runs_command(profile.processes[id], profile.info); })) {
     return;
+  }
   const Process only = kept.size() == 1 ? profile.processes[*kept.begin()] : Process();
   profile.info.command = only.command;
   profile.info.pid = profile.info.pid == 0 ? 0 : only.pid;

@@ -108,8 +108,9 @@ std::string write_folded(const Report& report) {
 // The format has no signature. It is recognised by its numbers, and by the order in which stacks are written.
 bool is_folded_output(const ExistingFile& file) {
   std::string_view rest = file.is_whole ? file.head : file.head.substr(0, file.head.rfind('\n') + 1);
-  if (rest.empty())
+  if (rest.empty()) {
     return file.is_expected && std::ranges::count(file.head, ';') > 100;  // one very deep stack
+  }
   // A list such as "milk 2" looks the same as stacks of one frame.
   if (!rest.ends_with('\n') || (!file.is_expected && rest.find(';') == std::string_view::npos)) return false;
   size_t value_count = 1;

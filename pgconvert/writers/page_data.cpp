@@ -156,8 +156,9 @@ void encode_samples(const Profile& profile, const Table<StackId, uint32_t>& node
     const uint32_t node = index_of(sums.rows[i].stack);
     out.varint(node - std::exchange(previous, node));
     out.varint(index_of(sums.rows[i].thread));
-    for (const int64_t value : sums.values_of(i))
+    for (const int64_t value : sums.values_of(i)) {
       out.varint(static_cast<uint64_t>(std::abs(value)) << 1 | (value < 0 ? 1 : 0));
+    }
   }
 }
 
@@ -172,16 +173,18 @@ std::string describe_for_page(const Report& report) {
                       {"reference", report.header.reference[values.size()]}});
   }
   json threads = json::array();
-  for (const Thread& thread : profile.threads)
+  for (const Thread& thread : profile.threads) {
     threads.push_back(thread_name(profile.processes[thread.process], thread));
+  }
   json objects = json::array();
   for (const Module& module : profile.code.modules) objects.push_back(printable(base_name(module.path)));
   json functions = json::array();
   json pseudo_functions = json::array();
   for (const FunctionId id : profile.functions.ids()) {
     const Function& function = profile.functions[id];
-    if (function.pseudo != PseudoFrame::none || function.is_placeholder)
+    if (function.pseudo != PseudoFrame::none || function.is_placeholder) {
       pseudo_functions.push_back(index_of(id));
+    }
     const std::string& name = report.names[id];
     const std::string brief = name.find_first_of("(<") == std::string::npos ? name : shorten(name);
     functions.push_back({name, index_of(function.module), brief == name ? "" : brief});

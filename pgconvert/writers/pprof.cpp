@@ -148,16 +148,18 @@ class PprofWriter {
       return Row{.stack = first_nodes[distinct_ids[row.stack]], .thread = row.thread, .labels = row.labels};
     });
     for (size_t i = 0; i < sums.rows.size(); ++i) {
-      if (std::ranges::any_of(sums.values_of(i), [](int64_t value) { return value != 0; }))
+      if (std::ranges::any_of(sums.values_of(i), [](int64_t value) { return value != 0; })) {
         write_sample(sums.rows[i], sums.values_of(i));
+      }
     }
   }
 
   void write_sample(const Row& sample, std::span<const int64_t> values) {
     numbers_.clear();
     for (StackId stack = sample.stack; stack != no_id<StackId>; stack = profile_.code.stacks[stack].parent) {
-      if (const uint64_t id = location_id(profile_.code.stacks[stack].location); id != 0)
+      if (const uint64_t id = location_id(profile_.code.stacks[stack].location); id != 0) {
         numbers_.push_back(id);
+      }
     }
     const std::string& labels =
         find_or_make(labels_, {sample.thread, sample.labels}, [&] { return encode_labels(sample); });

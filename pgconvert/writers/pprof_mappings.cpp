@@ -91,8 +91,9 @@ void PprofMappings::add_recorded_modules() {
 
 std::pair<ImportedMappingId, uint64_t> PprofMappings::address_of(LocationId id) const {
   const Location& location = profile_.code.locations[id];
-  if (const ImportedLocation* imported = profile_.imported.find(id))
+  if (const ImportedLocation* imported = profile_.imported.find(id)) {
     return {imported->mapping, imported->address};
+  }
   const ImportedMappingId mapping = by_module_[profile_.code.module_of(id)];
   if (mapping == no_id<ImportedMappingId>) return {mapping, 0};
   return {mapping, mappings_[mapping].start + location.offset.value - mappings_[mapping].offset};

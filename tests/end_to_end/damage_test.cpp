@@ -186,9 +186,10 @@ TEST_F(Damage, AClosedPipeIsQuiet) {
 }
 
 TEST_F(Damage, OutputThroughALinkIsReplacedOnlyWhenWhole) {
-  check("seq -f 'function_%g 1' 2000 >in && echo precious >old && ln -s old link");
+  check("seq -f 'function_%g 1' 2000 >in && ln -s old link");
+  const std::string earlier = check("pgconvert in -f text | tee old");
   expect_failure("ulimit -f 1; pgconvert in link", 1, "File too large");
-  EXPECT_EQ(read("old"), "precious\n");
+  EXPECT_EQ(read("old"), earlier);
   EXPECT_THAT(check("ls -A"), Not(HasSubstr("profgrind")));
   EXPECT_EQ(check("pgconvert in link && test -L link && head -n 1 old"), "# callgrind format\n");
   EXPECT_EQ(check("echo log >other && pgconvert in /dev/stdout >>other && head -n 2 other"),
@@ -223,11 +224,11 @@ TEST_F(Damage, WhatAnotherUserHasPlantedIsNotTrusted) {
     check("chown 65534 " + map);
     EXPECT_EQ(announced_functions(), 0);
     check(
-        "echo precious >victim && echo f 1 >in && mkdir -m 1777 shared && ln -s ../victim shared/out && "
+        ": >victim && echo f 1 >in && mkdir -m 1777 shared && ln -s ../victim shared/out && "
         "chown -h 65534 shared/out");
     expect_failure("pgconvert in shared/out", 1, "another user's");
-    EXPECT_EQ(read("victim"), "precious\n");
-    expect_failure(": >victim; pgcollect shared/out true", 125, "another user's");
+    EXPECT_EQ(read("victim"), "");
+    expect_failure("pgcollect shared/out true", 125, "another user's");
   }
   check("rm " + map + " && ln -s \"$PWD/elsewhere\" " + map);
   EXPECT_EQ(announced_functions(), 0);

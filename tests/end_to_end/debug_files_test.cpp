@@ -131,7 +131,7 @@ TEST_F(DebugFiles, AfterARebuildTheStoredNamesAreUsedWithOneMessage) {
     EXPECT_THAT(
         lines_of(run("pgconvert r.pgdata").err),
         ElementsAre(AllOf(HasSubstr("lines are missing"), HasSubstr("rebuilt"), HasSubstr("--binary"))));
-    EXPECT_THAT(run("pgconvert r.pgdata --binary device/p").err, HasSubstr("device/p: not used"));
+    EXPECT_THAT(run("pgconvert r.pgdata --binary device/p").err, HasSubstr("device/p: ignored"));
     for (const CallgrindFile::Row& row : callgrind("-i").rows) EXPECT_EQ(row.instruction, 0);
   }
 }

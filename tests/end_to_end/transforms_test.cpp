@@ -191,7 +191,9 @@ THREADED_TEST(RecordedTransforms, ProcessesThreadsAndTimesDivideTheSamples) {
   }
   const Stacks one = stacks("-d symbol --process a_name_longer_than_the_kernel_keeps --by process");
   EXPECT_THAT(one.roots(), AllOf(SizeIs(2), Each(HasSubstr("[process a_name_longer_t "))));
-  EXPECT_THAT(callgrind("-d symbol --by thread").differences_from(by_thread), IsEmpty());
+  // Measured time, such as [unsampled], has no samples, so it is in the callgrind file but not in the counts.
+  const std::string sampled = "-d symbol --by thread --ignore '^\\[(unsampled|kernel|lost)'";
+  EXPECT_THAT(callgrind(sampled).differences_from(stacks(sampled)), IsEmpty());
   EXPECT_THAT(run("pgconvert r.pgdata --process nothing").err, HasSubstr("family ("));
 
   const std::string half = std::to_string(static_cast<double>(count("duration_ns")) / 2e9);

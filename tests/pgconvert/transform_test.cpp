@@ -108,8 +108,9 @@ TEST(Comparison, IsOfTheMeansOfTheTwoSides) {
 
 TEST(Comparison, AveragingLosesNoSmallCounts) {
   Rows rows;
-  for (int i = 0; i < 300; ++i)
+  for (int i = 0; i < 300; ++i) {
     rows.push_back({"caller" + std::to_string(i) + (i % 3 == 0 ? ";a" : ";b"), {1}});
+  }
   Profile sum = merged({profile_of({})}, {profile_of(rows)});
   average_runs(sum, 1, 4);
   Stacks stacks;

@@ -171,8 +171,9 @@ ProfileContents read_gperftools_text(Input& input) {
   TextReader reader(contents.profile);
   for_each_line(input, [&](std::string_view line) { reader.read_line(line); });
   reader.finish(input.modified());
-  if (const std::optional<std::string> missing = reader.describe_missing_rows())
+  if (const std::optional<std::string> missing = reader.describe_missing_rows()) {
     contents.warnings.push_back(*missing);
+  }
   contents.profile.default_value = contents.profile.value_types.size() - 1;
   return contents;
 }

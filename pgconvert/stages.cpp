@@ -36,9 +36,12 @@ size_t index_of_value(const Profile& profile, const std::optional<std::string>& 
 
 Profile load_one(const std::string& path, const ConvertOptions& options, FileSearch& search,
                  const Console& console) {
-  Profile profile = read_profile(path, console, {search.code_finder(), options.selection.time});
-  const std::string prefix =
-      options.inputs.size() + options.bases.size() > 1 ? name_of_input(path) + ": " : "";
+  const bool is_alone = options.inputs.size() + options.bases.size() == 1;
+  Profile profile = read_profile(path, console,
+                                 {.open_binary = search.code_finder(),
+                                  .time = options.selection.time,
+                                  .keeps_timeline = is_alone && options.format->needs.timeline});
+  const std::string prefix = is_alone ? "" : name_of_input(path) + ": ";
   if (profile.rows.empty() && !options.selection.time) {
     console.warn(prefix + explain_empty(profile.info, profile.stats, profile.threads.size()));
   }
@@ -87,6 +90,18 @@ ReportHeader describe(const Profile& profile, const ConvertOptions& options) {
   header.notes.insert(header.notes.end(), profile.remarks.begin(), profile.remarks.end());
   if (options.view.is_filtered()) header.filters = options.filters_text;
   return header;
+}
+
+std::shared_ptr<const Profile> copy_without_code(const Profile& profile) {
+  auto copy = std::make_shared<Profile>();
+  copy->info = profile.info;
+  copy->processes = profile.processes;
+  copy->threads = profile.threads;
+  copy->value_types = profile.value_types;
+  copy->rows = profile.rows;
+  copy->values = profile.values;
+  copy->timeline = profile.timeline;
+  return copy;
 }
 
 // False if the value that is shown is left out of the comparison.
@@ -147,6 +162,7 @@ ReportHeader prepare(Profile& profile, const ConvertOptions& options, const Cons
   if (!compare(profile, options)) header.base_title.reset();
   header.base_total = total_of_base(profile, profile.default_value);
   header.reference = reference_totals(profile);
+  if (header.filters && options.format->needs.unfiltered_rows) header.unfiltered = copy_without_code(profile);
   return header;
 }
 

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
+#include <set>
+#include <string>
 #include <string_view>
 
 #include "cli/progress.h"
@@ -19,11 +22,21 @@ class Console {
   void note(std::string_view message) const;
   // Failures and missing data, which are always shown.
   void warn(std::string_view message) const;
+  // What this console and its copies have warned of, for a report that is read away from the terminal.
+  std::set<std::string> warnings() const;
 
  private:
+  struct WarningLog {
+    std::mutex mutex;
+    std::set<std::string> messages;
+  };
+
+  void print(std::string_view message) const;
+
   std::string_view program_;
   bool quiet_;
   std::shared_ptr<Progress> progress_;
+  std::shared_ptr<WarningLog> log_ = std::make_shared<WarningLog>();
 };
 
 }  // namespace profgrind

@@ -41,6 +41,7 @@ ProfileContents sum_recording(const ReadSettings& settings, size_t expected_stac
   Recording recording;
   recording.code.stacks.reserve(expected_stacks);
   SampleAggregator sums(recording, settings.time, expected_stacks);
+  if (settings.keeps_timeline) sums.keep_timeline();
   ProfileContents contents;
   if (const std::string damage = read(recording, sums); !damage.empty()) {
     contents.warnings.push_back(describe_kept(damage, sums.is_empty(), sums.sample_count()));

@@ -17,6 +17,7 @@ struct ReadSettings {
   std::optional<TimeRange> time = std::nullopt;   // the part of a recording to read
   bool overview_is_enough = false;
   std::string directory = {};  // the one that the input lies in, if that was given in its place
+  bool keeps_timeline = false;
 };
 
 struct ProfileContents {

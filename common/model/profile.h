@@ -12,6 +12,7 @@
 #include "base/small_vector.h"
 #include "model/imported.h"
 #include "model/recording.h"
+#include "model/timeline.h"
 
 namespace profgrind {
 
@@ -86,7 +87,8 @@ struct Profile {
   std::vector<ValueType> value_types;
   size_t default_value = 0;
   std::vector<Row> rows;
-  std::vector<int64_t> values;  // one for each sample and value type
+  std::vector<int64_t> values;       // one for each sample and value type
+  std::optional<Timeline> timeline;  // only of a single recording, and only if it was asked for
 
   // Filled by symbolizing:
   Table<SourceFileId, SourceFile> source_files;
@@ -118,11 +120,14 @@ struct Profile {
   template <class Keep>
   void keep_rows(Keep keep) {
     size_t kept = 0;
+    std::vector<uint32_t> new_rows(timeline ? rows.size() : 0, Timeline::dropped_row);
     for (size_t i = 0; i < rows.size(); ++i) {
       if (!keep(rows[i], values_of(i))) continue;
       if (kept != i) std::ranges::copy(values_of(i), values_of(kept).begin());
+      if (timeline) new_rows[i] = static_cast<uint32_t>(kept);
       rows[kept++] = rows[i];
     }
+    if (timeline && kept != rows.size()) timeline->renumber(new_rows);
     rows.resize(kept);
     values.resize(kept * value_types.size());
   }

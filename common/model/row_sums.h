@@ -15,6 +15,13 @@ class RowSums {
   // Each row has `width` values.
   explicit RowSums(size_t width) : width_(width) {}
 
+  // Adds the row if it is new. Most stacks have one row, which is found without hashing.
+  uint32_t index_for(const Row& key) {
+    if (index_of(key.stack) >= first_rows_.size()) first_rows_.resize(index_of(key.stack) + 1024, no_row);
+    uint32_t& first = first_rows_[key.stack];
+    if (first == no_row) return first = append(key);
+    return rows[first] == key ? first : later_index_for(key);
+  }
   // The values of the row with this key, which start at 0. They stay valid until the next call.
   std::span<int64_t> operator[](const Row& key) { return values_of(index_for(key)); }
   // Throws Error if a sum overflows.
@@ -31,13 +38,6 @@ class RowSums {
  private:
   static constexpr uint32_t no_row = UINT32_MAX;
 
-  // Most stacks have one row, which is found without hashing.
-  uint32_t index_for(const Row& key) {
-    if (index_of(key.stack) >= first_rows_.size()) first_rows_.resize(index_of(key.stack) + 1024, no_row);
-    uint32_t& first = first_rows_[key.stack];
-    if (first == no_row) return first = append(key);
-    return rows[first] == key ? first : later_index_for(key);
-  }
   uint32_t later_index_for(const Row& key);
   uint32_t append(const Row& key);
 

@@ -12,6 +12,17 @@ int64_t weight_before(const Sample& span, uint64_t time) {
   return static_cast<int64_t>(static_cast<__int128>(span.weight) * part / span.length);
 }
 
+uint64_t end_of(const Sample& sample) {
+  return sample.time + std::min(std::max<uint64_t>(sample.length, 1), UINT64_MAX - sample.time);
+}
+
+TimeRange range_of(const Timeline& timeline, uint64_t duration, std::optional<TimeRange> chosen) {
+  uint64_t end = std::max<uint64_t>(duration, 1);
+  for (const TimedSample& timed : timeline.samples) end = std::max(end, end_of(timed.sample));
+  if (!chosen) return {0, end};
+  return {chosen->start, std::clamp(end, chosen->start + 1, chosen->end)};
+}
+
 }  // namespace
 
 SampleAggregator::Totals& SampleAggregator::totals() {
@@ -44,20 +55,30 @@ void SampleAggregator::add_to_row(Sample sample) {
   if (range_ && sample.is_span()) {
     sample.weight = weight_before(sample, range_->end) - weight_before(sample, range_->start);
     if (sample.weight == 0) return;
+    const uint64_t end = std::min(end_of(sample), range_->end);
+    sample.time = std::max(sample.time, range_->start);
+    sample.length = end - sample.time;
   } else if (range_ && !range_->contains(sample.time)) {
     return;
   }
   auto& [values, sums] = totals();
-  values.add(sample, sums[{sample.stack, sample.thread, sample.end}]);
+  const uint32_t row = sums.index_for({sample.stack, sample.thread, sample.end});
+  values.add(sample, sums.values_of(row));
+  if (timeline_) timeline_->samples.push_back({sample, row});
 }
 
 Profile SampleAggregator::finish() {
   auto& [values, sums] = totals();
   if (has_generated_code()) name_generated_code(recording_, held_);
   for (const Sample& sample : std::exchange(held_, {})) add_to_row(sample);
-  sums.sort_by_stack();
 
   Profile profile;
+  if (timeline_ && recording_.info.has_times) {
+    timeline_->range = range_of(*timeline_, recording_.stats.duration, range_);
+    profile.timeline = std::move(timeline_);
+  } else {
+    sums.sort_by_stack();
+  }
   profile.info = std::move(recording_.info);
   profile.stats = std::move(recording_.stats);
   profile.code = std::move(recording_.code);

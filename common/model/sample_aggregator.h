@@ -17,6 +17,9 @@ class SampleAggregator final : public SampleSink {
                             size_t expected_rows = 0)
       : recording_(recording), range_(range), expected_rows_(expected_rows) {}
 
+  // Makes the profile keep its timeline, if the samples have times. Call it before the first sample.
+  void keep_timeline() { timeline_.emplace(); }
+
   // Throws Error if the weights overflow.
   void add(const Sample& sample) override;
 
@@ -41,6 +44,7 @@ class SampleAggregator final : public SampleSink {
   std::optional<TimeRange> range_;
   size_t expected_rows_;
   std::optional<Totals> totals_;
+  std::optional<Timeline> timeline_;
   uint64_t sample_count_ = 0;
   int64_t total_weight_ = 0;
   uint32_t checked_modules_ = 0;

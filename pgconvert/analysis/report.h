@@ -46,6 +46,8 @@ struct ReportHeader {
   bool has_matched_builds = false;     // functions of different builds were made one
   bool is_selection = false;           // of processes, threads or times; shares are relative to the selection
   std::optional<std::string> filters;  // as typed; shares are relative to the unfiltered total
+  // If there are filters and the format needs it: the profile before them, without any stacks or code.
+  std::shared_ptr<const Profile> unfiltered;
 };
 
 struct Report {

@@ -24,6 +24,8 @@ struct OutputFormat {
     bool unsigned_values = false;   // a comparison must be split into "before" and "after"
     bool drop_frames_left = false;  // the format stores pprof's `drop_frames`, for its readers to apply
     bool gzip = false;              // the output is compressed, so it is not for a terminal
+    bool timeline = false;          // the times of samples, where the input is one recording that has them
+    bool unfiltered_rows = false;   // the totals of any thread and time, as they were before filtering
   };
 
   std::string name;                       // as typed after -f
@@ -95,7 +97,7 @@ inline const std::vector<OutputFormat>& output_formats() {
       {.name = "html",
        .endings = {".html", ".htm"},
        .options = {"no-source"},
-       .needs = {.threads = true},
+       .needs = {.threads = true, .timeline = true, .unfiltered_rows = true},
        .is_earlier_output = is_page_output,
        .write = write_page},
   };

@@ -67,10 +67,8 @@ void print_summary(const Recording& recording, const SampleSummary& samples, con
   const std::string wrote = fmt::format("wrote {} ({})", output.path(), format_bytes(output.size()));
   const std::vector<std::string> losses = describe_losses(info, stats);
   for (const std::string& loss : losses) console.warn(loss);
-  if (counts.recorded() == 0 && (!wait || total(*wait) == 0)) {
-    console.warn(explain_empty(info, stats, recording.threads.size()));
-    return console.note(wrote);
-  }
+  const bool is_empty = counts.recorded() == 0 && (!wait || total(*wait) == 0);
+  if (is_empty) console.warn(explain_empty(info, stats, recording.threads.size()));
   if (counts.recorded() != 0) {
     console.note(
         fmt::format("{} of {}{} in {}; {} whole stacks, {} lost", format_count(counts.recorded(), "sample"),
@@ -89,7 +87,7 @@ void print_summary(const Recording& recording, const SampleSummary& samples, con
     console.note(fmt::format("threads ran for {} and waited for {}; the values are cpu, wait and wall",
                              format_duration(total(*cpu)), format_duration(total(*wait))));
   }
-  console.note(fmt::format("{}; next: {}", wrote, next_command(output.path())));
+  console.note(is_empty ? wrote : fmt::format("{}; next: {}", wrote, next_command(output.path())));
 }
 
 }  // namespace profgrind

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "formats/read_profile.h"
 #include "model/recording_limits.h"
+#include "model/sample_counts.h"
 #include "pgconvert/symbolize/demangle.h"
 #include "pgconvert/transform/build_matching.h"
 #include "pgconvert/transform/comparison.h"
@@ -42,7 +43,7 @@ Profile load_one(const std::string& path, const ConvertOptions& options, FileSea
                                   .time = options.selection.time,
                                   .keeps_timeline = is_alone && options.format->needs.timeline});
   const std::string prefix = is_alone ? "" : name_of_input(path) + ": ";
-  if (profile.rows.empty() && !options.selection.time) {
+  if (!has_samples(profile) && !options.selection.time) {
     console.warn(prefix + explain_empty(profile.info, profile.stats, profile.threads.size()));
   }
   for (const std::string& loss : describe_losses(profile.info, profile.stats)) {

@@ -15,6 +15,7 @@ uint64_t excess(uint64_t value, uint64_t limit) {
 
 uint64_t CpuTimeBalance::add_sample(uint32_t tid, const SampleRecord& sample) {
   sampled_time_ += sample.period;
+  if (sample.in_kernel) sampled_kernel_time_ += sample.period;
   if (samples_kernel_ || sample.counted_time == 0) return 0;
   ThreadCounters& thread = threads_[tid];
   Counter& counter = thread.by_event_id.try_emplace(sample.event_id, 0, thread.losses_at_start).first->second;
@@ -51,23 +52,25 @@ std::vector<CpuTimeBalance::Gap> CpuTimeBalance::gaps() const {
   for (size_t i = lasting.size(); i-- > 1;) {
     lasting[i - 1].uncovered = std::min(lasting[i - 1].uncovered, lasting[i].uncovered);
   }
+  // A loss is reported after it has happened, so each report explains the latest gaps before it.
   std::vector<Gap> gaps;
-  Measurement previous{0, 0, 0};
-  uint64_t lost = 0;
-  for (const Measurement& next : lasting) {
-    const TimeRange span{std::min(previous.time, next.time - 1), next.time};
-    const uint64_t amount = next.uncovered - previous.uncovered;
-    const uint64_t lost_here = std::min(amount, next.lost - lost);
-    if (lost_here != 0) gaps.push_back({PseudoFrame::lost, lost_here, span});
-    if (amount != lost_here) gaps.push_back({PseudoFrame::unsampled, amount - lost_here, span});
-    lost += lost_here;
-    previous = next;
+  uint64_t unplaced_loss = 0;
+  uint64_t remainder = 0;
+  for (size_t i = lasting.size(); i-- > 0;) {
+    const Measurement previous = i == 0 ? Measurement{0, 0, 0} : lasting[i - 1];
+    const TimeRange span{previous.time, std::max(lasting[i].time, previous.time + 1)};
+    const uint64_t amount = lasting[i].uncovered - previous.uncovered;
+    unplaced_loss += lasting[i].lost - previous.lost;
+    const uint64_t lost = std::min(amount, unplaced_loss);
+    unplaced_loss -= lost;
+    remainder += amount - lost;
+    if (lost != 0) gaps.push_back({PseudoFrame::lost, lost, span});
+    if (amount != lost) gaps.push_back({PseudoFrame::unsampled, amount - lost, span});
   }
-  if (samples_kernel_ || previous.uncovered == lost) return gaps;
 
   // The kernel's account says how much of the remainder was system time, but not when.
-  const uint64_t remainder = previous.uncovered - lost;
-  const uint64_t system_time = std::min(excess(measured_system_time_, kernel_time_), remainder);
+  const uint64_t system_time =
+      std::min(excess(measured_system_time_, sampled_kernel_time_ + kernel_time_), remainder);
   CarryingRounder rounder;
   for (size_t i = 0, count = gaps.size(); i < count; ++i) {
     if (gaps[i].cause != PseudoFrame::unsampled) continue;

@@ -1,6 +1,6 @@
-// Makes a recording's total equal the CPU time that the kernel measured. Samples miss three things: time in
-// the kernel where only user space may be sampled, the last part of each thread's life, and whatever was
-// lost. This class finds those amounts by comparing the samples with the kernel's account.
+// Makes a recording's total equal the CPU time that the kernel measured. Samples miss the last part of each
+// thread's life, part of each context switch, whatever was lost, and for an ordinary user all time in the
+// kernel. This class finds those amounts by comparing the samples with the kernel's account.
 #pragma once
 
 #include <cstdint>
@@ -54,7 +54,8 @@ class CpuTimeBalance {
 
   bool samples_kernel_;
   uint64_t sampled_time_ = 0;
-  uint64_t kernel_time_ = 0;
+  uint64_t sampled_kernel_time_ = 0;  // a part of the above
+  uint64_t kernel_time_ = 0;          // between samples
   uint64_t lost_time_ = 0;
   uint64_t losses_ = 0;
   uint64_t measured_system_time_ = 0;

@@ -11,11 +11,12 @@ RecordPipeline::RecordPipeline(Recording& recording, SampleSink& sink, uint64_t 
     : recording_(recording),
       sink_(sink),
       start_time_(start_time),
+      is_live_(origin == Origin::running),
       cpu_event_(recording.info.find_event(ValueRole::cpu_time)),
       modules_(recording.code, std::move(open_binary)),
-      jit_(start_time, origin == Origin::running, recording.info.has_monotonic_times),
+      jit_(start_time, is_live_, recording.info.has_monotonic_times),
       processes_(recording, modules_, origin == Origin::elsewhere ? nullptr : &jit_),
-      walker_(recording, modules_, origin == Origin::running),
+      walker_(recording, modules_, is_live_),
       balance_(recording.info.has_kernel_stacks) {
   if (const std::optional<uint8_t> event = recording.info.find_event(ValueRole::wait_time)) {
     waits_.emplace(*event, walker_, sink);
@@ -38,6 +39,13 @@ void RecordPipeline::handle(Task task, const SampleRecord& record) {
       const uint64_t start = task.time - std::min(task.time, missed);
       add_gap({PseudoFrame::kernel, missed, {start, start + missed}}, thread.row);
     }
+  }
+  if (is_live_ && end == StackEnd::not_recorded && record.in_kernel && recording_.info.has_kernel_stacks) {
+    // During exec and exit a thread has no user stack, so there is none that could be called truncated.
+    const uint64_t length = record.event == cpu_event_ ? record.period : 1;
+    return sink_.add({task.time - std::min(task.time, length), sample.weight, length,
+                      walker_.push(no_id<StackId>, PseudoFrame::kernel), thread.row, StackEnd::entry_point,
+                      record.event});
   }
   sink_.add(sample);
 }
@@ -98,6 +106,10 @@ void RecordPipeline::balance_cpu_time() {
       stats.limits.push_back({kind, amount, stats.cpu_time});
     }
   };
+  if (recording_.info.has_kernel_stacks) {
+    note(Limit::Kind::unsampled_time, amounts[PseudoFrame::kernel] + amounts[PseudoFrame::unsampled]);
+    return;
+  }
   note(recording_.info.includes_kernel ? Limit::Kind::kernel_without_stacks : Limit::Kind::kernel_left_out,
        amounts[PseudoFrame::kernel]);
   note(Limit::Kind::unsampled_time, amounts[PseudoFrame::unsampled]);

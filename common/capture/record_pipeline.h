@@ -53,6 +53,7 @@ class RecordPipeline {
   Recording& recording_;
   SampleSink& sink_;
   uint64_t start_time_;
+  bool is_live_;
   std::optional<uint8_t> cpu_event_;
   ModuleCatalog modules_;
   JitWatcher jit_;

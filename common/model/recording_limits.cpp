@@ -27,7 +27,7 @@ std::string describe(const Limit& limit) {
     case Kind::kernel_without_stacks:
       return time + " of CPU time was spent in the kernel, and has no calling stacks; --kernel records them";
     case Kind::unsampled_time:
-      return time + " of CPU time is [unsampled], as when threads end before their next sample is due";
+      return "no sample covers " + time + " of CPU time, as happens in short threads and context switches";
     case Kind::off_cpu_time:
       return "the program was off the CPU, blocked or preempted, for " + time + "; --off-cpu shows where";
     case Kind::truncated_stacks:

@@ -16,4 +16,12 @@ uint64_t SampleCounts::recorded() const {
   return std::accumulate(counts_.begin(), counts_.end(), uint64_t{0});
 }
 
+bool has_samples(const Profile& profile) {
+  return std::ranges::any_of(profile.rows, [&](const Row& row) {
+    const StackNode& leaf = profile.code.stacks[row.stack];
+    return profile.info.format != FileFormat::pgdata || leaf.parent != no_id<StackId> ||
+           profile.code.pseudo_frame_of(leaf.location) == PseudoFrame::none;
+  });
+}
+
 }  // namespace profgrind

@@ -24,4 +24,7 @@ class SampleCounts {
   std::array<uint64_t, stack_end_count> counts_{};
 };
 
+// False if the profile is empty, or is a recording with nothing but CPU time that no sample covers.
+bool has_samples(const Profile& profile);
+
 }  // namespace profgrind

@@ -49,7 +49,7 @@ bool PerfSource::wait(int descriptor, uint64_t timeout) {
   }
   polled_.push_back({descriptor, POLLIN, 0});
   const auto interval =
-      static_cast<uint64_t>(ignores_tracking ? 4 : batch_interval(start_time_, true).count());
+      static_cast<uint64_t>(ignores_tracking ? 2 : batch_interval(start_time_, true).count());
   poll(polled_.data(), polled_.size(), static_cast<int>(std::min(interval, timeout / millisecond + 1)));
   return polled_.back().revents != 0;
 }

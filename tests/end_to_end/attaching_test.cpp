@@ -36,10 +36,11 @@ TEST_F(Attaching, CatchesThreadsThatStartMeanwhileOnceEachUnderALowDescriptorLim
   check("gcc -O2 -pthread \"$PROGRAMS/crowd.c\" -o crowd");
   const std::string user = as_ordinary_user();
   check(user + "./crowd 200 & program=$!;" + wait_for("test -e ready") +
-        attach("prlimit --nofile=200 " + user + "pgcollect r.pgdata -s -p $program") + "touch go; wait $!");
+        attach("prlimit --nofile=200 " + user + "pgcollect r.pgdata -F 997 -p $program") +
+        "touch go; wait $!");
   EXPECT_EQ(count("threads"), 201);
   const auto attached = static_cast<double>(stacks().through("worker") + count("lost_samples"));
-  record("-s ./crowd 200");
+  record("-F 997 ./crowd 200");
   const auto launched = static_cast<double>(stacks().through("worker") + count("lost_samples"));
   EXPECT_GT(launched, 200);
   EXPECT_NEAR(attached, launched, launched * 0.3);

@@ -16,7 +16,7 @@ TEST_F(Collecting, LeavesTheProgramsOutputAloneAndSaysWhatToRunNext) {
   EXPECT_THAT(outcome.err,
               AllOf(HasSubstr("samples of cpu-clock at 500 Hz"), HasSubstr("whole stacks, 0 lost"),
                     HasSubstr("next: pgconvert r.pgdata r.grind && kcachegrind r.grind")));
-  EXPECT_EQ(count("total"), count("samples") * 2'000'000);
+  EXPECT_EQ(folded("r.pgdata").through("work"), stacks().through("work") * 2'000'000);
   EXPECT_EQ(run("pgcollect r.pgdata -q ./work").err, "");
 }
 
@@ -49,8 +49,7 @@ TEST_F(Collecting, AFailedWriteIsReportedAndTheCommandRunsToItsEnd) {
 TEST_F(Collecting, AnEmptyProfileIsExplained) {
   const Outcome outcome = run("pgcollect r.pgdata -F 1 sleep 0.5");
   EXPECT_THAT(outcome.err, HasSubstr("no samples: the program slept"));
-  EXPECT_THAT(check("pgconvert r.pgdata -f text"), HasSubstr("no samples: the program slept"));
-  EXPECT_THAT(run("pgconvert r.pgdata").err, HasSubstr("no samples"));
+  EXPECT_THAT(run("pgconvert r.pgdata").err, HasSubstr("no samples: the program slept"));
 }
 
 TEST_F(Collecting, NeverOverwritesWhatIsNoRecording) {

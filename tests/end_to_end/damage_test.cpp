@@ -45,7 +45,13 @@ TEST_F(Damage, ARecordingThatIsCutOrChangedAnywhereNeverGivesOtherNumbersInSilen
     Input input(std::move(memory));
     return read_profile(input, {.overview_is_enough = overview_is_enough});
   };
-  const std::vector<int64_t> whole = contents_of(file, false).profile.values;
+  // What is kept must be whole chunks, so its totals are those of the file cut after one of them.
+  const auto totals_of = [](const ProfileContents& contents) { return overview_of(contents.profile).totals; };
+  std::set<std::vector<int64_t>> possible_totals;
+  pgdata::ChunkReader chunks(file);
+  for (chunks.next(); chunks.next();) {
+    possible_totals.insert(totals_of(contents_of(file.substr(0, chunks.position()), false)));
+  }
   size_t kept_count = 0;
   for (size_t at = 0; at < file.size(); ++at) {
     std::string changed = file;
@@ -54,9 +60,7 @@ TEST_F(Damage, ARecordingThatIsCutOrChangedAnywhereNeverGivesOtherNumbersInSilen
       try {
         const ProfileContents contents = contents_of(bytes, true);
         ASSERT_THAT(contents.warnings, SizeIs(1)) << at;
-        ASSERT_TRUE(std::ranges::equal(contents.profile.values,
-                                       std::span(whole).first(contents.profile.values.size())))
-            << at;
+        ASSERT_THAT(possible_totals, Contains(totals_of(contents))) << at;
         ++kept_count;
       } catch (const Error&) {
         // Nothing lies before the damage.

@@ -104,12 +104,12 @@ TEST_F(Formats, PerfgrindsSamplesMayComeBeforeTheirMapping) {
 
 TEST_F(RecordedFormats, EveryOutputHasTheSameTotalsAndPprofAgrees) {
   check("g++ -std=c++20 -O2 -g \"$SOURCE/demo/words.cpp\" -o program");
-  record("-s ./program");
+  record("-F 1000 ./program");
   const Stacks direct = folded("r.pgdata");
   check("pgconvert r.pgdata out.pb.gz && rm program");
   EXPECT_EQ(pprof_top(*this, "out.pb.gz"), costs_of(direct));
   EXPECT_EQ(folded("out.pb.gz").values, direct.values);
-  EXPECT_EQ(direct.total(), count("samples") * 1'000'000);
+  EXPECT_EQ(direct.total() - direct.through("[unsampled]"), count("samples") * 1'000'000);
   EXPECT_EQ(count("samples", "out.pb.gz"), count("samples"));
   EXPECT_THAT(CallgrindFile(check("pgconvert out.pb.gz")).differences_from(direct), IsEmpty());
   for (const std::string format : {"text", "dot"}) {

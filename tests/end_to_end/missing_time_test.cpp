@@ -20,24 +20,29 @@ class MissingTime : public PrivilegedTest {
   }
 };
 
-TEST_F(MissingTime, TheSummaryNamesTheOptionsThatShowIt) {
+TEST_F(MissingTime, WhatIsLeftOutIsStoredAndShownWithTheOptionThatRecordsIt) {
   build();
-  EXPECT_THAT(run("pgcollect r.pgdata ./shares").err,
-              AllOf(HasSubstr("--kernel shows it"), HasSubstr("--off-cpu shows it")));
-  EXPECT_EQ(stacks().through("[kernel]"), 0);
-  EXPECT_THAT(run("pgcollect r.pgdata --off-cpu ./shares").err, Not(HasSubstr("shows it")));
+  const auto notes = AllOf(HasSubstr("is left out by --no-kernel"), HasSubstr("--off-cpu shows where"));
+  EXPECT_THAT(run("pgcollect r.pgdata --no-kernel ./shares").err, notes);
+  for (const char* command : {"pginfo r.pgdata", "pgconvert r.pgdata -f text",
+                              "pgconvert r.pgdata -f callgrind", "pgconvert r.pgdata -f html"}) {
+    EXPECT_THAT(check(command), notes) << command;
+  }
+  EXPECT_EQ(value("cpu").through("[kernel]"), 0);
+  EXPECT_NEAR(static_cast<double>(value("cpu").total()) / 1e9, 0.2, 0.05);
+  EXPECT_THAT(run("pgcollect r.pgdata --off-cpu ./shares").err, Not(HasSubstr("shows where")));
 }
 
 TEST_F(MissingTime, SystemTimeIsChargedToTheCallingStack) {
   build();
-  record("-s --kernel ./shares");
+  check("pgcollect r.pgdata ./shares");
   EXPECT_NEAR(seconds(value("cpu"), "main;reads;read;[kernel]"), 0.3, 0.05);
   EXPECT_NEAR(seconds(value("cpu"), "main;computes"), 0.2, 0.05);
 }
 
 TEST_F(MissingTime, ComputingReadingAndSleepingComeOutInTheirShares) {
   build();
-  record("--off-cpu ./shares");
+  check("pgcollect r.pgdata --off-cpu ./shares");
   const Stacks wall = value("wall");
   EXPECT_NEAR(seconds(wall, "main;computes"), 0.2, 0.05);
   EXPECT_NEAR(seconds(wall, "main;reads"), 0.3, 0.05);

@@ -180,7 +180,9 @@ std::vector<std::string> CallgrindFile::differences_from(const Stacks& stacks) c
   for (const Row& row : rows) {
     if (row.callee.empty()) continue;
     const std::string callee = without_stand_in_suffix(row.callee);
-    if (!real_calls.contains({without_stand_in_suffix(row.function), callee})) {
+    // Time that no sample covers has rows with no samples, which folded stacks of samples leave out.
+    const bool is_measured_time = row.cost == 0 && callee.starts_with('[');
+    if (!is_measured_time && !real_calls.contains({without_stand_in_suffix(row.function), callee})) {
       differences.push_back("an invented call: " + row.function + " -> " + row.callee);
     }
     if (callee != row.callee && callers.contains(row.callee)) {

@@ -73,7 +73,9 @@ class CommandTest : public ::testing::Test, protected Workspace {
 class LiveTest : public CommandTest {
  protected:
   void SetUp() override;
-  void record(const std::string& arguments) const { check("pgcollect r.pgdata " + arguments); }
+  // Records user space only. An interrupt can add a [kernel] leaf to any stack, which tests of stacks and
+  // names would all have to allow for.
+  void record(const std::string& arguments) const { check("pgcollect r.pgdata --no-kernel " + arguments); }
   // A prefix that runs a command without privileges, with a copy of pgcollect in the workspace.
   std::string as_ordinary_user() const;
 };

@@ -91,7 +91,9 @@ std::string as_typed(const Arguments& arguments, std::initializer_list<std::stri
 void parse_transforms(const Arguments& arguments, ConvertOptions& options) {
   options.selection = parse_selection(arguments);
   options.view.filters = {parse_query(arguments, "focus"), parse_query(arguments, "ignore"),
-                          parse_query(arguments, "hide")};
+                          parse_query(arguments, "hide"), parse_query(arguments, "show")};
+  options.view.collapses_recursion = arguments.has("collapse-recursion");
+  options.view.is_inverted = arguments.has("inverted");
   options.view.split =
       arguments.choice<ThreadAspect>("by", {{"process", process_aspect}, {"thread", thread_aspect}});
   const bool by_object = options.symbolize.detail == Detail::object;
@@ -111,7 +113,7 @@ void parse_transforms(const Arguments& arguments, ConvertOptions& options) {
     if (arguments.has(option) && options.bases.empty()) throw UsageError("--{} needs --base", option);
   }
   options.selection_text = as_typed(arguments, {"process", "thread", "time"});
-  options.filters_text = as_typed(arguments, {"focus", "ignore", "hide", "drop-negative"});
+  options.filters_text = as_typed(arguments, {"focus", "ignore", "hide", "show", "drop-negative"});
 }
 
 double parse_share(const Arguments& arguments, const std::string& option) {
@@ -132,6 +134,7 @@ ReportSettings parse_report_settings(const Arguments& arguments, const ConvertOp
   settings.top = arguments.number("top", 0, UINT32_MAX).value_or(options.format->default_top);
   settings.sorts_by_inclusive = arguments.has("cum");
   settings.by_file = options.view.by_file;
+  settings.is_inverted = options.view.is_inverted;
   settings.keeps_imported_lines = options.symbolize.keeps_imported_lines() && !settings.by_file;
   settings.shortens_names = !arguments.has("names");
   settings.listed = parse_query(arguments, arguments.has("list") ? "list" : "disasm");

@@ -87,6 +87,9 @@ const OutputFormat& choose_format(const Arguments& arguments, const std::string&
       arguments.has("top") && std::ranges::count(names, name) == 0) {
     throw UsageError("--top is only for -f {}", join(names, " and -f "));
   }
+  if (arguments.has("inverted") && !format.can_be_inverted) {
+    throw UsageError("--inverted is only for --tree, -f svg and -f folded");
+  }
   if (format.needs.gzip && output == "-" && isatty(STDOUT_FILENO) != 0) {
     throw UsageError("{} is a binary format; name an OUTPUT, such as out{}", name, format.endings.front());
   }

@@ -11,6 +11,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "formats/read_profile.h"
+#include "model/limits.h"
 #include "model/recording_limits.h"
 #include "model/sample_counts.h"
 #include "pgconvert/symbolize/demangle.h"
@@ -105,9 +106,22 @@ std::shared_ptr<const Profile> copy_without_code(const Profile& profile) {
   return copy;
 }
 
+Runs describe_runs(const Profile& profile, const ConvertOptions& options) {
+  Runs runs{.is_normalized = options.normalizes, .keeps_only_growth = options.view.drops_negative};
+  if (!options.bases.empty()) {
+    runs.input_count = options.inputs.size();
+    runs.base_count = options.bases.size();
+  }
+  runs.add_up(profile);
+  return runs;
+}
+
 // False if the value that is shown is left out of the comparison.
 bool compare(Profile& profile, const ConvertOptions& options) {
-  if (!options.bases.empty()) average_runs(profile, options.inputs.size(), options.bases.size());
+  if (!options.bases.empty()) {
+    profile.measured_values = profile.values;
+    average_runs(profile, options.inputs.size(), options.bases.size());
+  }
   std::vector<size_t> compared;
   compared.reserve(options.compared_values.size());
   for (const std::string& name : options.compared_values) {
@@ -140,7 +154,10 @@ Profile load(const ConvertOptions& options, FileSearch& search, const Console& c
       }
       Profile profile = ahead.front().get();
       if (!options.bases.empty()) kernel_time.inspect(profile);
-      merger.add(std::move(profile), name_of_input(paths[i]), i >= options.inputs.size());
+      const bool is_base = i >= options.inputs.size();
+      const size_t run = is_base ? i - options.inputs.size() : options.bases.empty() ? 0 : i;
+      check_limit(run + 1, UINT16_MAX, "profiles on one side of a comparison");
+      merger.add(std::move(profile), name_of_input(paths[i]), is_base, static_cast<uint16_t>(run));
     }
     merger.finish();
     kernel_time.match(sum);
@@ -160,6 +177,7 @@ ReportHeader prepare(Profile& profile, const ConvertOptions& options, const Cons
   if (!options.format->needs.drop_frames_left || !options.view.keeps_stacks()) {
     apply_drop_frames(profile, console);
   }
+  if (header.base_title) header.runs = describe_runs(profile, options);
   if (!compare(profile, options)) header.base_title.reset();
   header.base_total = total_of_base(profile, profile.default_value);
   header.reference = reference_totals(profile);
@@ -171,8 +189,10 @@ Profile write_report(Profile profile, ReportHeader header, const ConvertOptions&
                      const Console& console) {
   View view = options.view;
   // Working out the names with their suffixes takes time, so it is done only if a pattern has a suffix.
-  const auto has_suffix = [](const NameQuery& query) { return query.text().find(" [") != std::string::npos; };
-  if (has_suffix(view.filters.focus) || has_suffix(view.filters.ignore) || has_suffix(view.filters.hide)) {
+  const auto has_suffix = [](const NameQuery* query) {
+    return query->text().find(" [") != std::string::npos;
+  };
+  if (std::ranges::any_of(view.filters.all(), has_suffix)) {
     view.filters.unique_names = Report(profile, {}, {}, console).names;
   }
   profile = apply_view(std::move(profile), view, console);

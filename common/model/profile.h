@@ -26,10 +26,11 @@ struct Row {
   ThreadId thread{};
   StackEnd end = StackEnd::entry_point;
   bool is_base = false;  // of the profile that was subtracted; its values are negated
+  uint16_t run = 0;      // in a comparison, which of its side's profiles it is from
   LabelSetId labels = no_id<LabelSetId>;
 
-  using Key = std::tuple<StackId, ThreadId, StackEnd, bool, LabelSetId>;
-  Key key() const { return {stack, thread, end, is_base, labels}; }
+  using Key = std::tuple<StackId, ThreadId, StackEnd, bool, uint16_t, LabelSetId>;
+  Key key() const { return {stack, thread, end, is_base, run, labels}; }
   bool operator==(const Row&) const = default;
 };
 
@@ -87,7 +88,9 @@ struct Profile {
   std::vector<ValueType> value_types;
   size_t default_value = 0;
   std::vector<Row> rows;
-  std::vector<int64_t> values;       // one for each sample and value type
+  std::vector<int64_t> values;  // one for each sample and value type
+  // In a comparison, `values` as they were before they were averaged or normalized. Otherwise empty.
+  std::vector<int64_t> measured_values;
   std::optional<Timeline> timeline;  // only of a single recording, and only if it was asked for
 
   // Filled by symbolizing:
@@ -123,13 +126,20 @@ struct Profile {
     std::vector<uint32_t> new_rows(timeline ? rows.size() : 0, Timeline::dropped_row);
     for (size_t i = 0; i < rows.size(); ++i) {
       if (!keep(rows[i], values_of(i))) continue;
-      if (kept != i) std::ranges::copy(values_of(i), values_of(kept).begin());
+      if (kept != i) {
+        std::ranges::copy(values_of(i), values_of(kept).begin());
+        if (!measured_values.empty()) {
+          std::copy_n(&measured_values[i * value_types.size()], value_types.size(),
+                      &measured_values[kept * value_types.size()]);
+        }
+      }
       if (timeline) new_rows[i] = static_cast<uint32_t>(kept);
       rows[kept++] = rows[i];
     }
     if (timeline && kept != rows.size()) timeline->renumber(new_rows);
     rows.resize(kept);
     values.resize(kept * value_types.size());
+    if (!measured_values.empty()) measured_values.resize(values.size());
   }
 
   // The sides of a comparison that have it in some sample's stack, or 0. Without a base, all are the input's.

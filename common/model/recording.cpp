@@ -7,7 +7,8 @@
 namespace profgrind {
 
 std::string_view name_of(FileFormat format) {
-  constexpr std::array names{"pgdata", "perf.data", "perfgrind", "pprof", "gperftools", "folded"};
+  constexpr std::array names{"pgdata",     "perf.data", "perfgrind",   "pprof",
+                             "gperftools", "folded",    "perf script", "jemalloc"};
   return names.at(static_cast<size_t>(format));
 }
 

@@ -25,7 +25,16 @@ struct Event {
 
 inline constexpr size_t most_events = 64;
 
-enum class FileFormat : uint8_t { pgdata, perf_data, perfgrind, pprof, gperftools, folded };
+enum class FileFormat : uint8_t {
+  pgdata,
+  perf_data,
+  perfgrind,
+  pprof,
+  gperftools,
+  folded,
+  perf_script,
+  jemalloc
+};
 std::string_view name_of(FileFormat format);
 
 enum class UnwindMethod : uint8_t { unknown, none, dwarf, frame_pointers };

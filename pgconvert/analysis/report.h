@@ -9,6 +9,7 @@
 #include "cli/console.h"
 #include "model/name_match.h"
 #include "model/sample_counts.h"
+#include "pgconvert/analysis/changes.h"
 #include "pgconvert/analysis/frame_tree.h"
 #include "pgconvert/analysis/function_names.h"
 
@@ -24,8 +25,11 @@ struct ReportSettings {
   size_t top = 0;  // rows of the table or nodes of the graph; 0 for all
   bool sorts_by_inclusive = false;
   bool by_file = false;
+  bool is_inverted = false;   // the stacks start at their leaves
+  size_t terminal_width = 0;  // 0 if the output is not a terminal
+  bool uses_color = false;
   bool shortens_names = true;
-  NameQuery listed;  // the functions whose source or instructions are shown
+  NameQuery listed;  // the functions whose source, instructions or callers are shown
   double least_node_share = 0;
   double least_edge_share = 0;
   bool embeds_source = true;
@@ -41,6 +45,7 @@ struct ReportHeader {
   std::optional<std::string> base_title;  // if it is a comparison
   int64_t base_total = 0;                 // of the value that is shown
   std::vector<int64_t> reference;         // for each value, the total that shares are relative to
+  Runs runs;                              // if it is a comparison
   SampleCounts counts;
   std::vector<std::string> notes;      // what limits the recording or the comparison
   bool has_matched_builds = false;     // functions of different builds were made one
@@ -60,12 +65,18 @@ struct Report {
 
   // The tree is built on first use.
   const FrameTree& tree() const { return built_tree ? *built_tree : built_tree.emplace(profile); }
+  // Only for a comparison. They are worked out on first use, for the value that is shown.
+  const Changes& changes() const {
+    return built_changes ? *built_changes
+                         : built_changes.emplace(profile, tree(), header.runs, settings.value);
+  }
 
   const Profile& profile;
   ReportSettings settings;
   ReportHeader header;
   Console console;
   mutable std::optional<FrameTree> built_tree;
+  mutable std::optional<Changes> built_changes;
   FunctionNames names;
 };
 

@@ -49,7 +49,9 @@ void average_runs(Profile& profile, size_t input_runs, size_t base_runs) {
   }
   std::vector<size_t> order(profile.rows.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](size_t row) { return leaves[profile.rows[row].stack]; });
+  std::ranges::stable_sort(order, {}, [&](size_t row) {
+    return std::pair(leaves[profile.rows[row].stack], profile.rows[row].stack);
+  });
   for (size_t value = 0; value < profile.value_types.size(); ++value) {
     CarryingRounder input;
     CarryingRounder base;

@@ -12,10 +12,15 @@ namespace {
 
 using FrameFlags = Table<FrameId, uint8_t>;
 
-FrameFlags match_frames(const Profile& profile, const NameQuery& query,
-                        const Table<FunctionId, std::string>& unique_names, const Console& console) {
+void complain(const std::string& problem, const NameFilters& filters, const Console& console) {
+  if (filters.must_match) throw Error("{}", problem);
+  console.warn(problem);
+}
+
+FrameFlags match_frames(const Profile& profile, const NameQuery& query, const NameFilters& filters,
+                        const Console& console) {
   const auto [functions, files, modules, notes] =
-      match_names(profile, query, MatchScope::functions_files_and_objects, unique_names);
+      match_names(profile, query, MatchScope::functions_files_and_objects, filters.unique_names);
   for (const std::string& note : notes) console.note(note);
   FrameFlags flags;
   const std::string* path = nullptr;
@@ -27,7 +32,7 @@ FrameFlags match_frames(const Profile& profile, const NameQuery& query,
     if (functions[frame.function] == 0 && modules[module] != 0) path = &profile.code.modules[module].path;
   }
   if (std::ranges::count(flags, 1) == 0) {
-    console.warn(query.text() + " matches no function, source file or object");
+    complain(query.text() + " matches no function, source file or object", filters, console);
   } else if (path != nullptr && std::ranges::count(functions, 1) != 0) {
     console.note(fmt::format("{} also matches all code in {}; start it with ^ to mean only functions",
                              query.text(), *path));
@@ -76,12 +81,20 @@ Table<FunctionId, uint8_t> dropped_functions(const Profile& profile) {
 void filter_by_name(Profile& profile, const NameFilters& filters, const Console& console) {
   const auto apply = [&](const NameQuery& query, auto change) {
     if (query.patterns.empty() || profile.rows.empty()) return;
-    change(match_frames(profile, query, filters.unique_names, console));
-    if (profile.rows.empty()) console.warn(query.text() + " leaves no samples");
+    if (filters.must_match && query.patterns.size() > 1) {
+      for (const std::string& pattern : query.patterns)
+        match_frames(profile, {query.option, {pattern}}, filters, console);
+    }
+    change(match_frames(profile, query, filters, console));
+    if (profile.rows.empty()) complain(query.text() + " leaves no samples", filters, console);
   };
   apply(filters.focus, [&](const FrameFlags& flags) { keep_stacks(profile, flags, true); });
   apply(filters.ignore, [&](const FrameFlags& flags) { keep_stacks(profile, flags, false); });
   apply(filters.hide, [&](const FrameFlags& flags) { hide_frames(profile, flags); });
+  apply(filters.show, [&](FrameFlags flags) {
+    for (uint8_t& flag : flags) flag ^= 1;
+    hide_frames(profile, flags);
+  });
 }
 
 void apply_drop_frames(Profile& profile, const Console& console) {

@@ -1,6 +1,8 @@
 // Filters by name, with the meanings that they have in pprof.
 #pragma once
 
+#include <array>
+
 #include "cli/console.h"
 #include "model/name_match.h"
 #include "model/profile.h"
@@ -9,12 +11,16 @@ namespace profgrind {
 
 // Each is matched against a frame's function, source file and object.
 struct NameFilters {
-  NameQuery focus;   // keeps the samples with such a frame
-  NameQuery ignore;  // drops them
-  NameQuery hide;    // takes such frames out of the stacks
+  NameQuery focus;          // keeps the samples with such a frame
+  NameQuery ignore;         // drops them
+  NameQuery hide;           // takes such frames out of the stacks
+  NameQuery show;           // takes all other frames out
+  bool must_match = false;  // a pattern that matches nothing is an error
 
   // The names that reports show, such as `main [cc1plus]`. They are needed only if a pattern may be one.
   Table<FunctionId, std::string> unique_names = {};
+
+  std::array<const NameQuery*, 4> all() const { return {&focus, &ignore, &hide, &show}; }
 };
 
 void filter_by_name(Profile& profile, const NameFilters& filters, const Console& console);

@@ -58,7 +58,7 @@ ValueType identify_value(const std::string& name, double total, const Profile& o
 
 }  // namespace
 
-void Merger::add(Profile profile, const std::string& name, bool is_base) {
+void Merger::add(Profile profile, const std::string& name, bool is_base, uint16_t run) {
   if (!sum_.is_sum) {
     first_name_ = name;
     adopt_header(profile);
@@ -83,6 +83,7 @@ void Merger::add(Profile profile, const std::string& name, bool is_base) {
                .thread = threads[row.thread],
                .end = row.end,
                .is_base = is_base != row.is_base,
+               .run = run,
                .labels = row.labels == no_id<LabelSetId> ? row.labels : label_sets[row.labels]},
               values);
   }

@@ -27,7 +27,8 @@ class Merger {
         threads_(sum.processes, sum.threads) {}
 
   // Throws Error if the values do not fit those of the first profile.
-  void add(Profile profile, const std::string& name, bool is_base);
+  // Rows with different `run` numbers stay apart.
+  void add(Profile profile, const std::string& name, bool is_base, uint16_t run = 0);
   // Call it once, after the last profile.
   void finish();
 

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "model/limits.h"
 #include "model/short_name.h"
+#include "model/stack_interner.h"
 #include "pgconvert/transform/restack.h"
 
 namespace profgrind {
@@ -70,6 +71,55 @@ void join_self_calls(Profile& profile) {
     frames.erase(std::unique(frames.begin(), frames.end(), is_same), frames.end());
   }
   remove_self_calls(profile, [](const SymbolizedLocation*, const SymbolizedLocation&) { return true; });
+}
+
+void collapse_recursion(Profile& profile) {
+  constexpr size_t longest_cycle = 32;
+  join_self_calls(profile);
+  // Locations count as equal if they have the same functions.
+  std::map<std::vector<FunctionId>, LocationId> first_locations;
+  Table<LocationId, LocationId> kinds;
+  for (const LocationId id : profile.symbolized.ids()) {
+    std::vector<FunctionId> functions;
+    for (const FrameId frame : profile.frames_at(id)) functions.push_back(profile.frames[frame].function);
+    kinds.add(first_locations.try_emplace(std::move(functions), id).first->second);
+  }
+  Table<StackId, StackNode>& stacks = profile.code.stacks;
+  // Whether the stack ends in the same `count` locations as the one that is `count` + 1 levels above it.
+  const auto end_alike = [&](StackId inner, StackId outer, size_t count) {
+    for (; count > 0; --count, inner = stacks[inner].parent, outer = stacks[outer].parent) {
+      if (outer == no_id<StackId> || kinds[stacks[inner].location] != kinds[stacks[outer].location])
+        return false;
+    }
+    return true;
+  };
+  restack(profile, [&](StackId parent, const StackNode& node) {
+    StackId earlier = parent;
+    for (size_t between = 0; between < longest_cycle && earlier != no_id<StackId>; ++between) {
+      const StackNode above = stacks[earlier];
+      if (kinds[above.location] == kinds[node.location] && end_alike(parent, above.parent, between)) {
+        return stacks.add({above.parent, node.location});
+      }
+      earlier = above.parent;
+    }
+    return stacks.add({parent, node.location});
+  });
+}
+
+void invert(Profile& profile) {
+  for (SymbolizedLocation& location : profile.symbolized) std::ranges::reverse(location.frames);
+  const Table<StackId, StackNode> old = std::exchange(profile.code.stacks, {});
+  StackInterner stacks(profile.code.stacks);
+  Table<StackId, StackId> inverses(old.size(), no_id<StackId>);
+  for (Row& row : profile.rows) {
+    StackId& inverse = inverses[row.stack];
+    if (inverse == no_id<StackId>) {
+      for (StackId id = row.stack; id != no_id<StackId>; id = old[id].parent)
+        inverse = stacks.push(inverse, old[id].location);
+      check_limit(profile.code.stacks.size(), most_frames, "frames");
+    }
+    row.stack = inverse;
+  }
 }
 
 void flatten(Profile& profile) {

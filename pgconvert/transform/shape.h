@@ -11,6 +11,11 @@ namespace profgrind {
 void join_parts(Profile& profile);
 // Removes calls within one object or file, which would otherwise look like recursion.
 void join_self_calls(Profile& profile);
+// Where a function, or a cycle of functions, directly follows itself in a stack, keeps it once: `a;a;b;c;b;c`
+// becomes `a;b;c`. No function's self or inclusive cost changes, and no call is made up.
+void collapse_recursion(Profile& profile);
+// Reverses every stack, so that the sampled frames become the roots.
+void invert(Profile& profile);
 // Keeps only the sampled frame of each stack.
 void flatten(Profile& profile);
 // Makes each source file a function. Code without a source file is named after its object.

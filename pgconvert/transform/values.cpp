@@ -34,6 +34,7 @@ void rearrange_values(Profile& profile, const std::vector<size_t>& order) {
   types.reserve(order.size());
   for (const size_t old : order) types.push_back(profile.value_types[old]);
   profile.values = std::move(values);
+  profile.measured_values.clear();
   profile.value_types = std::move(types);
   profile.default_value =
       static_cast<size_t>(std::ranges::find(order, profile.default_value) - order.begin()) % order.size();

@@ -14,13 +14,18 @@ struct View {
   bool by_file = false;
   bool is_flat = false;
   bool joins_self_calls = false;  // for objects and files, where a call to oneself is not recursion
+  bool collapses_recursion = false;
+  bool is_inverted = false;
   std::optional<ThreadAspect> split = std::nullopt;
 
   bool is_filtered() const {
-    return drops_negative || !filters.focus.patterns.empty() || !filters.ignore.patterns.empty() ||
-           !filters.hide.patterns.empty();
+    return drops_negative || std::ranges::any_of(filters.all(), [](const NameQuery* query) {
+             return !query->patterns.empty();
+           });
   }
-  bool keeps_stacks() const { return !is_filtered() && !is_flat && !by_file && !split; }
+  bool keeps_stacks() const {
+    return !is_filtered() && !is_flat && !by_file && !collapses_recursion && !is_inverted && !split;
+  }
 };
 
 // Pass a copy to keep the profile for another view. The result holds nothing that a filter has removed.

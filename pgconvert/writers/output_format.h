@@ -33,6 +33,7 @@ struct OutputFormat {
   std::vector<std::string> options = {};  // that only this format has, and that therefore choose it
   std::string view_option = {};           // chooses this row in place of the first one with the same name
   size_t default_top = 0;                 // 0 if --top does not apply
+  bool can_be_inverted = false;           // --inverted applies
   Needs needs = {};
   bool (*is_earlier_output)(const ExistingFile&);  // also true for what older releases wrote
   std::string (*write)(const Report&);
@@ -70,6 +71,7 @@ inline const std::vector<OutputFormat>& output_formats() {
       {.name = "folded",
        .endings = {".folded", ".collapsed"},
        .options = {"all-values"},
+       .can_be_inverted = true,
        .is_earlier_output = is_folded_output,
        .write = write_folded},
       {.name = "text",

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "binary/go_table.h"
 #include "binary/vdso.h"
 
 namespace profgrind {
@@ -38,6 +39,11 @@ bool matches(const ElfFile& file, const Module& module, const MappingHints& hint
 
 bool is_same_build(const ElfFile& file, const Module& module, bool is_chosen_by_user) {
   const BuildIdentity& identity = module.identity;
+  // Go strips a program by linking it again, which changes its build id and moves its data, but not its code.
+  if (is_chosen_by_user && identity.go_checksum != 0 && file.go_table() != nullptr &&
+      file.go_table()->checksum() == identity.go_checksum && file.code_segments() == module.segments) {
+    return true;
+  }
   if (!identity.build_id.empty()) return file.build_id() == identity.build_id;
   if (identity.hints) return matches(file, module, *identity.hints, is_chosen_by_user);
   if (module.segments.empty() || !file.build_id().empty()) return false;

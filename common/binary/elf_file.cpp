@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "base/checksum.h"
+#include "binary/go_table.h"
 #include "binary/unwind_entries.h"
 
 namespace profgrind {
@@ -101,7 +102,9 @@ const ElfSection* ElfFile::code_section_at(ElfAddress address) const {
 }
 
 std::string ElfFile::read(FileOffset offset, size_t count) const {
-  if (file_) return file_.read_at(offset.value, count);
+  // A damaged header may claim any size.
+  const auto size = static_cast<uint64_t>(initial_status_.st_size);
+  if (file_) return file_.read_at(offset.value, std::min(count, size - std::min(size, offset.value)));
   return offset.value < image_.size() ? image_.substr(offset.value, count) : std::string();
 }
 
@@ -138,9 +141,14 @@ bool ElfFile::has_changed() const {
   return file_ && was_modified_in_place(initial_status_, file_.status());
 }
 
-const UnwindEntries& ElfFile::eh_frame_entries() const {
-  if (!eh_frame_entries_) eh_frame_entries_ = scan_eh_frame(*this);
-  return *eh_frame_entries_;
+UnwindEntries& ElfFile::eh_frame() const {
+  if (!eh_frame_) eh_frame_ = std::make_shared<UnwindEntries>(*this, UnwindEntries::Section::eh_frame);
+  return *eh_frame_;
+}
+
+const GoTable* ElfFile::go_table() const {
+  if (!go_table_) go_table_ = GoTable::read(*this);
+  return go_table_->get();
 }
 
 std::string ElfFile::build_id() const {
@@ -162,6 +170,7 @@ BuildIdentity ElfFile::identity() const {
     identity.code_checksum = code_checksum();
     identity.debug_link = debug_link().value_or(DebugLink());
   }
+  if (const GoTable* table = go_table()) identity.go_checksum = table->checksum();
   return identity;
 }
 

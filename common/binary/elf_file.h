@@ -29,11 +29,8 @@ struct ElfSection {
   std::string_view bytes() const;
 };
 
-// The result of one pass over .eh_frame or .debug_frame. See unwind_entries.h.
-struct UnwindEntries {
-  std::vector<ElfRange> functions;  // in the order of the section
-  std::vector<ElfRange> damaged;    // code whose entries libdw must not run; sorted, and without overlaps
-};
+class GoTable;
+class UnwindEntries;
 
 class ElfFile {
  public:
@@ -80,8 +77,9 @@ class ElfFile {
   std::string read_code(ElfAddress address, size_t count) const;
   Elf_Data* loaded_data(ElfAddress address, size_t count, Elf_Type type) const;
 
-  // Scans .eh_frame on first use.
-  const UnwindEntries& eh_frame_entries() const;
+  // These are read on first use.
+  UnwindEntries& eh_frame() const;
+  const GoTable* go_table() const;  // null unless it is a Go program
 
   std::string build_id() const;
   std::optional<DebugLink> debug_link() const;
@@ -106,7 +104,8 @@ class ElfFile {
   std::vector<GElf_Phdr> program_headers_;
   std::vector<Segment> code_segments_;
   std::vector<ElfSection> sections_;
-  mutable std::optional<UnwindEntries> eh_frame_entries_;
+  mutable std::shared_ptr<UnwindEntries> eh_frame_;
+  mutable std::optional<std::shared_ptr<const GoTable>> go_table_;
 };
 
 }  // namespace profgrind

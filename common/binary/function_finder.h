@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "binary/elf_file.h"
+#include "binary/function_starts.h"
 #include "binary/symbol_table.h"
 
 namespace profgrind {
@@ -12,21 +13,22 @@ namespace profgrind {
 class FunctionFinder {
  public:
   // The file must outlive the finder.
-  explicit FunctionFinder(const ElfFile& file) : file_(file), symbols_(file) {}
+  explicit FunctionFinder(const ElfFile& file) : file_(file), symbols_(file), starts_(file) {}
 
-  // Code without a symbol gets an empty name. It starts at its unwind entry, or else at the end of the
-  // previous symbol or entry, so its start does not depend on which addresses were sampled.
+  // Code without a symbol gets an empty name. It starts at its unwind entry, or else where other code shows
+  // that a function starts, so its start does not depend on which addresses were sampled.
   CodeSymbol find(ElfAddress address);
 
  private:
   CodeSymbol find_plt_stub(ElfAddress address);
   CodeSymbol find_unnamed(ElfAddress address, const std::optional<CodeSymbol>& nearest);
+  ElfRange gap_around(ElfAddress address, ElfAddress earliest) const;
   std::optional<CodeSymbol> find_vdso_wrapper(ElfAddress function);
 
   const ElfFile& file_;
   SymbolTable symbols_;
   std::vector<CodeSymbol> plt_stubs_;
-  std::optional<std::vector<ElfRange>> unwind_entries_;
+  FunctionStarts starts_;
 };
 
 }  // namespace profgrind

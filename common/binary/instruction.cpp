@@ -24,8 +24,21 @@ std::optional<Instruction> decode_instruction(std::string_view code, uint64_t ad
 }
 
 size_t instruction_size(std::string_view code, InstructionSet set) {
-  if (is_x86(set)) return x86::size(code, x86_word_size(set));
+  if (is_x86(set)) return x86::classify(code, x86_word_size(set)).second;
   return set == InstructionSet::aarch64 && code.size() >= a64::size ? a64::size : 0;
+}
+
+std::pair<Instruction::Kind, size_t> classify_instruction(std::string_view code, InstructionSet set) {
+  if (is_x86(set)) return x86::classify(code, x86_word_size(set));
+  const Instruction instruction = decode_instruction(code, 0, set).value_or(Instruction());
+  return {instruction.kind, instruction.size};
+}
+
+std::optional<ElfAddress> direct_target(std::string_view code, ElfAddress address, InstructionSet set) {
+  const std::optional<uint64_t> target =
+      is_x86(set) ? x86::direct_target(code, address.value, x86_word_size(set))
+                  : decode_instruction(code, address.value, set).value_or(Instruction()).target;
+  return target ? std::optional(ElfAddress{*target}) : std::nullopt;
 }
 
 size_t size_of_final_call(std::string_view code, InstructionSet set) {

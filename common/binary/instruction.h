@@ -4,6 +4,9 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
+
+#include "model/address.h"
 
 namespace profgrind {
 
@@ -48,6 +51,10 @@ struct Instruction {
 std::optional<Instruction> decode_instruction(std::string_view code, uint64_t address, InstructionSet set);
 // A faster way to get only the size. Returns 0 for an invalid instruction.
 size_t instruction_size(std::string_view code, InstructionSet set);
+// Also fast: gives the size and the kind, except that copies, loads and stores may be `other`.
+std::pair<Instruction::Kind, size_t> classify_instruction(std::string_view code, InstructionSet set);
+// The target of a direct call, jump or branch. `code` is exactly that instruction.
+std::optional<ElfAddress> direct_target(std::string_view code, ElfAddress address, InstructionSet set);
 // Returns the size of the shortest call instruction at the end of `code`, or 0 if there is none.
 size_t size_of_final_call(std::string_view code, InstructionSet set);
 

@@ -44,7 +44,8 @@ SymbolName parse_symbol_name(std::string_view name) {
 }
 
 bool is_mangled(std::string_view name) {
-  return name.starts_with("_Z") || name.starts_with("_R");
+  const bool is_d = name == "_Dmain" || (name.starts_with("_D") && is_digits(name.substr(2, 1)));
+  return name.starts_with("_Z") || name.starts_with("_R") || is_d;
 }
 
 }  // namespace profgrind

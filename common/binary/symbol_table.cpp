@@ -6,6 +6,7 @@
 #include <cstring>
 #include <tuple>
 
+#include "binary/go_table.h"
 #include "binary/mini_debug_info.h"
 #include "binary/symbol_name.h"
 
@@ -38,7 +39,7 @@ bool is_inner_label(const GElf_Sym& symbol, const char* name) {
 
 }  // namespace
 
-SymbolTable::SymbolTable(const ElfFile& file) {
+SymbolTable::SymbolTable(const ElfFile& file) : go_table_(file.go_table()) {
   add_symbols(file, full_symbols(file));
   if (entries_.empty()) {
     add_symbols(file, dynamic_symbols(file));
@@ -88,6 +89,16 @@ void SymbolTable::add_symbols(const ElfFile& file, const std::optional<SymbolSou
 }
 
 std::optional<CodeSymbol> SymbolTable::find(ElfAddress address, std::string_view preferred) {
+  if (const auto function = go_table_ != nullptr ? go_table_->function_at(address) : std::nullopt) {
+    // A function and its wrapper count as one, in which the wrapper calls a part.
+    const ElfAddress owner = go_table_->wrapper_of(*function).value_or(function->range.start);
+    return CodeSymbol{.start = function->range.start,
+                      .owner = owner,
+                      .name = std::string(function->name),
+                      .is_part = owner != function->range.start,
+                      .end = function->range.end,
+                      .is_entry = true};
+  }
   const Entry* entry = entry_at(address);
   if (entry == nullptr) return std::nullopt;
   const Entry& alias = best_alias(*entry, preferred);
@@ -97,12 +108,21 @@ std::optional<CodeSymbol> SymbolTable::find(ElfAddress address, std::string_view
                     .owner = owner.start,
                     .name = std::string(parse_symbol_name(without_version(owner.name)).function),
                     .is_part = name.is_part,
-                    .has_size = entry->has_size};
+                    .has_size = entry->has_size,
+                    .end = entry->has_size
+                               ? entry->end()
+                               : std::min(entry->end(), next_start(address).value_or(entry->end())),
+                    .is_entry = true};
 }
 
 ElfAddress SymbolTable::end_of_previous(ElfAddress address) const {
   const auto count = std::ranges::upper_bound(entries_, address, {}, &Entry::start) - entries_.begin();
   return count == 0 ? ElfAddress() : reach_[static_cast<size_t>(count) - 1];
+}
+
+std::optional<ElfAddress> SymbolTable::next_start(ElfAddress address) const {
+  const auto next = std::ranges::upper_bound(entries_, address, {}, &Entry::start);
+  return next != entries_.end() ? std::optional(next->start) : std::nullopt;
 }
 
 const SymbolTable::Entry* SymbolTable::entry_at(ElfAddress address) const {

@@ -1,4 +1,5 @@
-// A sorted index of a file's code symbols: .symtab, or else .dynsym and MiniDebugInfo.
+// A sorted index of a file's code symbols: .symtab, or else .dynsym and MiniDebugInfo. Go functions are taken
+// from Go's own table instead.
 #pragma once
 
 #include <memory>
@@ -17,6 +18,9 @@ struct CodeSymbol {
   std::string name;  // the function's most public name, without suffixes; empty if unknown
   bool is_part = false;
   bool has_size = true;  // if not, the symbol is only the nearest one before the address
+  ElfAddress end = {};   // 0 if unknown
+  bool is_entry =
+      false;  // `start` is known to be where some code is entered, and not just the end of other code
 };
 
 class SymbolTable {
@@ -28,6 +32,7 @@ class SymbolTable {
   std::optional<CodeSymbol> find(ElfAddress address, std::string_view preferred = {});
   // For an address outside any symbol, returns the end of the nearest symbol before it.
   ElfAddress end_of_previous(ElfAddress address) const;
+  std::optional<ElfAddress> next_start(ElfAddress address) const;
 
  private:
   // Kept small, because sorting the entries takes much of a short conversion's time.
@@ -49,6 +54,7 @@ class SymbolTable {
   uint32_t& stem_slot(const Entry& entry);
   const Entry& owner_of(const Entry& piece);
 
+  const GoTable* go_table_;
   std::unique_ptr<ElfFile> mini_debug_info_;
   std::vector<Entry> entries_;     // by start
   std::vector<ElfAddress> reach_;  // the highest end among the entries with a size, up to each one

@@ -1,21 +1,25 @@
 #include "binary/unwind_entries.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 
 #include <algorithm>
 
 #include "base/byte_reader.h"
-#include "base/flat_map.h"
-#include "binary/cfi_program.h"
 
 namespace profgrind {
 namespace {
+
+constexpr uint64_t largest_entry = 16 << 20;
+constexpr uint64_t usual_entry_size = 128;
 
 uint64_t read_encoded(ByteReader& reader, unsigned encoding, unsigned word_size) {
   switch (encoding & 0x0f) {
     case DW_EH_PE_absptr:
       return reader.little_endian(word_size);
+    case DW_EH_PE_uleb128:
+      return reader.varint();
+    case DW_EH_PE_sleb128:
+      return reader.signed_varint();
     case DW_EH_PE_udata4:
       return reader.little_endian(4);
     case DW_EH_PE_sdata4:
@@ -34,107 +38,168 @@ ElfAddress read_pointer(ByteReader& reader, unsigned encoding, unsigned word_siz
   return base + read_encoded(reader, encoding, word_size);
 }
 
-ByteReader reader_of(const uint8_t* start, const uint8_t* end) {
-  return ByteReader({reinterpret_cast<const char*>(start), static_cast<size_t>(end - start)});
-}
-
-uint8_t pointer_encoding(const Dwarf_CIE& cie, unsigned word_size) {
-  ByteReader data = reader_of(cie.augmentation_data, cie.augmentation_data + cie.augmentation_data_size);
-  for (const char letter : std::string_view(cie.augmentation)) {
-    if (letter == 'R') return data.byte();
-    if (letter == 'L') data.skip(1);
-    if (letter == 'P') read_encoded(data, data.byte(), word_size);
-  }
-  return DW_EH_PE_absptr;
-}
-
-struct FrameSection {
-  Elf_Data* data = nullptr;
-  ElfAddress address;
-  bool is_eh_frame = true;
-};
-
-FrameSection find_eh_frame(const ElfFile& file) {
-  if (const ElfSection* section = file.section(".eh_frame")) return {section->data(), section->range().start};
-
-  // Without section headers, .eh_frame_hdr gives the start. A zero entry marks the end, within the segment.
-  const auto header = std::ranges::find(file.program_headers(), PT_GNU_EH_FRAME, &GElf_Phdr::p_type);
-  if (header == file.program_headers().end()) return {};
-  const std::string bytes = file.read({header->p_offset}, 12);
-  ByteReader reader(bytes);
-  const auto encoding = static_cast<uint8_t>(reader.bytes(4)[1]);
-  const ElfAddress start = read_pointer(reader, encoding, file.word_size(), {header->p_vaddr + 4});
-  return {file.loaded_data(start, SIZE_MAX, ELF_T_BYTE), start};
-}
-
-// Calls `visit` with each entry's address range, its instructions, and the size of an address in them. The
-// range of a CIE (common information entry) is empty.
-template <class Visit>
-void for_each_entry(const ElfFile& file, const FrameSection& section, Visit visit) {
-  if (section.data == nullptr || section.data->d_buf == nullptr) return;
-  const auto* identification = reinterpret_cast<const unsigned char*>(elf_getident(file.handle(), nullptr));
-  const auto* first_byte = static_cast<const uint8_t*>(section.data->d_buf);
-  FlatMap<Dwarf_Off, std::pair<uint8_t, bool>> styles;  // per CIE: pointer encoding, has augmentation data
-  Dwarf_CFI_Entry entry;
-  for (Dwarf_Off offset = 0, next = 0;
-       dwarf_next_cfi(identification, section.data, section.is_eh_frame, offset, &next, &entry) == 0;
-       offset = next) {
-    if (dwarf_cfi_cie_p(&entry)) {
-      styles[offset] = {pointer_encoding(entry.cie, file.word_size()), entry.cie.augmentation[0] == 'z'};
-      visit(ElfRange(), reader_of(entry.cie.initial_instructions, entry.cie.initial_instructions_end).rest(),
-            file.word_size());
-      continue;
-    }
-    const auto [encoding, has_data] = styles[entry.fde.CIE_pointer];
-    ByteReader reader = reader_of(entry.fde.start, entry.fde.end);
-    const size_t whole_size = reader.size();
-    const ElfAddress place = section.address + static_cast<uint64_t>(entry.fde.start - first_byte);
-    const ElfAddress start = read_pointer(reader, encoding, file.word_size(), place);
-    const size_t address_size = whole_size - reader.size();
-    const uint64_t size = read_encoded(reader, encoding, file.word_size());
-    if (has_data) reader.counted_bytes();
-    visit(ElfRange{start, start + size}, reader.rest(), address_size);
-  }
-}
-
-// `debug_frame` is null for .eh_frame.
-UnwindEntries scan(const ElfFile& file, const ElfSection* debug_frame) {
-  UnwindEntries entries;
-  std::vector<ElfRange>& damaged = entries.damaged;
-  try {
-    for_each_entry(
-        file, debug_frame == nullptr ? find_eh_frame(file) : FrameSection{debug_frame->data(), {}, false},
-        [&](ElfRange range, std::string_view instructions, size_t address_size) {
-          if (range.start != range.end) entries.functions.push_back(range);
-          if (is_within_cfi_limits(instructions, address_size)) return;
-          // A damaged CIE can affect any address.
-          damaged.push_back(range.start < range.end ? range : ElfRange{{0}, {UINT64_MAX}});
-        });
-  } catch (const Error&) {
-    // The entries so far are still good. The rest may only use an encoding that libdw knows and we do not.
-  }
-  std::ranges::sort(damaged, {}, &ElfRange::start);
-  for (size_t i = 1; i < damaged.size(); ++i) {
-    damaged[i].start = std::max(damaged[i].start, damaged[i - 1].end);
-    damaged[i].end = std::max(damaged[i].end, damaged[i].start);
-  }
-  return entries;
+uint64_t widen(int32_t distance) {
+  return static_cast<uint64_t>(int64_t{distance});
 }
 
 }  // namespace
 
-UnwindEntries scan_eh_frame(const ElfFile& file) {
-  return scan(file, nullptr);
+UnwindEntries::UnwindEntries(const ElfFile& file, Section section) : file_(file), section_(section) {
+  if (!file.is_little_endian()) return;
+  if (section == Section::eh_frame) {
+    open_eh_frame();
+  } else {
+    open_debug_frame();
+  }
+  if (!contents_.empty()) build_index();
 }
 
-UnwindEntries scan_debug_frame(const ElfFile& file, const ElfSection& section) {
-  return scan(file, &section);
+void UnwindEntries::read_search_table(const GElf_Phdr& segment) try {
+  index_base_ = {segment.p_vaddr};
+  const std::string bytes = file_.read_code(index_base_, segment.p_filesz);
+  ByteReader in(bytes);
+  const auto [version, pointer_encoding, count_encoding, row_encoding] = in.native<std::array<uint8_t, 4>>();
+  address_ = read_pointer(in, pointer_encoding, file_.word_size(), index_base_ + 4);
+  if (version != 1 || count_encoding != DW_EH_PE_udata4 ||
+      row_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4)) {
+    return;
+  }
+  const std::string_view rows = in.bytes(in.little_endian(4) * sizeof(IndexRow));
+  if (rows.empty()) return;
+  index_.resize(rows.size() / sizeof(IndexRow));
+  rows.copy(reinterpret_cast<char*>(index_.data()), rows.size());
+  entry_base_ = index_base_ - address_;
+} catch (const Error&) {
+  // The section itself may still be good.
 }
 
-std::vector<ElfRange> read_unwind_entries(const ElfFile& file) {
-  std::vector<ElfRange> functions = file.eh_frame_entries().functions;
-  std::ranges::stable_sort(functions, {}, &ElfRange::start);
-  return functions;
+void UnwindEntries::open_eh_frame() {
+  const auto header = std::ranges::find(file_.program_headers(), PT_GNU_EH_FRAME, &GElf_Phdr::p_type);
+  if (header != file_.program_headers().end() && file_.has_code()) read_search_table(*header);
+  if (const ElfSection* section = file_.section(".eh_frame"); section != nullptr && index_.empty()) {
+    address_ = section->range().start;
+    contents_ = section->bytes();
+  }
+}
+
+void UnwindEntries::open_debug_frame() {
+  const ElfSection* section = file_.section(".debug_frame");
+  if (section != nullptr && (section->header.sh_flags & SHF_COMPRESSED) != 0) {
+    elf_compress(section->handle, 0, 0);
+  } else if (section == nullptr && (section = file_.section(".zdebug_frame")) != nullptr) {
+    elf_compress_gnu(section->handle, 0, 0);
+  }
+  if (section != nullptr) contents_ = section->bytes();
+}
+
+void UnwindEntries::build_index() {
+  if (file_.code_segments().empty()) return;
+  index_base_ = file_.code_segments().front().address;
+  try {
+    for (uint64_t offset = 0; offset < std::min<uint64_t>(contents_.size(), INT32_MAX);) {
+      const Record record = read_record(offset);
+      const ElfRange range = record.common ? parse_entry(record).range : ElfRange();
+      const auto start = static_cast<int64_t>(range.start - index_base_);
+      // The entries of functions that the linker discarded start at 0.
+      if (range.start.value != 0 && range.start < range.end && std::in_range<int32_t>(start)) {
+        index_.push_back({static_cast<int32_t>(start), static_cast<int32_t>(offset)});
+      }
+      offset = record.end;
+    }
+  } catch (const Error&) {
+    // The entries so far are still good.
+  }
+  std::ranges::stable_sort(index_, {}, &IndexRow::start);
+}
+
+std::string UnwindEntries::read(uint64_t offset, uint64_t count) const {
+  if (contents_.empty()) return file_.read_code(address_ + offset, count);
+  return std::string(contents_.substr(std::min<uint64_t>(offset, contents_.size()), count));
+}
+
+UnwindEntries::Record UnwindEntries::read_record(uint64_t offset) const {
+  std::string bytes = read(offset, usual_entry_size);
+  ByteReader in(bytes);
+  uint64_t length = in.little_endian(4);
+  if (length == 0) return {.body = {}, .end = offset + 4, .common = {}};  // a terminator
+  const bool is_long = length == UINT32_MAX;
+  if (is_long) length = in.little_endian(8);
+  const uint64_t id_offset = bytes.size() - in.size();
+  const size_t id_size = is_long && section_ == Section::debug_frame ? 8 : 4;
+  const uint64_t id = in.little_endian(id_size);
+  if (length < id_size || length > largest_entry) throw Error("an unwind entry has an impossible size");
+  if (id_offset + length > bytes.size()) bytes = read(offset, id_offset + length);
+
+  ByteReader whole(bytes);
+  whole.skip(id_offset + id_size);
+  Record record{std::string(whole.bytes(length - id_size)), offset + id_offset + id_size,
+                offset + id_offset + length, std::nullopt};
+  if (section_ == Section::eh_frame) {
+    if (id != 0) record.common = offset + id_offset - id;
+  } else if (id != (is_long ? UINT64_MAX : UINT32_MAX)) {
+    record.common = id;
+  }
+  return record;
+}
+
+const CommonEntry& UnwindEntries::common_entry(uint64_t offset) {
+  if (const auto known = common_entries_.find(offset); known != common_entries_.end()) return known->second;
+  const Record record = read_record(offset);
+  ByteReader in(record.body);
+  const uint8_t version = in.byte();
+  const std::string_view augmentation = in.c_string();
+  CommonEntry common;
+  common.has_augmentation_data = augmentation.starts_with('z');
+  if (record.common || (!common.has_augmentation_data && !augmentation.empty() && augmentation != "S")) {
+    throw Error("unknown kind of common entry");
+  }
+  if (version >= 4) in.skip(2);  // the sizes of addresses and segment selectors
+  common.code_factor = in.varint();
+  common.data_factor = in.signed_varint();
+  common.return_column = version == 1 ? in.byte() : in.varint();
+  ByteReader data(common.has_augmentation_data ? in.counted_bytes() : "");
+  for (const char letter : augmentation) {
+    if (letter == 'R') common.pointer_encoding = data.byte();
+    if (letter == 'L') data.skip(1);
+    if (letter == 'P') read_encoded(data, data.byte(), file_.word_size());
+    if (letter == 'S') common.is_signal_frame = true;
+  }
+  common.instructions = in.rest();
+  return common_entries_[offset] = std::move(common);
+}
+
+UnwindEntry UnwindEntries::parse_entry(const Record& record) {
+  if (!record.common) throw Error("not the entry of a function");
+  const CommonEntry& common = common_entry(*record.common);
+  ByteReader in(record.body);
+  const ElfAddress start =
+      read_pointer(in, common.pointer_encoding, file_.word_size(), address_ + record.body_offset);
+  const uint64_t size = read_encoded(in, common.pointer_encoding, file_.word_size());
+  if (common.has_augmentation_data) in.counted_bytes();
+  return {{start, start + size}, &common, std::string(in.rest())};
+}
+
+size_t UnwindEntries::rows_up_to(ElfAddress address) const {
+  const auto distance = static_cast<int64_t>(address - index_base_);
+  return static_cast<size_t>(std::ranges::upper_bound(index_, distance, {}, &IndexRow::start) -
+                             index_.begin());
+}
+
+const UnwindEntry* UnwindEntries::last_before(ElfAddress address) try {
+  const size_t row = rows_up_to(address);
+  if (row == 0) return nullptr;
+  if (row != last_row_) last_entry_ = parse_entry(read_record(entry_base_ + widen(index_[row - 1].entry)));
+  last_row_ = row;
+  return last_entry_.range.start <= address ? &last_entry_ : nullptr;
+} catch (const Error&) {
+  return nullptr;
+}
+
+std::optional<ElfAddress> UnwindEntries::next_start(ElfAddress address) const {
+  const size_t row = rows_up_to(address);
+  if (row == index_.size()) return std::nullopt;
+  const ElfAddress start = index_base_ + widen(index_[row].start);
+  return start > address ? std::optional(start) : std::nullopt;  // a damaged table may be out of order
 }
 
 }  // namespace profgrind

@@ -167,9 +167,18 @@ std::string to_text(std::string_view code, uint64_t address, unsigned word_size)
   return text.data();
 }
 
-size_t size(std::string_view code, unsigned word_size) {
+std::pair<Kind, size_t> classify(std::string_view code, unsigned word_size) {
   ZydisDecodedInstruction decoded;
-  return decode_without_operands(code, word_size, decoded) ? decoded.length : 0;
+  if (!decode_without_operands(code, word_size, decoded)) return {Kind::other, 0};
+  return {kind_of(decoded), decoded.length};
+}
+
+std::optional<uint64_t> direct_target(std::string_view code, uint64_t address, unsigned word_size) {
+  ZydisDecodedInstruction decoded;
+  if (!decode_without_operands(code, word_size, decoded) || decoded.raw.imm[0].is_relative == 0) {
+    return std::nullopt;
+  }
+  return address + decoded.length + decoded.raw.imm[0].value.u;
 }
 
 size_t size_of_final_call(std::string_view code, unsigned word_size) {

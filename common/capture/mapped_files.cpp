@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/clock.h"
 #include "binary/vdso.h"
+#include "capture/displaced_code.h"
 #include "capture/jit/jit_watcher.h"
 #include "capture/procfs/live_process.h"
+#include "capture/procfs/maps_text.h"
 #include "capture/procfs/memory_image.h"
 
 namespace profgrind {
@@ -19,18 +22,64 @@ constexpr size_t largest_fresh_copy = 1 << 20;
 constexpr size_t fresh_copy_budget = 64 << 20;
 constexpr size_t largest_copy = 64 << 20;
 
+void drop_deleted_mark(std::string& path) {
+  constexpr std::string_view mark = " (deleted)";
+  if (path.ends_with(mark)) path.resize(path.size() - mark.size());
+}
+
+// overlayfs reports another device than the mapping has, and may use an inode's high bits.
+bool has_inode_of(const struct stat& status, const MappingRecord& mapping) {
+  return static_cast<uint32_t>(status.st_ino ^ mapping.inode) == 0;
+}
+
 }  // namespace
 
 MappedFiles::MappedFiles() : most_descriptors_(raise_descriptor_limit() / 4) {}
 
 void MappedFiles::open(uint32_t tid, MappingRecord& mapping) {
-  constexpr std::string_view deleted = " (deleted)";
-  if (mapping.path.ends_with(deleted)) mapping.path.resize(mapping.path.size() - deleted.size());
+  drop_deleted_mark(mapping.path);
+  if (JitWatcher::is_jitdump(mapping.path)) return;
+  open_file(tid, mapping);
+  if (mapping.file) return file_mappings_.clear();
+  if (mapping.build_id.empty() && mapping.inode != 0 && mapping.offset.value != 0) {
+    const FileDescriptor archive = open_regular_file(path_in_process(tid, mapping.path));
+    if (has_inode_of(archive.status(), mapping)) open_archive_member(archive, mapping);
+  }
+  if (!mapping.file && mapping.build_id.empty()) open_copied_code(tid, mapping);
+}
 
+// Copied code lies in the middle of a binary, so what follows it is a later part of that binary.
+void MappedFiles::open_copied_code(uint32_t tid, MappingRecord& mapping) {
+  constexpr uint64_t most_padding = 8 << 20;  // between the segments of a binary
+  constexpr size_t most_threads = 256;
+  if (file_mappings_.size() == most_threads) file_mappings_.clear();
+  const auto [listed, is_new] = file_mappings_.try_emplace(tid);
+  if (is_new) {
+    for (ListedMapping& other : parse_maps(try_read_file(fmt::format("/proc/{}/maps", tid)).value_or(""))) {
+      if (other.mapping.inode != 0) listed->second.push_back(std::move(other.mapping));
+    }
+  }
+  const auto found = std::ranges::upper_bound(listed->second, mapping.start, {}, &MappingRecord::start);
+  if (found == listed->second.end() || found->offset.value == 0 ||
+      found->start - mapping.start > found->offset.value + most_padding) {
+    return;
+  }
+  MappingRecord next = *found;
+  drop_deleted_mark(next.path);
+  open_file(tid, next);
+  if (const auto offset = next.file ? find_copied_code(tid, mapping, next, *next.file) : std::nullopt) {
+    next.start = mapping.start;
+    next.size = mapping.size;
+    next.offset = *offset;
+    mapping = std::move(next);
+  }
+}
+
+void MappedFiles::open_file(uint32_t tid, MappingRecord& mapping) {
   if (mapping.path == vdso_name) {
     mapping.file = find_vdso(tid, mapping);
   } else if (mapping.build_id.empty()) {
-    if (mapping.inode != 0 && !JitWatcher::is_jitdump(mapping.path)) mapping.file = find(tid, mapping);
+    if (mapping.inode != 0) mapping.file = find(tid, mapping);
   } else {
     if (const auto known = by_build_id_.find({mapping.path, mapping.build_id}); known != by_build_id_.end()) {
       mapping.file = known->second.lock();
@@ -74,8 +123,7 @@ MappedFiles::File MappedFiles::try_path(const std::string& path, const MappingRe
   if (!descriptor && (errno == EMFILE || errno == ENFILE)) unreadable_.insert(mapping.path);
   if (!descriptor) return nullptr;
   const struct stat status = descriptor.status();
-  // overlayfs reports another device than the mapping has, and may use an inode's high bits.
-  if (mapping.build_id.empty() && static_cast<uint32_t>(status.st_ino ^ mapping.inode) != 0) return nullptr;
+  if (mapping.build_id.empty() && !has_inode_of(status, mapping)) return nullptr;
 
   const std::tuple stamp{status.st_dev, status.st_ino, status.st_size, nanoseconds(status.st_mtim)};
   Known known = by_stamp_[stamp];

@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 #include <tuple>
+#include <vector>
 
 #include "capture/records.h"
 
@@ -19,6 +20,7 @@ class MappedFiles {
   MappedFiles();
 
   // Sets the mapping's `file`, and cleans its `path`. `tid` is a thread of the process that mapped it.
+  // A copy of a binary's code in anonymous memory becomes a mapping of that binary.
   void open(uint32_t tid, MappingRecord& mapping);
   // Whether so many files were opened since the last time this was true that unused ones should be closed
   // now.
@@ -34,6 +36,8 @@ class MappedFiles {
     size_t copied_size = 0;  // 0 if it is read through a descriptor
   };
 
+  void open_file(uint32_t tid, MappingRecord& mapping);
+  void open_copied_code(uint32_t tid, MappingRecord& mapping);
   File find(uint32_t tid, const MappingRecord& mapping);
   File try_path(const std::string& path, const MappingRecord& mapping);
   File read_file(FileDescriptor descriptor, const std::string& path, Known& known);
@@ -42,6 +46,8 @@ class MappedFiles {
   size_t most_descriptors_;
   std::map<std::pair<std::string, std::string>, std::weak_ptr<const ElfFile>> by_build_id_;  // path, build id
   std::map<std::tuple<dev_t, ino_t, off_t, uint64_t>, Known> by_stamp_;  // device, inode, size, time
+  // By thread, from /proc. A JIT compiler maps memory very often, so this is kept until a binary is mapped.
+  std::map<uint32_t, std::vector<MappingRecord>> file_mappings_;
   size_t newly_opened_ = 0;
   std::set<std::string> unreadable_;
   std::map<bool, File> vdsos_;  // by whether it is the 32-bit one

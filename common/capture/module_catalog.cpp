@@ -63,6 +63,7 @@ ModuleId ModuleCatalog::module_of_file(const MappingRecord& mapping) {
 
 void ModuleCatalog::set_file(ModuleId module, std::shared_ptr<const ElfFile> file) {
   OpenModule& open = open_[module];
+  open.jumps = nullptr;
   open.rules = nullptr;
   open.functions = nullptr;
   open.file = std::move(file);
@@ -89,14 +90,19 @@ ModuleId ModuleCatalog::add_generated_code() {
   return add_module({ModuleKind::anonymous, "[jit]"});
 }
 
-// This waits for the first sample in the module, since most mapped files never get one.
-void ModuleCatalog::load(ModuleId module) {
+const ElfFile* ModuleCatalog::file(ModuleId module) {
   OpenModule& open = open_[module];
   if (std::exchange(open.needs_search, false)) {
     open.file = open_binary_(code_.modules[module]);
-    if (!open.file) return;
-    describe(code_.modules[module], *open.file);
+    if (open.file) describe(code_.modules[module], *open.file);
   }
+  return open.file.get();
+}
+
+// This waits for the first sample in the module, since most mapped files never get one.
+void ModuleCatalog::load(ModuleId module) {
+  OpenModule& open = open_[module];
+  if (file(module) == nullptr) return;
   if (open.file->has_changed()) {
     open.file = ElfFile::open(FileDescriptor(dup(open.file->descriptor().get())), open.file->path(),
                               ElfFile::Access::copied);
@@ -105,11 +111,12 @@ void ModuleCatalog::load(ModuleId module) {
     }
     if (!open.file) return;
   }
+  open.functions = std::make_unique<FunctionFinder>(*open.file);
   if (const Architecture* architecture = architecture_of(open.file->instruction_set())) {
-    open.rules = std::make_unique<RuleCache>(*open.file, *architecture);
+    open.rules = std::make_unique<RuleCache>(*open.file, *architecture, *open.functions);
+    open.jumps = std::make_unique<JumpFinder>(*open.file, *open.functions, *open.rules);
     open.location_by_site.clear();
   }
-  open.functions = std::make_unique<FunctionFinder>(*open.file);
 }
 
 ModuleId ModuleCatalog::add_module(Module module) {

@@ -11,6 +11,7 @@
 #include "binary/function_finder.h"
 #include "capture/records.h"
 #include "model/code_tables.h"
+#include "unwind/jump_finder.h"
 #include "unwind/rule_cache.h"
 
 namespace profgrind {
@@ -29,6 +30,13 @@ class ModuleCatalog {
     if (!open.functions && (open.file || open.needs_search)) load(module);
     return open.rules.get();
   }
+
+  // Null in the same cases.
+  JumpFinder* jumps(ModuleId module) {
+    return rules(module) != nullptr ? open_[module].jumps.get() : nullptr;
+  }
+  // Null if the module has no file, or it cannot be read.
+  const ElfFile* file(ModuleId module);
 
   // Avoids the hash lookup for a site that has been seen before. The site must be from rules(module).
   LocationId location(ModuleId module, FileOffset offset, const Site& site) {
@@ -54,9 +62,10 @@ class ModuleCatalog {
  private:
   struct OpenModule {
     std::shared_ptr<const ElfFile> file;
+    std::unique_ptr<FunctionFinder> functions;
     std::unique_ptr<RuleCache> rules;
     std::vector<LocationId> location_by_site;  // indexed by Site::index
-    std::unique_ptr<FunctionFinder> functions;
+    std::unique_ptr<JumpFinder> jumps;
     FlatMap<uint64_t, LocationId> locations;
     bool needs_search = false;  // `open_binary_` has yet to be asked for its file
     uint64_t last_mapped = 0;   // `mapping_count_` at that time

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/clock.h"
+#include "capture/runtime_hints.h"
 
 namespace profgrind {
 
@@ -128,6 +129,7 @@ void RecordPipeline::flush(uint64_t time) {
 void RecordPipeline::finish() {
   jit_.finish();
   jit_.take_used(recording_.code, recording_.jit_functions);
+  add_runtime_hints(recording_, walker_.sample_counts());
   if (cpu_event_) balance_cpu_time();
 }
 

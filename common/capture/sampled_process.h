@@ -22,13 +22,16 @@ class SampledProcess final : public ProcessCode {
     return Place{catalog_.rules(found->module), found->offset_of(address)};
   }
 
+  CodeSource live_code() override {
+    return [tid = live_tid_](uint64_t start, size_t count) {
+      return tid ? read_process_memory(*tid, {start}, count) : std::string();
+    };
+  }
+
   const ReturnPaths& live_return_paths(RuntimeAddress address, bool is_return_address,
                                        const Architecture& architecture) override {
     return find_or_make(process_.live_return_paths, {address.value, is_return_address}, [&] {
-      const auto code = [&](uint64_t start, size_t count) {
-        return live_tid_ ? read_process_memory(*live_tid_, {start}, count) : std::string();
-      };
-      return follow_to_return(address.value, is_return_address, code, architecture);
+      return follow_to_return(address.value, is_return_address, live_code(), architecture);
     });
   }
 
@@ -38,6 +41,13 @@ class SampledProcess final : public ProcessCode {
     const FileOffset offset = found->offset_of(frame.address);
     return frame.site != nullptr ? catalog_.location(found->module, offset, *frame.site)
                                  : catalog_.location(found->module, offset, frame.is_call);
+  }
+
+  // For a return address. Null where there are no rules.
+  const Site* site_of(const UnwoundFrame& call) {
+    if (call.site != nullptr) return call.site;
+    const std::optional<Place> place = find(call.address);
+    return place && place->rules != nullptr ? &place->rules->site_at(place->offset + 1, true) : nullptr;
   }
 
   bool is_in_unreadable_file(const UnwoundFrame& frame) {

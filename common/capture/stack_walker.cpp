@@ -21,21 +21,38 @@ StackWalker::Result StackWalker::walk(Task task, const SampleRecord& sample, Liv
   StackId stack =
       end == StackEnd::entry_point ? no_id<StackId> : push(no_id<StackId>, PseudoFrame::truncated);
   if (end == StackEnd::unmapped || (frames_.empty() && !in_kernel)) stack = push(stack, PseudoFrame::unknown);
-  stack = push_frames(stack, code);
-  return {in_kernel ? push(stack, PseudoFrame::kernel) : stack, end};
+  stack = push_frames(stack, process, code);
+  if (in_kernel) stack = push(stack, PseudoFrame::kernel);
+  if (index_of(stack) >= sample_counts_.size()) sample_counts_.resize(index_of(stack) + 1);
+  if (!is_wait) ++sample_counts_[stack];
+  return {stack, end};
 }
 
 // Most stacks start like the previous one, whose nodes then need no lookup.
-StackId StackWalker::push_frames(StackId stack, SampledProcess& code) {
+StackId StackWalker::push_frames(StackId stack, const LiveProcess& process, SampledProcess& code) {
+  if (std::exchange(last_process_, process.row) != process.row) last_stack_.clear();
+  LocationId caller = no_id<LocationId>;
   for (size_t depth = 0; depth < frames_.size(); ++depth) {
-    const LocationId location = code.location_of(frames_[frames_.size() - 1 - depth]);
+    const size_t index = frames_.size() - 1 - depth;
+    const UnwoundFrame& frame = frames_[index];
+    const Site* call = depth != 0 && frames_[index + 1].is_call ? code.site_of(frames_[index + 1]) : nullptr;
+    LocationId location = code.location_of(frame);
+    if (frame == one_missing_frame && call != nullptr) {
+      location = tail_calls_.only_callee(process, caller, call->call).value_or(location);
+    }
     if (depth == last_stack_.size()) last_stack_.push_back({{no_id<StackId>, no_id<LocationId>}, {}});
     auto& [node, id] = last_stack_[depth];
     if (node.parent != stack || node.location != location) {
       node = {stack, location};
+      if (call != nullptr && frame.address.value != 0) {
+        for (const LocationId jump : tail_calls_.between(process, caller, call->call, location)) {
+          stack = stacks_.push(stack, jump);
+        }
+      }
       id = stacks_.push(stack, location);
     }
     stack = id;
+    caller = location;
   }
   return stack;
 }

@@ -6,6 +6,7 @@
 #include "capture/module_catalog.h"
 #include "capture/process_tracker.h"
 #include "capture/records.h"
+#include "capture/tail_calls.h"
 #include "model/stack_interner.h"
 #include "unwind/unwinder.h"
 
@@ -22,29 +23,38 @@ class StackWalker {
 
   // If `is_live`, the processes are running now, and their memory may be read.
   StackWalker(Recording& recording, ModuleCatalog& modules, bool is_live)
-      : info_(recording.info), modules_(modules), stacks_(recording.code.stacks), is_live_(is_live) {}
+      : info_(recording.info),
+        modules_(modules),
+        tail_calls_(recording.code, modules),
+        stacks_(recording.code.stacks),
+        is_live_(is_live) {}
 
   Result walk(Task task, const SampleRecord& sample, LiveProcess& process, LiveThread& thread);
 
   // The stack with one more frame at its leaf. `stack` may be no_id.
   StackId push(StackId stack, PseudoFrame frame) { return stacks_.push(stack, modules_.location_of(frame)); }
+  // How often `walk` has returned each stack. Later stacks may be missing from the table.
+  const Table<StackId, uint32_t>& sample_counts() const { return sample_counts_; }
   // Whether it has had to read the memory of a running process. That works only while samples are fresh.
   bool reads_processes() const { return reads_processes_; }
 
  private:
   StackEnd find_frames(Task task, const SampleRecord& sample, LiveProcess& process, LiveThread& thread,
                        SampledProcess& code);
-  StackId push_frames(StackId stack, SampledProcess& code);
+  StackId push_frames(StackId stack, const LiveProcess& process, SampledProcess& code);
   void close_stack_gap(uint32_t tid, const SampleRecord& sample);
 
   const RecordingInfo& info_;
   ModuleCatalog& modules_;
+  TailCalls tail_calls_;
   StackInterner stacks_;
+  Table<StackId, uint32_t> sample_counts_;
   bool is_live_;
   bool reads_processes_ = false;
   std::vector<UnwoundFrame> frames_;                       // of the current sample, leaf first
   std::vector<std::pair<StackNode, StackId>> last_stack_;  // root first
-  std::pair<uint32_t, uint64_t> last_stack_gap_;           // thread and address
+  ProcessId last_process_{};
+  std::pair<uint32_t, uint64_t> last_stack_gap_;  // thread and address
 };
 
 }  // namespace profgrind

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "capture/jit/late_perf_maps.h"
 #include "formats/detection.h"
 #include "formats/folded/folded_reader.h"
 #include "formats/gperftools/gperftools_reader.h"
@@ -58,7 +59,10 @@ ProfileContents read_own_format(std::string_view bytes, const ReadSettings& sett
   // Reserved memory costs nothing until it is used, whereas growing a vector faults its pages in twice.
   const size_t expected_stacks = std::min<size_t>(2 * bytes.size(), 1 << 22);
   return sum_recording(settings, expected_stacks, [&](Recording& recording, SampleSink& sink) {
-    return read_pgdata(bytes, recording, sink);
+    LatePerfMaps late_maps(recording, sink);
+    std::string damage = read_pgdata(bytes, recording, late_maps);
+    late_maps.finish();
+    return damage;
   });
 }
 

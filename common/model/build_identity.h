@@ -22,7 +22,8 @@ struct MappingHints {
 };
 
 struct BuildIdentity {
-  std::string build_id;  // raw bytes
+  std::string build_id;      // raw bytes
+  uint32_t go_checksum = 0;  // of a Go program's function table
 
   // Only for a file without a build id:
   uint32_t code_checksum = 0;

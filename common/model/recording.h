@@ -78,8 +78,10 @@ struct Limit {
     counter_missing,     // CPUs
     children_left_out,   // processes
     out_of_descriptors,  // binaries
+    unnamed_jit_code,    // samples; `event` is the runtime
+    interpreted_code,    // samples; `event` is the runtime
   };
-  static constexpr size_t kind_count = static_cast<size_t>(Kind::out_of_descriptors) + 1;
+  static constexpr size_t kind_count = static_cast<size_t>(Kind::interpreted_code) + 1;
 
   Kind kind{};
   uint64_t amount = 0;

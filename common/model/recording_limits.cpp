@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "model/runtimes.h"
 
 namespace profgrind {
 namespace {
@@ -60,6 +61,12 @@ std::string describe(const Limit& limit) {
       return fmt::format(
           "the collector ran out of file descriptors and could not read {}; raise 'ulimit -Hn'",
           format_count(limit.amount, "mapped file"));
+    case Kind::unnamed_jit_code:
+      return fmt::format("{} of the samples are in generated code without names; {}",
+                         format_share(limit.amount, limit.total), advice_for_runtime(limit.event));
+    case Kind::interpreted_code:
+      return fmt::format("{} of the samples are in an interpreter, which hides the script's functions; {}",
+                         format_share(limit.amount, limit.total), advice_for_runtime(limit.event));
   }
   return "";
 }

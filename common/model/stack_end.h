@@ -18,6 +18,7 @@ enum class StackEnd : uint8_t {
   not_recorded,
   unstated,
   unreadable_binary,
+  other_stack,
 };
 
 struct TruncationReason {
@@ -26,7 +27,7 @@ struct TruncationReason {
   std::string_view description;
 };
 
-inline constexpr std::array<TruncationReason, 8> truncation_reasons{{
+inline constexpr std::array<TruncationReason, 9> truncation_reasons{{
     {StackEnd::stack_window, "stack_window", "deeper than the stack window"},
     {StackEnd::unreadable_stack, "unreadable_stack", "stack memory that the kernel did not copy"},
     {StackEnd::no_unwind_info, "no_unwind_info", "code without unwind information"},
@@ -35,6 +36,7 @@ inline constexpr std::array<TruncationReason, 8> truncation_reasons{{
     {StackEnd::not_recorded, "not_recorded", "no user-space stack was recorded"},
     {StackEnd::unstated, "unstated", "the profile does not say why"},
     {StackEnd::unreadable_binary, "unreadable_binary", "code whose file could not be read"},
+    {StackEnd::other_stack, "other_stack", "callers on another stack, as with sigaltstack or cgo"},
 }};
 
 inline constexpr size_t stack_end_count = 2 + truncation_reasons.size();

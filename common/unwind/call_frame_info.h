@@ -1,11 +1,11 @@
-// Derives rules from .eh_frame and .debug_frame, through libdw.
+// Derives rules from .eh_frame and .debug_frame.
 #pragma once
 
-#include <elfutils/libdw.h>
-
 #include <deque>
+#include <optional>
 
-#include "binary/elf_file.h"
+#include "binary/unwind_entries.h"
+#include "unwind/cfi_row.h"
 #include "unwind/rule.h"
 
 namespace profgrind {
@@ -13,20 +13,18 @@ namespace profgrind {
 class CallFrameInfo {
  public:
   // The file must outlive this, and this must outlive its rules.
-  CallFrameInfo(const ElfFile& file, const Architecture& architecture);
+  CallFrameInfo(const ElfFile& file, const Architecture& architecture)
+      : file_(file), architecture_(architecture) {}
 
   Rule rule_at(ElfAddress address);
 
  private:
-  Dwarf_CFI* debug_frame();
-  Rule translate(Dwarf_Frame* frame);
+  Rule rule_from(UnwindEntries& entries, ElfAddress address);
+  Rule translate(const CfiRow& row, uint8_t return_column);
 
   const ElfFile& file_;
   Architecture architecture_;
-  Owner<Dwarf_CFI, dwarf_cfi_end> eh_frame_;
-  const ElfSection* unread_debug_frame_;
-  std::vector<ElfRange> damaged_in_debug_frame_;
-  Owner<Dwarf, dwarf_end> dwarf_;
+  std::optional<UnwindEntries> debug_frame_;  // read only when .eh_frame lacks an entry
   std::deque<GeneralRule> general_rules_;
 };
 

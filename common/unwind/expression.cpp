@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "base/byte_reader.h"
+
 namespace profgrind {
 namespace {
 
@@ -59,7 +61,33 @@ std::optional<uint64_t> operand(const Operation& operation, const Registers& reg
   return std::nullopt;
 }
 
+Operation read_operation(ByteReader& in) {
+  Operation operation{in.byte()};
+  const uint8_t code = operation.code;
+  if (code >= DW_OP_const1u && code <= DW_OP_const8s) {
+    // Unsigned and signed constants alternate, in sizes of 1, 2, 4 and 8 bytes.
+    const size_t size = size_t{1} << (code - DW_OP_const1u) / 2;
+    const uint64_t sign = (code - DW_OP_const1u) % 2 != 0 ? uint64_t{1} << (8 * size - 1) : 0;
+    operation.first = (in.little_endian(size) ^ sign) - sign;
+  } else if (code == DW_OP_consts || (code >= DW_OP_breg0 && code <= DW_OP_breg31)) {
+    operation.first = in.signed_varint();
+  } else if (code == DW_OP_constu || code == DW_OP_plus_uconst || code == DW_OP_regx || code == DW_OP_bregx) {
+    operation.first = in.varint();
+    if (code == DW_OP_bregx) operation.second = in.signed_varint();
+  }
+  return operation;
+}
+
 }  // namespace
+
+// The operands of an unsupported operation are misread, but evaluation never gets past that operation.
+Expression parse_expression(std::string_view bytes) try {
+  Expression expression;
+  for (ByteReader in(bytes); !in.empty();) expression.push_back(read_operation(in));
+  return expression;
+} catch (const Error&) {
+  return {{DW_OP_hi_user}};
+}
 
 std::optional<uint64_t> evaluate(const Expression& expression, const Registers& registers,
                                  const StackCopy& stack, uint64_t cfa) {

@@ -18,6 +18,9 @@ struct Operation {
 
 using Expression = std::vector<Operation>;
 
+// An unsupported or damaged expression gives one that cannot be evaluated.
+Expression parse_expression(std::string_view bytes);
+
 // Returns nothing if the expression reads outside the stack copy, or uses an unsupported operation.
 std::optional<uint64_t> evaluate(const Expression& expression, const Registers& registers,
                                  const StackCopy& stack, uint64_t cfa);

@@ -63,6 +63,7 @@ bool Rule::keeps_frame_pointer(const Architecture& architecture) const {
   if (architecture.has_link()) {
     return restores(architecture.link) && slot_of(architecture.fp) == slot_of(architecture.link) + 1;
   }
+  if (sets_frame_pointer) return true;
   return cfa_register == architecture.fp && cfa_offset == 2 * architecture.word_size &&
          slot_of(architecture.fp) == 2;
 }

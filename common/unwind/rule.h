@@ -37,6 +37,7 @@ struct Rule {
 
   Kind kind = Kind::none;
   bool is_signal_frame = false;
+  bool sets_frame_pointer = false;  // for a rule that itself goes by the stack pointer
   uint8_t cfa_register = 0;
   uint8_t saved_count = 0;
   int32_t cfa_offset = 0;
@@ -50,6 +51,9 @@ struct Rule {
 
   // Returns false if a simple rule cannot express the slot. `offset` is from the CFA, in two's complement.
   bool add_saved(uint8_t number, uint64_t offset, const Architecture& architecture);
+  bool has_same_cfa(const Rule& other) const {
+    return kind == other.kind && cfa_register == other.cfa_register && cfa_offset == other.cfa_offset;
+  }
   bool restores(uint8_t number) const;
   // Whether the frame pointer points at the caller's saved frame pointer, followed by the return address.
   bool keeps_frame_pointer(const Architecture& architecture) const;

@@ -5,30 +5,17 @@
 #include <deque>
 
 #include "base/flat_map.h"
-#include "binary/elf_file.h"
+#include "binary/function_finder.h"
 #include "unwind/call_frame_info.h"
 #include "unwind/return_path.h"
+#include "unwind/site.h"
 
 namespace profgrind {
 
-struct Site {
-  enum class Arrival : uint8_t {
-    impossible,  // this cannot be a return address
-    after_call,
-    exact,  // an interrupted instruction, or a trampoline that is entered without a call
-  };
-
-  Rule rule;
-  Arrival arrival = Arrival::impossible;
-  bool may_be_entry = false;         // at the program's entry point, unless the code turns out to return
-  bool is_switching_stacks = false;  // the rule gives a jump's destination, not the caller
-  uint32_t index = 0;  // counts up from 0 within a RuleCache, so callers can keep their own data in a vector
-};
-
 class RuleCache {
  public:
-  // The file must outlive the cache.
-  RuleCache(const ElfFile& file, const Architecture& architecture);
+  // The file and the finder of its functions must outlive the cache.
+  RuleCache(const ElfFile& file, const Architecture& architecture, FunctionFinder& functions);
 
   const Architecture& architecture() const { return architecture_; }
 
@@ -41,17 +28,22 @@ class RuleCache {
     });
   }
 
+  // The rule in the binary's unwind information, unchecked.
+  Rule declared_rule(ElfAddress address) { return call_frame_info_.rule_at(address); }
+
   // Derives rules from the machine code, for addresses where the unwind information is missing or wrong.
   const ReturnPaths& return_paths(FileOffset offset, bool is_return_address);
 
  private:
   Site derive(FileOffset offset, bool is_return_address);
+  std::optional<Instruction> call_before(FileOffset offset, ElfAddress return_address) const;
+  void derive_from_code(Site& site, FileOffset offset, ElfAddress address);
+  void correct_rule(Site& site, FileOffset offset, ElfAddress address);
   bool is_near_frame_change(ElfAddress address) const;
-  bool is_entry_code(ElfAddress address);
-  bool starts_context(ElfAddress address);
 
   const ElfFile& file_;
   const Architecture& architecture_;
+  FunctionFinder& functions_;
   CodeSource code_;
   CallFrameInfo call_frame_info_;
   std::deque<Site> storage_;

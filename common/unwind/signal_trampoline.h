@@ -1,5 +1,5 @@
-// The rule for the two instructions that an aarch64 signal handler returns to. The kernel's vdso has no
-// unwind information for them, so they are known by their bytes.
+// The rule for the two instructions that a signal handler returns to. Those of musl and of the aarch64 vdso
+// have no unwind information, so they are known by their bytes.
 #pragma once
 
 #include <optional>

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "unwind/entry_path.h"
+
 namespace profgrind {
 namespace {
 
@@ -74,7 +76,8 @@ class Walk {
     if (current_.site->may_be_entry) {
       return step_by_instructions() == moved_to_caller ? moved_to_caller : StackEnd::entry_point;
     }
-    if (current_.site->is_switching_stacks) return StackEnd::no_unwind_info;
+    if (current_.site->caller == Site::Caller::unknown) return StackEnd::no_unwind_info;
+    if (current_.site->caller != Site::Caller::on_same_stack) return step_to_other_stack(rule);
     if (rule.kind == Rule::Kind::none) return step_without_rule();
     if (rule.kind == Rule::Kind::general) {
       if (const std::optional<uint64_t> offset = rule.red_zone_offset(architecture_)) {
@@ -84,6 +87,7 @@ class Walk {
     const Step result = step_by(rule);
     if (result == moved_to_caller) return result;
     if (*result != StackEnd::bad_return_address) return follow_callchain(rule, *result);
+    if (current_.site->lacks_unwind_info) return step_without_rule();
     // Hand-written unwind information is sometimes wrong.
     return step_by_instructions() == moved_to_caller ? moved_to_caller : result;
   }
@@ -130,6 +134,7 @@ class Walk {
   }
 
   StackEnd why_stack_ends() const {
+    if (has_left_stack_) return StackEnd::other_stack;
     if (!thread_.stack_fills_window) return StackEnd::unreadable_stack;
     return thread_.trusts_frame_pointers ? StackEnd::no_frame_pointer : StackEnd::stack_window;
   }
@@ -137,7 +142,27 @@ class Walk {
   bool enter_caller(Rule::Caller caller, const Rule& rule) {
     // A signal handler may run on another stack, and vfork keeps its return address in a register.
     const uint64_t least_sp = registers_[architecture_.sp] + (current_.is_return_address ? 1 : 0);
-    return (rule.is_signal_frame || caller.sp >= least_sp) && enter(caller.ip, !rule.is_signal_frame);
+    const bool may_switch = rule.is_signal_frame || current_.site->caller != Site::Caller::on_same_stack;
+    if (!may_switch && caller.sp < least_sp) return false;
+    // A signal frame holds the processor's whole state, which is never as large as this.
+    constexpr uint64_t largest_signal_frame = 32 << 10;
+    has_left_stack_ |= may_switch && caller.sp - registers_[architecture_.sp] > largest_signal_frame;
+    return current_.site->caller == Site::Caller::on_other_stack ? enter_by_frame_pointer(caller.ip)
+                                                                 : enter(caller.ip, !rule.is_signal_frame);
+  }
+
+  // Enters the return address that lies above the frame pointer.
+  bool enter_by_frame_pointer(uint64_t address) {
+    const bool skips_caller = current_.site->has_callers_frame_pointer;
+    if (!enter(address, !current_.site->rule.is_signal_frame)) return false;
+    if (skips_caller) frames_.insert(frames_.end() - 1, one_missing_frame);
+    return true;
+  }
+
+  // The sampler has seldom copied the other stack, but the kernel's callchain leads through it.
+  Step step_to_other_stack(const Rule& rule) {
+    const Step result = step_by(rule);
+    return result == moved_to_caller ? result : follow_callchain(rule, StackEnd::other_stack);
   }
 
   // OpenSSL's AVX2 SHA-2 code saves its original stack pointer in the red zone, which the kernel does not
@@ -171,7 +196,41 @@ class Walk {
       if (*result == StackEnd::no_frame_pointer) return follow_callchain(rule, *result);
     }
     const Step result = step_by_instructions();
+    if (result == moved_to_caller || step_by_doubtful_frame_pointer() == moved_to_caller)
+      return moved_to_caller;
     return result == StackEnd::bad_return_address ? StackEnd::no_unwind_info : result;
+  }
+
+  // There is a return address below the frame pointer. It may be left over from an earlier call, or the frame
+  // pointer may be a caller's. Unless the prologue settles that, the frames that may be skipped are marked.
+  Step step_by_doubtful_frame_pointer() {
+    if (!is_chain_intact()) return StackEnd::no_unwind_info;
+    const bool is_own = current_.place.rules == nullptr && matches_prologue();
+    const Step result = step_by(Rule::frame_pointer(architecture_));
+    if (result == moved_to_caller && !is_own) frames_.insert(frames_.end() - 1, missing_frames);
+    return result;
+  }
+
+  // Whether the frame pointer leads to two return addresses in a row, which an ordinary value would not.
+  bool is_chain_intact() {
+    uint64_t least = registers_[architecture_.sp];
+    uint64_t fp = registers_[architecture_.fp];
+    for (int link = 0; link < 2; ++link) {
+      if (fp < least || !locate(stack_.word_at(fp + architecture_.word_size).value_or(0), true)) return false;
+      least = fp + architecture_.word_size;
+      fp = stack_.word_at(fp).value_or(0);
+    }
+    return true;
+  }
+
+  bool matches_prologue() {
+    if (architecture_.instruction_set != InstructionSet::x86_64) return false;
+    const std::optional<uint64_t> size = frame_size_by_prologue(current_.address.value, code_.live_code());
+    if (!size) return false;
+    // The JVM's interpreter enlarges the frame of its caller, which then differs from what its own code says.
+    const auto with_record = static_cast<int32_t>(*size + 2 * uint64_t{architecture_.word_size});
+    return *size == registers_[architecture_.fp] - registers_[architecture_.sp] ||
+           return_paths().certain.has_same_cfa(Rule::simple(architecture_.sp, with_record));
   }
 
   // On aarch64, a frame pointer can point anywhere in its frame, so after following one the stack pointer is
@@ -220,13 +279,14 @@ class Walk {
     size_t index = 1;
     for (uint64_t fp = thread_.registers[architecture_.fp]; fp != registers_[architecture_.fp]; ++index) {
       const std::optional<uint64_t> next = stack_.word_at(fp);
-      if (!next || *next <= fp) return fallback;
+      if (!next || (*next <= fp && *next != registers_[architecture_.fp])) return fallback;
       fp = *next;
     }
     for (const size_t first = index;
-         index < thread_.callchain.size() && enter(thread_.callchain[index], true); ++index) {
+         index < thread_.callchain.size() && enter_by_frame_pointer(thread_.callchain[index]); ++index) {
       if (current_.site->rule.kind == Rule::Kind::outermost) return StackEnd::entry_point;
-      const bool is_trusted = thread_.trusts_frame_pointers && current_.site->rule.kind == Rule::Kind::none;
+      const bool is_trusted = current_.site->has_callers_frame_pointer ||
+                              (thread_.trusts_frame_pointers && current_.site->rule.kind == Rule::Kind::none);
       if (!is_trusted && !current_.site->rule.keeps_frame_pointer(architecture_)) {
         result_.chain_taken = thread_.callchain.subspan(first, index + 1 - first);
         result_.chain_start = registers_[architecture_.fp];
@@ -269,6 +329,7 @@ class Walk {
   StackCopy stack_;
   Position current_{};
   bool is_sp_unknown_ = false;
+  bool has_left_stack_ = false;  // the one that was sampled
   Unwound result_{};
 };
 
@@ -282,16 +343,20 @@ Unwound unwind(const ThreadState& thread, ProcessCode& code, std::vector<Unwound
 StackEnd unwind_callchain(std::span<const uint64_t> callchain, ProcessCode& code,
                           std::vector<UnwoundFrame>& frames) {
   frames.clear();
-  bool skips_caller = false;
+  std::optional<UnwoundFrame> skipped;
+  bool is_return_address = false;
   for (const uint64_t address : callchain) {
-    const std::optional<Position> here = locate(code, address, !frames.empty());
+    const std::optional<Position> here = locate(code, address, is_return_address);
     if (!here) break;
-    if (skips_caller) frames.emplace_back();
+    if (skipped) frames.push_back(*std::exchange(skipped, std::nullopt));
     frames.push_back(here->frame());
     const Rule& rule = here->site->rule;
     if (rule.kind == Rule::Kind::outermost || here->site->may_be_entry) return StackEnd::entry_point;
-    skips_caller =
-        rule.kind != Rule::Kind::none && !rule.keeps_frame_pointer(here->place.rules->architecture());
+    const bool is_chained =
+        rule.kind == Rule::Kind::none || rule.keeps_frame_pointer(here->place.rules->architecture());
+    is_return_address = !is_chained || !rule.is_signal_frame;
+    if (!is_chained) skipped = missing_frames;
+    if (here->site->has_callers_frame_pointer) skipped = one_missing_frame;
   }
   return frames.empty() ? StackEnd::unmapped : StackEnd::no_frame_pointer;
 }

@@ -23,7 +23,9 @@ class ProcessCode {
 
   virtual ~ProcessCode() = default;
   virtual std::optional<Place> find(RuntimeAddress address) = 0;
-  // Derives rules for code that has no file, by reading the process's memory if it is still running.
+  // Reads the process's memory, if it is still running.
+  virtual CodeSource live_code() = 0;
+  // Derives rules for code that has no file, from that memory.
   virtual const ReturnPaths& live_return_paths(RuntimeAddress address, bool is_return_address,
                                                const Architecture& architecture) = 0;
 };
@@ -49,6 +51,10 @@ struct UnwoundFrame {
   }
 };
 
+// These stand for callers that a frame-pointer chain has passed over.
+inline constexpr UnwoundFrame missing_frames{{}, false};
+inline constexpr UnwoundFrame one_missing_frame{{}, true};
+
 struct Unwound {
   StackEnd end;
   // Set if the kernel's callchain reached a function without a frame pointer: the return addresses that were
@@ -57,11 +63,11 @@ struct Unwound {
   uint64_t chain_start = 0;
 };
 
-// Replaces `frames`, leaf first. Every frame lies in an executable mapping.
+// Replaces `frames`, leaf first. Every frame that is not missing lies in an executable mapping.
 Unwound unwind(const ThreadState& thread, ProcessCode& code, std::vector<UnwoundFrame>& frames);
 
 // Unwinds from the kernel's callchain alone. That chain skips the caller of a function without a frame
-// pointer, so a frame with address 0 marks each such gap.
+// pointer, so `missing_frames` marks each such gap.
 StackEnd unwind_callchain(std::span<const uint64_t> callchain, ProcessCode& code,
                           std::vector<UnwoundFrame>& frames);
 

@@ -8,6 +8,7 @@
 #include "binary/symbol_name.h"
 #include "pgconvert/dwarf/die.h"
 #include "pgconvert/dwarf/line_program.h"
+#include "pgconvert/dwarf/outlined_regions.h"
 #include "pgconvert/dwarf/qualified_names.h"
 #include "pgconvert/dwarf/scope_tree.h"
 #include "pgconvert/dwarf/unit_index.h"
@@ -117,6 +118,10 @@ class SourceReader {
       }
       function.name = is_mangled(function.linkage_name) ? std::string(text_in(description[DW_AT_name]))
                                                         : names_.name_of(die);
+      if (std::optional<std::string> name = name_of_outlined_region(die, names_)) {
+        function.name = std::move(*name);
+        function.has_derived_name = true;
+      }
       function.is_external = description[DW_AT_external] != nullptr;
       function.declaration = description.declaration().addr;
       function.declaring_unit = description.declaration().cu;

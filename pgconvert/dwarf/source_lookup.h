@@ -21,6 +21,7 @@ struct SourceFunction {
   uint32_t line = 0;
   uint32_t column = 0;
   bool is_external = false;
+  bool has_derived_name = false;  // `name` was made up from its surroundings, and says more than its symbol
   // These distinguish functions that have the same name and source position. They are never dereferenced.
   const void* declaration = nullptr;
   const void* declaring_unit = nullptr;

@@ -4,8 +4,12 @@
 #include <libiberty/demangle.h>
 
 #include <algorithm>
+#include <cctype>
+#include <cstdlib>
 
 #include "base/error.h"
+#include "base/owner.h"
+#include "base/text.h"
 #include "binary/symbol_name.h"
 #include "model/short_name.h"
 
@@ -20,12 +24,50 @@ void append_piece(const char* piece, size_t size, void* text) {
   if (static_cast<std::string*>(text)->append(piece, size).size() > longest_output) throw Error("too long");
 }
 
+// Each `Q` may refer back to earlier text, and this demangler cannot be stopped when its output explodes.
+std::string demangle_d(std::string_view linkage_name, NameStyle style) {
+  constexpr std::ptrdiff_t most_back_references = 32;
+  if (std::ranges::count(linkage_name, 'Q') > most_back_references) return std::string(linkage_name);
+  const std::string mangled(linkage_name.substr(0, linkage_name.find('@')));
+  const Owner<char, free> name(dlang_demangle(mangled.c_str(), DMGL_PARAMS));
+  if (!name) return std::string(linkage_name);
+  return (style == NameStyle::full ? name.get() : shorten(name.get()))
+      .append(linkage_name.substr(mangled.size()));
+}
+
+// OCaml's runtime has names like caml_alloc, and compiled modules have camlStdlib__List__map_482. The number
+// stays, since it is all that tells anonymous functions apart.
+bool is_ocaml(std::string_view name) {
+  return name.size() > 4 && name.starts_with("caml") && name[4] >= 'A' && name[4] <= 'Z' &&
+         (name.find("__") != std::string_view::npos || name.find_first_of(".$") != std::string_view::npos);
+}
+
+std::string demangle_ocaml(std::string_view rest) {
+  std::string name;
+  for (rest.remove_prefix(4); !rest.empty();) {
+    const std::optional<std::string> escaped =
+        rest.starts_with('$') ? from_hex(rest.substr(1, 2)) : std::nullopt;
+    if (escaped && escaped->size() == 1 && std::ispunct(static_cast<unsigned char>(escaped->front())) != 0) {
+      name += *escaped;
+      rest.remove_prefix(3);
+    } else if (rest.starts_with("__") || rest.starts_with('$')) {
+      name += '.';
+      rest.remove_prefix(rest.starts_with('$') ? 1 : 2);
+    } else {
+      name += rest.front();
+      rest.remove_prefix(1);
+    }
+  }
+  return name;
+}
+
 }  // namespace
 
 std::string demangle(std::string_view linkage_name, NameStyle style) {
-  if (style == NameStyle::mangled || !is_mangled(linkage_name) || linkage_name.size() > longest_input) {
-    return std::string(linkage_name);
-  }
+  if (style == NameStyle::mangled || linkage_name.size() > longest_input) return std::string(linkage_name);
+  if (is_ocaml(linkage_name)) return demangle_ocaml(linkage_name);
+  if (!is_mangled(linkage_name)) return std::string(linkage_name);
+  if (linkage_name.starts_with("_D")) return demangle_d(linkage_name, style);
   const std::string mangled(linkage_name.substr(0, linkage_name.find('@')));
   const int parameters = style == NameStyle::full ? DMGL_PARAMS : 0;
   try {

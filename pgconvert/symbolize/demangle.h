@@ -1,4 +1,4 @@
-// Demangles C++ and Rust names.
+// Demangles C++, Rust, D and OCaml names.
 #pragma once
 
 #include <string>

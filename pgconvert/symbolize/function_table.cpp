@@ -64,8 +64,8 @@ FunctionId FunctionTable::add_source(const SourceFunction& source, const CodeSym
   // In C, the symbol has the public name: malloc, where the source says __libc_malloc. Versions for several
   // instruction sets, f.avx2 and f.default, are one function.
   const std::string& own_name = is_mangled(source.linkage_name) ? source.linkage_name : source.name;
-  const bool symbol_is_better =
-      symbol != nullptr && !is_mangled(own_name) && !symbol->name.starts_with(own_name + ".");
+  const bool symbol_is_better = symbol != nullptr && !is_mangled(own_name) && !source.has_derived_name &&
+                                !symbol->name.starts_with(own_name + ".");
   const std::string& linkage_name = symbol_is_better ? symbol->name : own_name;
   const ElfAddress entry = symbol != nullptr ? symbol->owner : source.code;
   const SourceFileId declared_in = file(source.file);
@@ -80,7 +80,8 @@ FunctionId FunctionTable::add_source(const SourceFunction& source, const CodeSym
         settings_.names == NameStyle::full ? source.name.find('<') : std::string::npos;
     const std::string_view type_arguments =
         std::string_view(source.name).substr(std::min(arguments_start, source.name.size()));
-    return functions.add({.name = shortens ? shorten(linkage_name) : demangle(linkage_name, settings_.names),
+    return functions.add({.name = shortens ? shorten(demangle(linkage_name, settings_.names))
+                                           : demangle(linkage_name, settings_.names),
                           .linkage_name = linkage_name,
                           .module = module_,
                           .file = declared_in,

@@ -5,7 +5,9 @@
 
 #include "base/error.h"
 #include "binary/function_finder.h"
+#include "model/restored_frames.h"
 #include "model/short_name.h"
+#include "pgconvert/dwarf/go_sources.h"
 #include "pgconvert/symbolize/call_start.h"
 #include "pgconvert/symbolize/function_table.h"
 
@@ -71,7 +73,8 @@ class ModuleSymbolizer {
     if (!wanted.code && !wanted.symbols && !wanted.dwarf) return;
     files_ = search_.find(module_, wanted);
     if (segments_.empty() && !files_.code) files_.symbols = files_.dwarf = nullptr;
-    if (files_.symbols) symbols_.emplace(*files_.symbols);
+    if (files_.symbols || go_table() != nullptr)
+      symbols_.emplace(files_.symbols ? *files_.symbols : *files_.code);
     if (files_.code) {
       if (segments_.empty()) segments_ = files_.code->code_segments();
       if (has_unresolved) finder_.emplace(*files_.code);
@@ -87,11 +90,19 @@ class ModuleSymbolizer {
     }
     if (!files_.rejected.empty()) result_.problem = files_.rejected + " is damaged or from another build";
     if (!files_.code && (wanted.code || (wanted.dwarf && !files_.dwarf))) {
-      result_.missing = files_.was_replaced ? Missing::same_build : Missing::file;
-    } else if (wanted.dwarf && !files_.dwarf && result_.problem.empty()) {
+      result_.missing = why_code_is_missing();
+    } else if (wanted.dwarf && !files_.dwarf && go_table() == nullptr && result_.problem.empty()) {
       result_.missing = Missing::debug_information;
     }
   }
+
+  Missing why_code_is_missing() const {
+    if (!files_.was_replaced) return Missing::file;
+    const bool was_elf = !module_.segments.empty() || !module_.identity.build_id.empty();
+    return was_elf || ElfFile::open(module_.path) ? Missing::same_build : Missing::elf_header;
+  }
+
+  const GoTable* go_table() const { return files_.code ? files_.code->go_table() : nullptr; }
 
   ElfAddress address_of(FileOffset offset) const {
     return to_elf_address(segments_, offset).value_or(ElfAddress{offset.value});
@@ -100,12 +111,17 @@ class ModuleSymbolizer {
   SourceAnswers read_sources(std::span<const ElfAddress> addresses) {
     SourceAnswers answers;
     answers.chains.resize(addresses.size());
-    if (settings_.detail != Detail::source || !files_.dwarf) return answers;
+    const GoTable* go = go_table();
+    if (settings_.detail != Detail::source || (!files_.dwarf && go == nullptr)) return answers;
+    const auto is_go = [&](ElfAddress address) { return go != nullptr && go->function_at(address); };
     try {
-      answers = look_up_sources(*files_.dwarf, search_.find_supplement(*files_.dwarf).get(), addresses);
+      if (files_.dwarf && !std::ranges::all_of(addresses, is_go)) {
+        answers = look_up_sources(*files_.dwarf, search_.find_supplement(*files_.dwarf).get(), addresses);
+      }
     } catch (const Error& error) {
       answers.problem = error.what();
     }
+    if (go != nullptr) add_go_sources(*go, addresses, answers);
     result_.problem = answers.problem;
 
     Table<SourceFunctionId, std::optional<CodeSymbol>> symbols;
@@ -165,19 +181,21 @@ class ModuleSymbolizer {
     const bool uses_lines = !lines.empty() && settings_.detail != Detail::object;
     const CodeSymbol symbol = !uses_lines || call_starts_ ? symbol_of(location, address) : CodeSymbol();
     ElfAddress instruction;
-    if (call_starts_) instruction = location.is_call ? call_starts_->find(symbol.start, address) : address;
+    const bool is_anywhere = is_anywhere_in_function(profile_.code, location);
+    if (call_starts_)
+      instruction = location.is_call && !is_anywhere ? call_starts_->find(symbol.start, address) : address;
     if (uses_lines) return resolve_imported(lines, instruction);
 
     const SourceFrame nowhere;
     if (chain.empty()) chain = {&nowhere, 1};
-    if (!settings_.inlines) chain = chain.last(1);
+    if (!settings_.inlines || is_anywhere) chain = chain.last(1);
     SymbolizedModule::ResolvedLocation result{.frames = {}, .in_part = symbol.is_part};
     result.frames.reserve(chain.size());
     for (const SourceFrame& source : chain) {
       const bool is_described = source.function != no_id<SourceFunctionId>;
       const FunctionId id = is_described ? table_.function(source.function)
                                          : table_.function(symbol, pseudo_frame_of(location));
-      result.frames.push_back({id, table_.file(source.file), source.line, instruction});
+      result.frames.push_back({id, table_.file(source.file), is_anywhere ? 0 : source.line, instruction});
       if (!finder_ && has_file() && profile_.code.symbols[location.symbol].is_unresolved()) {
         table_.functions[id].is_placeholder = true;
       }

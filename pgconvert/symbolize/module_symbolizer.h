@@ -18,7 +18,7 @@ struct SymbolizedModule {
     SmallVector<Frame, 1> frames;  // innermost first
     bool in_part = false;
   };
-  enum class Missing { nothing, debug_information, file, same_build };
+  enum class Missing { nothing, debug_information, file, same_build, elf_header };
 
   Table<FunctionId, Function> functions;
   Table<SourceFileId, SourceFile> files;

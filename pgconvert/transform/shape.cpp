@@ -7,6 +7,7 @@
 #include "base/flat_map.h"
 #include "base/text.h"
 #include "model/limits.h"
+#include "model/restored_frames.h"
 #include "model/short_name.h"
 #include "model/stack_interner.h"
 #include "pgconvert/transform/restack.h"
@@ -37,6 +38,29 @@ void remove_self_calls(Profile& profile, Applies applies) {
   });
 }
 
+// In a stripped binary, a jump to a function's own .cold piece looks like a tail call, and so does one
+// between two variants of a constructor. Debug information reveals that they are one function.
+void join_jumps_within_functions(Profile& profile) {
+  const auto function_at = [&](LocationId id) {
+    return profile.frames[profile.frames_at(id).back()].function;
+  };
+  Table<LocationId, uint8_t> may_be_jump;
+  for (const LocationId id : profile.code.locations.ids()) {
+    may_be_jump.add(is_left_without_call(profile.code, profile.code.locations[id]) &&
+                    profile.imported.find(id) == nullptr);
+  }
+  const auto is_reached_by_jump = [&](const StackNode& node) {
+    if (node.parent == no_id<StackId>) return false;
+    const LocationId above = profile.code.stacks[node.parent].location;
+    return may_be_jump[above] != 0 && function_at(above) == function_at(node.location);
+  };
+  if (std::ranges::none_of(profile.code.stacks, is_reached_by_jump)) return;
+  restack(profile, [&](StackId parent, const StackNode& node) {
+    if (is_reached_by_jump({parent, node.location})) parent = profile.code.stacks[parent].parent;
+    return profile.code.stacks.add({parent, node.location});
+  });
+}
+
 std::string root_name(const ThreadAspect::Identity& identity, const ThreadAspect& aspect) {
   std::vector<std::string> words{aspect.kind};
   if (!identity.name.empty()) words.push_back(identity.name);
@@ -56,6 +80,7 @@ LocationId add_group_location(Profile& profile, ModuleId module, const std::stri
 }  // namespace
 
 void join_parts(Profile& profile) {
+  join_jumps_within_functions(profile);
   if (std::ranges::none_of(profile.symbolized, &SymbolizedLocation::in_part)) return;
   remove_self_calls(profile, [](const SymbolizedLocation* caller, const SymbolizedLocation& callee) {
     return callee.in_part && (caller == nullptr || !caller->in_part || caller->frames.size() > 1);

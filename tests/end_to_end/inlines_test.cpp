@@ -1,4 +1,6 @@
 // Lines, inlined calls and instructions, from every kind of debug information.
+#include <fmt/core.h>
+
 #include "tests/support/fixtures.h"
 #include "tests/support/llvm_comparison.h"
 
@@ -136,12 +138,15 @@ TEST_F(Instructions, AreStartsAndCallsSitOnTheCallInstruction) {
     for (const std::string& text : lines_of(check("objdump -d --no-show-raw-insn p | grep '^ '"))) {
       listing[std::stoull(text, nullptr, 16)] = text;
     }
+    const std::string symbols = check("nm p");
     int indirect_calls = 0;
     for (const CallgrindFile::Row& row : callgrind("-i --no-inlines").rows) {
       if (row.object != path("p")) continue;
       ASSERT_TRUE(listing.contains(row.instruction)) << row.function;
-      if (!row.callee.empty()) {
-        EXPECT_THAT(listing[row.instruction], HasSubstr("call"));
+      // A tail call sits on its jump or, if that is unknown, at the start of its function.
+      if (!row.callee.empty() && row.callee != "[kernel]" &&
+          symbols.find(fmt::format("{:016x} ", row.instruction)) == std::string::npos) {
+        EXPECT_THAT(listing[row.instruction], AnyOf(HasSubstr("call"), HasSubstr("\tj")));
       }
       indirect_calls += row.callee == "order" ? 1 : 0;
     }

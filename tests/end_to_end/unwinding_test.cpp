@@ -69,7 +69,9 @@ TEST_F(Unwinding, ADamagedEntryCostsOnlyItsOwnFunction) {
   const std::unique_ptr<ElfFile> file = ElfFile::open(path("p"));
   CallFrameInfo info(*file, *architecture_of(file->instruction_set()));
   const auto kind_at = [&](const std::string& name) {
-    return info.rule_at({std::stoull(check("nm p | grep ' T " + name + "$'"), nullptr, 16)}).kind;
+    constexpr uint64_t prologue_size = 4;
+    return info.rule_at({std::stoull(check("nm p | grep ' T " + name + "$'"), nullptr, 16) + prologue_size})
+        .kind;
   };
   EXPECT_EQ(kind_at("damaged"), Rule().kind);
   EXPECT_THAT((std::array{kind_at("whole"), kind_at("main")}), ::testing::Each(Rule::Kind::simple));

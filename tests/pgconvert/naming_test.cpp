@@ -17,6 +17,18 @@ TEST(Demangle, ReadsCppAndBothRustManglings) {
   for (const char* name : {"main", "f", "_Znonsense", "_R"}) EXPECT_EQ(demangle(name, NameStyle::full), name);
 }
 
+TEST(Demangle, ReadsDAndOCaml) {
+  EXPECT_EQ(demangle("_D3app4workFiZv", NameStyle::full), "app.work(int)");
+  EXPECT_EQ(demangle("_D3app4workFiZv", NameStyle::short_form), "app.work");
+  for (const char* name :
+       {"camlStdlib__List__map_482", "camlStdlib__List.map_482", "camlStdlib__List$map_482"}) {
+    EXPECT_EQ(demangle(name, NameStyle::full), "Stdlib.List.map_482");
+  }
+  EXPECT_EQ(demangle("camlStdlib__$40_196", NameStyle::full), "Stdlib.@_196");
+  for (const char* name : {"caml_alloc", "camlIdle", "_DYNAMIC"})
+    EXPECT_EQ(demangle(name, NameStyle::full), name);
+}
+
 TEST(Demangle, ShortNamesKeepOperatorsAndScopes) {
   for (const auto& [name, expected] : std::initializer_list<std::pair<const char*, const char*>>{
            {"std::vector<std::pair<int, int> >::push_back", "std::vector::push_back"},

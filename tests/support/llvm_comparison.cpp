@@ -17,7 +17,11 @@ namespace {
 std::vector<ElfAddress> random_code(const std::string& binary, size_t count) {
   const std::unique_ptr<ElfFile> file = ElfFile::open(binary);
   const ElfRange text = file->section(".text")->range();
-  const std::vector<ElfRange> functions = read_unwind_entries(*file);
+  std::vector<ElfRange> functions;
+  UnwindEntries& entries = file->eh_frame();
+  for (auto start = entries.next_start({}); start; start = entries.next_start(*start)) {
+    functions.push_back(entries.last_before(*start)->range);
+  }
   std::mt19937_64 random(count);
   std::vector<ElfAddress> addresses;
   while (addresses.size() < count) {

@@ -11,6 +11,7 @@ namespace profgrind::testing {
 
 struct Stepping {
   size_t steps = 0;
+  size_t restored = 0;  // frames of tail calls, over all steps
   // By file and offset: how often a caller was wrong, and how often the stack did not reach its entry point.
   std::map<std::string, size_t> wrong;
   std::map<std::string, size_t> truncated;

@@ -26,6 +26,23 @@ INSTANTIATE_TEST_SUITE_P(Builds, EveryInstruction,
                                            "clang -O2 -fno-asynchronous-unwind-tables -fno-unwind-tables"),
                          test_name);
 
+class TailCallSteps : public CommandTest, public ::testing::WithParamInterface<std::string> {};
+
+TEST_P(TailCallSteps, RestoreOnlyFunctionsThatDidJump) {
+  check(GetParam() + " -DSTEPPING \"$PROGRAMS/tail_calls.c\" -o p");
+  const std::unique_ptr<Tracee> tracee = GetParam().starts_with("aarch64")
+                                             ? Tracee::start_emulated({path("p")}, path("gdb"))
+                                             : Tracee::start_native({path("p")});
+  const Stepping stepping = step_through(*tracee, 100'000);
+  EXPECT_GT(stepping.restored, 50);
+  EXPECT_THAT(stepping.wrong, IsEmpty());
+}
+
+INSTANTIATE_TEST_SUITE_P(Builds, TailCallSteps,
+                         ::testing::Values("gcc -O2", "gcc -O2 -s -fno-plt", "clang -Os -fuse-ld=lld",
+                                           "musl-gcc -O2 -static -s", "aarch64-linux-gnu-gcc -O2"),
+                         test_name);
+
 using StackSwitches = CommandTest;
 
 TEST_F(StackSwitches, OfExceptionsAndLongjmpInventNoCall) {

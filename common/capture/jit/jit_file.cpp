@@ -1,5 +1,7 @@
 #include "capture/jit/jit_file.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "base/byte_reader.h"
@@ -28,6 +30,7 @@ struct JitdumpMove {
 };
 
 constexpr uint64_t most_at_once = uint64_t{2} << 30;
+constexpr size_t compared_tail_size = 256;
 constexpr uint32_t jitdump_magic = 0x4A695444;
 constexpr uint32_t load_type = 0;
 constexpr uint32_t move_type = 1;
@@ -35,18 +38,43 @@ constexpr uint64_t uses_cpu_counter = 1;
 
 }  // namespace
 
+FileDescriptor open_jit_file(const std::string& path,
+                             std::initializer_list<std::optional<uint64_t>> other_owners) {
+  FileDescriptor file = open_regular_file(path, false);
+  const struct stat status = file.status();
+  const uint64_t owner = status.st_uid;
+  const bool is_trusted = status.st_nlink == 1 &&
+                          (owner == geteuid() || owner == 0 || std::ranges::count(other_owners, owner) != 0);
+  return is_trusted ? std::move(file) : FileDescriptor();
+}
+
+// HotSpot writes its whole map again each time that it is asked for one.
+bool JitFile::was_rewritten() const {
+  return file_.read_at(parsed_size_ - parsed_tail_.size(), parsed_tail_.size()) != parsed_tail_;
+}
+
 std::vector<JitFunction> JitFile::read_more(uint64_t time, bool is_last_read) {
   JitFunction bounds;
   bounds.loaded_after = std::exchange(last_read_time_, time);
   bounds.loaded_before = time;
   std::vector<JitFunction> found;
+  if (!parsed_tail_.empty() && was_rewritten()) {
+    parsed_size_ = 0;
+    parsed_tail_.clear();
+    bounds.loaded_after = last_growth_time_;
+  }
   const auto size = static_cast<uint64_t>(file_.status().st_size);
   if (size <= parsed_size_ || size - parsed_size_ > most_at_once) return found;
 
   std::string bytes = file_.read_at(parsed_size_, size - parsed_size_);
   if (format_ == Format::perf_map) {
     if (is_last_read) bytes += '\n';
-    parsed_size_ += parse_perf_map(bytes, bounds, found);
+    const size_t parsed = parse_perf_map(bytes, bounds, found);
+    parsed_size_ += parsed;
+    parsed_tail_.append(bytes, parsed - std::min(parsed, compared_tail_size),
+                        std::min(parsed, compared_tail_size));
+    parsed_tail_.erase(0, parsed_tail_.size() - std::min(parsed_tail_.size(), compared_tail_size));
+    last_growth_time_ = time;
     return found;
   }
   try {

@@ -1,6 +1,7 @@
 // Reads the files in which JIT compilers announce their code, perf-PID.map and jitdump, while they grow.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,11 @@
 #include "model/recording.h"
 
 namespace profgrind {
+
+// Any user can create a file or link of a JIT file's name in /tmp. So this opens only a file that belongs to
+// the current user, to root, or to one of `other_owners`.
+FileDescriptor open_jit_file(const std::string& path,
+                             std::initializer_list<std::optional<uint64_t>> other_owners = {});
 
 class JitFile {
  public:
@@ -19,10 +25,12 @@ class JitFile {
   JitFile(FileDescriptor file, Format format, uint64_t start_time, uint64_t absent_until = 0)
       : file_(std::move(file)), format_(format), start_time_(start_time), last_read_time_(absent_until) {}
 
-  // What has been appended since the last call. `module` and `sequence` are left to the caller.
+  // What has been appended since the last call, or all of a perf map that has been rewritten. `module` and
+  // `sequence` are left to the caller.
   std::vector<JitFunction> read_more(uint64_t time, bool is_last_read);
 
  private:
+  bool was_rewritten() const;
   size_t parse_perf_map(std::string_view text, JitFunction bounds, std::vector<JitFunction>& found) const;
   size_t parse_jitdump(std::string_view bytes, const JitFunction& bounds, std::vector<JitFunction>& found);
 
@@ -31,6 +39,8 @@ class JitFile {
   uint64_t start_time_;
   uint64_t last_read_time_;
   uint64_t parsed_size_ = 0;
+  std::string parsed_tail_;  // the last bytes that were parsed
+  uint64_t last_growth_time_ = 0;
   bool has_usable_times_ = false;
   FlatMap<uint64_t, std::string> names_by_index_;
 };

@@ -19,15 +19,10 @@ std::optional<uint64_t> user_of(uint32_t tid) {
 
 }  // namespace
 
-// Any user can create a file or link of that name in /tmp, so the owner is checked.
 FileDescriptor JitWatcher::open_trusted(const std::string& path, const Compiler& compiler) {
-  FileDescriptor file = open_regular_file(path, false);
-  const struct stat status = file.status();
-  const uint64_t owner = status.st_uid;
-  const bool is_trusted =
-      status.st_nlink == 1 &&
-      (owner == geteuid() || owner == 0 || owner == compiler.user || owner == user_of(compiler.live_tid));
-  return is_trusted ? std::move(file) : FileDescriptor();
+  FileDescriptor file = open_jit_file(path, {compiler.user});
+  if (file || access(path.c_str(), F_OK) != 0) return file;
+  return open_jit_file(path, {user_of(compiler.live_tid)});  // it may have changed its user
 }
 
 bool JitWatcher::is_jitdump(std::string_view path) {
@@ -94,14 +89,22 @@ void JitWatcher::read_files(ModuleId module, Compiler& compiler, bool is_last_re
     }
     compiler.map_absent_until = time;
   }
-  // Where a process writes both, they say the same, and jitdump has the times.
-  std::optional<JitFile>& file = compiler.jitdump ? compiler.jitdump : compiler.perf_map;
-  if (!file) return;
-  for (JitFunction& function : file->read_more(now() - start_time_, is_last_read)) {
+  std::vector<JitFunction>& announced = code_[module].announced;
+  const auto announce = [&](JitFunction& function) {
     if (!has_monotonic_times_) {
       std::tie(function.loaded_after, function.loaded_before) = std::pair(0, UINT64_MAX);
     }
-    code_[module].announced.push_back(std::move(function));
+    announced.push_back(std::move(function));
+  };
+  if (std::optional<JitFile>& file = compiler.jitdump ? compiler.jitdump : compiler.perf_map) {
+    for (JitFunction& function : file->read_more(now() - start_time_, is_last_read)) announce(function);
+  }
+  if (!is_last_read || !compiler.jitdump || !compiler.perf_map) return;
+  // The jitdump has the times, but .NET lists some of its code only in the map.
+  std::set<FileOffset> in_jitdump;
+  for (const JitFunction& function : announced) in_jitdump.insert(function.start);
+  for (JitFunction& function : compiler.perf_map->read_more(now() - start_time_, true)) {
+    if (!in_jitdump.contains(function.start)) announce(function);
   }
 }
 

@@ -172,7 +172,7 @@ ByteWriter TableEncoder::new_modules(const Table<ModuleId, Module>& modules) {
     out.varint(module.identity.code_checksum);
     out.counted_bytes(module.identity.debug_link.name);
     out.varint(module.identity.debug_link.checksum);
-    out.varint(module.had_symtab ? 1 : 0);
+    out.varint(uint64_t{module.identity.go_checksum} << 1 | (module.had_symtab ? 1 : 0));
     out.varint(module.segments.size());
     for (const Segment& segment : module.segments) {
       for (const uint64_t number : {segment.offset.value, segment.address.value, segment.size})
@@ -190,7 +190,9 @@ void TableDecoder::read_module(ByteReader& in) {
   module.identity.code_checksum = read_32(in);
   module.identity.debug_link.name = in.counted_bytes();
   module.identity.debug_link.checksum = read_32(in);
-  module.had_symtab = (in.varint() & 1) != 0;
+  const uint64_t traits = in.varint();
+  module.had_symtab = (traits & 1) != 0;
+  module.identity.go_checksum = static_cast<uint32_t>(traits >> 1);
   for (uint64_t count = in.varint(); count > 0; --count) {
     module.segments.push_back({FileOffset{in.varint()}, ElfAddress{in.varint()}, in.varint()});
   }

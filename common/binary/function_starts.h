@@ -1,0 +1,42 @@
+// Finds where functions start in code that has neither symbols nor unwind entries.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "binary/elf_file.h"
+
+namespace profgrind {
+
+// An address is a start if the code before it does not run on into it, and some instruction calls it, takes
+// its address, or jumps to it from another function.
+class FunctionStarts {
+ public:
+  // The file must outlive this.
+  explicit FunctionStarts(const ElfFile& file) : file_(file) {}
+
+  // Narrows `gap`, a range of such code, to the function that contains the address.
+  ElfRange narrow(ElfRange gap, ElfAddress address);
+  // Whether `narrow` has found that a function starts at the address. Its results also start where gaps do.
+  bool is_start(ElfAddress address) const { return proven_.contains(address); }
+
+ private:
+  struct Reference {
+    ElfAddress target;
+    std::optional<ElfAddress> jump;  // set if the instruction is a jump, which may be a local one
+  };
+
+  void scan_x86(std::string_view code, ElfAddress start, std::vector<Reference>& found) const;
+  void scan_aarch64(std::string_view code, ElfAddress start, std::vector<Reference>& found) const;
+  const std::vector<Reference>& references();
+  std::vector<ElfAddress> find_starts(ElfRange gap);
+
+  const ElfFile& file_;
+  std::optional<std::vector<Reference>> references_;  // by target
+  std::set<ElfAddress> proven_;
+  std::map<ElfAddress, std::vector<ElfAddress>> starts_by_gap_;
+};
+
+}  // namespace profgrind

@@ -1,0 +1,191 @@
+#include "unwind/entry_path.h"
+
+#include <deque>
+#include <optional>
+
+namespace profgrind {
+namespace {
+
+using Kind = Instruction::Kind;
+
+constexpr uint64_t largest_function = 64 << 10;
+
+// What a path has done to the stack. Positions are relative to the CFA, in two's complement.
+class FrameState {
+ public:
+  explicit FrameState(const Architecture& architecture)
+      : architecture_(&architecture), sp_(architecture.has_link() ? 0 : -uint64_t{architecture.word_size}) {}
+
+  // Returns false if the instruction shows that the path has run past a call that never returns, and into
+  // the prologue of another function.
+  bool execute(const Instruction& instruction) {
+    const uint64_t word = architecture_->word_size;
+    const std::optional<uint64_t> place = position(instruction.base, instruction.amount);
+    switch (instruction.kind) {
+      case Kind::call:
+        has_called_ = true;
+        changed_ |= ~architecture_->callee_saved;
+        return true;
+      case Kind::push:
+        sp_ = position(architecture_->sp, -word);
+        save(instruction.subject, sp_);
+        return !has_called_ || (instruction.subject != architecture_->fp && may_push_arguments());
+      case Kind::leave:
+        sp_ = fp_;
+        restore(architecture_->fp, sp_);
+        sp_ = position(architecture_->sp, word);
+        return true;
+      case Kind::pop:
+        restore(instruction.subject, sp_);
+        sp_ = position(architecture_->sp, word);
+        return true;
+      case Kind::copy: {
+        const bool grows = instruction.subject == architecture_->sp &&
+                           instruction.base == architecture_->sp &&
+                           static_cast<int64_t>(instruction.amount) < 0;
+        assign(instruction.subject, place);
+        return !has_called_ || !grows || may_push_arguments();
+      }
+      case Kind::load:
+      case Kind::store:
+        access_memory(instruction, place);
+        return !has_called_ || instruction.base != architecture_->sp ||
+               static_cast<int64_t>(instruction.base_change) >= 0;
+      default:
+        forget(instruction.written);
+        return true;
+    }
+  }
+
+  Rule to_rule() const {
+    const Architecture& architecture = *architecture_;
+    // The stack pointer may have been moved in a loop, so the frame pointer is the better base.
+    const bool uses_fp = !sp_ || has_frame_pointer();
+    const std::optional<uint64_t> base = uses_fp ? fp_ : sp_;
+    if (!base || -*base > INT32_MAX) return {};
+    Rule rule = Rule::simple(uses_fp ? architecture.fp : architecture.sp, static_cast<int32_t>(-*base));
+    for (uint8_t number = 0; number < architecture.ip; ++number) {
+      const bool is_needed = number == architecture.fp || number == architecture.link;
+      if (!is_needed && architecture.has_link()) continue;
+      if (slots_[number] != 0 ? !rule.add_saved(number, slots_[number], architecture)
+                              : is_needed && is_changed(number)) {
+        return {};
+      }
+    }
+    return rule;
+  }
+
+ private:
+  bool has_frame_pointer() const { return fp_ == slots_[architecture_->fp] && fp_ != 0; }
+  bool may_push_arguments() const { return architecture_->word_size == 4 || has_frame_pointer(); }
+  bool is_changed(uint8_t number) const { return (changed_ >> number & 1) != 0; }
+
+  std::optional<uint64_t> position(uint8_t number, uint64_t offset) const {
+    if (number == architecture_->sp && sp_) return *sp_ + offset;
+    if (number == architecture_->fp && fp_) return *fp_ + offset;
+    return std::nullopt;
+  }
+
+  void assign(uint8_t number, std::optional<uint64_t> value) {
+    if (number == architecture_->sp) sp_ = value;
+    if (number == architecture_->fp) fp_ = value;
+    if (number < architecture_->ip) changed_ |= 1U << number;
+  }
+
+  void forget(uint32_t registers) {
+    for (uint8_t number = 0; number < architecture_->ip; ++number) {
+      if ((registers >> number & 1) != 0) assign(number, std::nullopt);
+    }
+  }
+
+  void save(uint8_t number, std::optional<uint64_t> place) {
+    if (number >= architecture_->ip || number == architecture_->sp || !place) return;
+    const bool matters = (architecture_->callee_saved >> number & 1) != 0 || number == architecture_->link;
+    if (matters && !is_changed(number) && slots_[number] == 0) slots_[number] = *place;
+  }
+
+  void restore(uint8_t number, std::optional<uint64_t> place) {
+    if (number >= architecture_->ip) return;
+    assign(number, std::nullopt);
+    if (slots_[number] == 0 || place != slots_[number]) return;
+    slots_[number] = 0;
+    changed_ &= ~(1U << number);
+  }
+
+  void access_memory(const Instruction& instruction, std::optional<uint64_t> place) {
+    if (instruction.base_change != 0) {
+      assign(instruction.base, position(instruction.base, instruction.base_change));
+    }
+    forget(instruction.written);
+    for (const uint8_t number : {instruction.subject, instruction.second}) {
+      if (instruction.kind == Kind::load) {
+        restore(number, place);
+      } else {
+        save(number, place);
+      }
+      if (place) *place += architecture_->word_size;
+    }
+  }
+
+  const Architecture* architecture_;
+  std::optional<uint64_t> sp_;
+  std::optional<uint64_t> fp_;
+  std::array<uint64_t, aarch64.ip> slots_{};  // where each of the caller's registers is saved, or 0
+  uint32_t changed_ = 0;                      // a bit for each register that no longer has the caller's value
+  bool has_called_ = false;
+};
+
+}  // namespace
+
+Rule follow_from_entry(ElfRange function, ElfAddress next, const CodeSource& code,
+                       const Architecture& architecture) {
+  if (next < function.start || next - function.start > largest_function) return {};
+  const std::string bytes =
+      code(function.start.value, std::min(function.end - function.start, largest_function));
+  std::deque<std::pair<ElfAddress, FrameState>> paths{{function.start, FrameState(architecture)}};
+  std::vector<bool> was_visited(bytes.size());
+  while (!paths.empty()) {
+    auto [at, state] = paths.front();
+    paths.pop_front();
+    if (at == next) return state.to_rule();
+    const uint64_t offset = at - function.start;
+    if (offset >= bytes.size() || was_visited[offset]) continue;
+    was_visited[offset] = true;
+
+    const std::optional<Instruction> instruction =
+        decode_instruction(std::string_view(bytes).substr(offset), at.value, architecture.instruction_set);
+    if (!instruction || instruction->kind == Kind::ret || instruction->kind == Kind::trap ||
+        !state.execute(*instruction)) {
+      continue;
+    }
+    if (instruction->kind == Kind::call) {
+      // The callee may never return, so paths without calls are more reliable and are explored first.
+      paths.emplace_back(at + instruction->size, state);
+      continue;
+    }
+    if (instruction->target) paths.emplace_front(ElfAddress{*instruction->target}, state);
+    if (instruction->kind != Kind::jump) paths.emplace_front(at + instruction->size, state);
+  }
+  return {};
+}
+
+std::optional<uint64_t> frame_size_by_prologue(uint64_t address, const CodeSource& code) {
+  constexpr uint64_t page = 4096;
+  constexpr size_t opening_size = 4;
+  for (uint64_t start = address - address % page; address - start < largest_function; start -= page) {
+    const std::string bytes = code(start, page + opening_size + max_instruction_size);
+    if (bytes.empty()) break;
+    for (size_t at = std::min({page, address - start, bytes.size()}); at-- > 0;) {
+      // push %rbp, then either encoding of mov %rsp,%rbp
+      const std::string_view rest = std::string_view(bytes).substr(at);
+      if (!rest.starts_with("\x55\x48\x8b\xec") && !rest.starts_with("\x55\x48\x89\xe5")) continue;
+      const Instruction next =
+          decode_instruction(rest.substr(opening_size), 0, InstructionSet::x86_64).value_or(Instruction());
+      const bool lowers_sp = next.kind == Kind::copy && next.subject == x86_64.sp && next.base == x86_64.sp;
+      return lowers_sp ? std::optional(-next.amount) : std::nullopt;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace profgrind

@@ -102,8 +102,12 @@ $(BUILD)/test/bench: $(call objects,$(call sources,tests/bench)) $(PARTS)
 $(BUILD)/test/fuzzer: $(BUILD)/obj/tests/fuzz/main.o $(PARTS)
 	$(call link,-fsanitize=fuzzer)
 
+# These run a second time, with the other sampler.
+RECORDING_TESTS := Recording.*:Unwinding.*:Names.*:Instructions.*:*/CallTree.*gcc__static*:*/CallTree.*i686*:*/CallTree.*clang*lld*
+
 check: all manuals $(BUILD)/test/tests
 	scripts/run-tests $(BUILD)/test/tests '$(ONLY)'
+	$(if $(ONLY)$(SHARED),,TEST_SAMPLER=ptrace scripts/run-tests $(BUILD)/test/tests '$(RECORDING_TESTS)')
 
 # Each of these is a build of its own, by clang.
 sanitized = $(MAKE) BUILD=$(BUILD)/$(1) CXX=clang++ SHARED=1 FLAGS='-O1 -gline-tables-only -fno-sanitize-recover=all $(2)'

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "capture/procfs/live_process.h"
 #include "capture/procfs/running_process.h"
 #include "pgcollect/session.h"
 
@@ -29,6 +30,13 @@ int record_processes(const CollectOptions& options, Signals& signals, const Job&
   std::vector<uint32_t> pids;
   for (const uint32_t id : options.pids) {
     if (const uint32_t pid = process_of(id); std::ranges::count(pids, pid) == 0) pids.push_back(pid);
+  }
+  for (size_t i = 0; i < pids.size() && options.includes_children; ++i) {
+    for (const uint32_t child : children_of(pids[i])) {
+      // The collector may be a descendant itself, and a descendant may be another user's.
+      const bool is_wanted = child != job.pid() && std::ranges::count(pids, child) == 0 && !is_exiting(child);
+      if (is_wanted && may_inspect(child)) pids.push_back(child);
+    }
   }
   Session(options, pids, nullptr, signals, job, console).record(output);
   return 0;

@@ -14,7 +14,7 @@
 namespace profgrind {
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
-  // This catches `pgcollect ./program input`, where FILE was forgotten.
+  // This catches `pgcollect script.py input`, where the first word is no program and is so taken for FILE.
   if (struct stat old{}; stat(path_.c_str(), &old) == 0 && S_ISREG(old.st_mode) && old.st_size != 0) {
     const InputFormat format = detect_format(open_regular_file(path_).read_at(0, detection_size));
     if (format != InputFormat::pgdata && format != InputFormat::perfgrind) {

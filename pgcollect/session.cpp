@@ -8,8 +8,8 @@
 #include "capture/procfs/running_process.h"
 #include "cli/status_line.h"
 #include "model/credentials.h"
-#include "pgcollect/perf_source/perf_source.h"
 #include "pgcollect/recorder.h"
+#include "pgcollect/source_choice.h"
 #include "pgcollect/summary.h"
 #include "pgcollect/target/reader_priority.h"
 
@@ -30,7 +30,7 @@ Session::Session(const CollectOptions& options, std::vector<uint32_t> pids, Comm
       console_(console),
       window_(options),
       start_time_(now()),
-      source_(std::make_unique<PerfSource>(options, pids_, window_.is_open())) {
+      source_(open_source(options, pids_, command, window_.is_open(), console)) {
   job.move_collector_out();
   recording_.info = {
       .command = mask_credentials(command != nullptr ? options.command : command_of(pids_.front())),
@@ -40,22 +40,21 @@ Session::Session(const CollectOptions& options, std::vector<uint32_t> pids, Comm
   source_->describe(recording_.info);
   wait_event_ = recording_.info.find_event(ValueRole::wait_time);
   batch_.records.push_back({start_time_, 0, 0, PauseRecord{true}});
+  add_targets();
+}
 
-  std::vector<std::string> left_out;
+void Session::add_targets() {
+  Limit left_out{Limit::Kind::children_left_out};
   for (const uint32_t pid : pids_) {
-    const size_t count_before = left_out.size();
-    for (const uint32_t child : children_of(pid)) {
-      if (std::ranges::count(pids_, child) == 0 && child != job.pid())
-        left_out.push_back(std::to_string(child));
-    }
-    account_.add_process(pid, left_out.size() == count_before);
-    if (command == nullptr)
+    const auto count = std::ranges::count_if(children_of(pid), [&](uint32_t child) {
+      return std::ranges::count(pids_, child) == 0 && child != job_.pid() && !is_exiting(child);
+    });
+    left_out.amount += static_cast<uint64_t>(count);
+    account_.add_process(pid, count == 0);
+    if (command_ == nullptr)
       std::ranges::move(describe_process(pid, start_time_), back_inserter(batch_.records));
   }
-  if (!left_out.empty()) {
-    console.note("children that exist already are left out; to include them, add -p " + join(left_out, ","));
-    limits_.push_back({Limit::Kind::children_left_out, left_out.size()});
-  }
+  if (left_out.amount != 0) limits_.push_back(left_out);
 }
 
 void Session::record(OutputFile& output) {
@@ -112,11 +111,14 @@ void Session::inspect_new_records() {
       files_.open(record.tid, *mapping);
     } else if (std::holds_alternative<ForkRecord>(record.body)) {
       account_.add_process(record.pid);
+    } else if (const auto* name = std::get_if<NameRecord>(&record.body); name != nullptr && name->is_exec) {
+      command_lines_.add_exec(record.pid, record.time, name->name);
     } else if (const auto* lost = std::get_if<LostRecord>(&record.body);
                lost != nullptr && lost->are_samples) {
       lost_count_ += lost->count;
     }
   }
+  command_lines_.read(batch_.records);
 }
 
 // The kernel's account loses a process that nobody waits for, so the source's own count is a lower bound.

@@ -10,6 +10,7 @@
 #include "pgcollect/output_file.h"
 #include "pgcollect/sampling_window.h"
 #include "pgcollect/target/command.h"
+#include "pgcollect/target/command_lines.h"
 #include "pgcollect/target/cpu_account.h"
 #include "pgcollect/target/job.h"
 
@@ -25,6 +26,7 @@ class Session {
   void record(OutputFile& output);
 
  private:
+  void add_targets();
   void read_source();
   void inspect_new_records();
   void measure_cpu_time(uint64_t at_least = 0);
@@ -46,6 +48,7 @@ class Session {
   std::optional<uint8_t> wait_event_;
   MappedFiles files_;
   CpuAccount account_;
+  CommandLines command_lines_;
   RecordBatch batch_;  // what has not been handed to the recorder yet
   std::vector<Limit> limits_;
   bool is_sampling_ = false;

@@ -14,9 +14,10 @@ namespace {
 
 std::string truncation_advice(StackEnd end, const RecordingInfo& info) {
   if (end == StackEnd::no_frame_pointer) return "; the default, --unwind dwarf, goes on from there";
-  if (end != StackEnd::stack_window) return "";
-  return fmt::format(" of {}{}", format_bytes(info.stack_window),
-                     info.stack_window < largest_stack_window ? "; raise --stack-size or 'ulimit -l'" : "");
+  if (end != StackEnd::stack_window || info.sampler == Sampler::ptrace) return "";
+  return fmt::format(
+      " of {}; {}--sampler ptrace has no such limit", format_bytes(info.stack_window),
+      info.stack_window < largest_stack_window ? "raise --stack-size or 'ulimit -l', or " : "");
 }
 
 std::string list_early_ends(const Recording& recording, const SampleSummary& samples) {
@@ -46,13 +47,20 @@ void explain_truncation(const Recording& recording, const SampleSummary& samples
                            commonest.description, truncation_advice(commonest.end, recording.info)));
 }
 
-std::string next_command(const std::string& path) {
+void print_next_steps(const std::string& path, const Console& console) {
   const std::string input = path.starts_with('-') ? "./" + path : path;
-  std::string output = std::filesystem::path(input).replace_extension(".grind");
-  // KCachegrind would load every file whose name starts with the output's.
-  if (input.starts_with(output)) output = input + ".grind";
-  return fmt::format("{} && {}", shell_words(std::vector<std::string>{"pgconvert", input, output}),
-                     shell_words(std::vector<std::string>{"kcachegrind", output}));
+  const auto step = [&](std::string_view place, std::string_view ending, const std::string& viewer) {
+    std::string output = std::filesystem::path(input).replace_extension(ending);
+    // KCachegrind would load every file whose name starts with the output's.
+    if (input.starts_with(output)) output = input + std::string(ending);
+    console.note(fmt::format("  {:<16}{} && {}", place,
+                             shell_words(std::vector<std::string>{"pgconvert", input, output}),
+                             shell_words(std::vector<std::string>{viewer, output})));
+  };
+  console.note(fmt::format("  {:<16}{}", "in the terminal",
+                           shell_words(std::vector<std::string>{"pgconvert", input, "--interactive"})));
+  step("in a browser", ".html", "xdg-open");
+  step("in KCachegrind", ".grind", "kcachegrind");
 }
 
 }  // namespace
@@ -84,10 +92,12 @@ void print_summary(const Recording& recording, const SampleSummary& samples, con
   const std::vector<std::string> limits = describe_limits(info, others);
   for (const std::string& limit : std::span(limits).subspan(losses.size())) console.note(limit);
   if (cpu && wait) {
-    console.note(fmt::format("threads ran for {} and waited for {}; the values are cpu, wait and wall",
-                             format_duration(total(*cpu)), format_duration(total(*wait))));
+    console.note(fmt::format(
+        "threads ran for {} and waited for {}; to see where, give pgconvert --value wait, or --waits",
+        format_duration(total(*cpu)), format_duration(total(*wait))));
   }
-  console.note(is_empty ? wrote : fmt::format("{}; next: {}", wrote, next_command(output.path())));
+  console.note(is_empty ? wrote : wrote + "; to look at it:");
+  if (!is_empty) print_next_steps(output.path(), console);
 }
 
 }  // namespace profgrind

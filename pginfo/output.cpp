@@ -25,6 +25,7 @@ std::string as_text(const Profile& profile, const Overview& overview, bool inclu
   line("format", std::string(name_of(info.format)));
   line_if(!info.command.empty(), "command", shell_words(info.command));
   line_if(!info.events.empty(), "event", info.event_names());
+  line_if(info.sampler == Sampler::ptrace, "sampler", "ptrace");
   line_if(info.frequency != 0, "rate", fmt::format("{} Hz", info.frequency));
   line_if(
       info.unwind != UnwindMethod::unknown, "unwinding",
@@ -82,6 +83,7 @@ std::string as_json(const Profile& profile, const Overview& overview, bool inclu
       {"command", info.command},
       {"event", info.event_names()},
       {"frequency_hz", info.frequency},
+      {"sampler", info.sampler == Sampler::ptrace ? "ptrace" : "perf"},
       {"unwind", name_of(info.unwind)},
       {"stack_size", info.stack_window},
       {"duration_ns", stats.duration},

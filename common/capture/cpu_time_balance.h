@@ -26,6 +26,8 @@ class CpuTimeBalance {
 
   // Gives the time that the thread has spent in the kernel, unsampled, since its previous sample.
   uint64_t add_sample(uint32_t tid, const SampleRecord& sample);
+  // For a sample in the kernel that is left out of the recording.
+  void add_kernel_time(uint64_t amount) { kernel_time_ += amount; }
   void add_loss(uint64_t cpu_time);
   void add_measurement(uint64_t time, CpuTimeRecord measured);
   void start_thread(uint32_t tid);

@@ -50,6 +50,7 @@ void ProcessTracker::fork(Task child, const ForkRecord& parent) {
   LiveProcess& live = process(child);
   if (child.pid != parent_task.pid) {
     recording_.processes[live.row].parent = original.row;
+    recording_.processes[live.row].command = recording_.processes[original.row].command;
     if (parent.copies_mappings) {
       live.address_space = original.address_space;
       live.generated_code = original.generated_code;
@@ -77,6 +78,7 @@ void ProcessTracker::exec(Task task) {
   if (!old.has_samples && old.threads.size() <= 1) {
     if (jit_ != nullptr) jit_->process_ended(own_generated_code(old));
     fresh.row = old.row;
+    recording_.processes[fresh.row].command.clear();
     fresh.threads[task.tid].row = thread(old, task).row;
   } else {
     const ProcessId parent = recording_.processes[old.row].parent;
@@ -86,9 +88,15 @@ void ProcessTracker::exec(Task task) {
   processes_[task.pid] = std::move(fresh);
 }
 
-void ProcessTracker::exit(Task task) {
+void ProcessTracker::set_command(Task task, const CommandRecord& command) {
+  const auto found = processes_.find(task.pid);
+  if (found != processes_.end()) recording_.processes[found->second.row].command = command.words;
+}
+
+void ProcessTracker::exit(Task task, const ExitRecord& exit) {
   const auto found = processes_.find(task.pid);
   if (found == processes_.end()) return;
+  if (task.tid == task.pid) recording_.processes[found->second.row].exit_status = exit.status;
   if (const auto ended = found->second.threads.extract(task.tid)) {
     recording_.threads[ended.mapped().row].lifetime.end = task.time;
   }

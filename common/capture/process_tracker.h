@@ -53,7 +53,8 @@ class ProcessTracker {
 
   void fork(Task child, const ForkRecord& parent);
   void rename(Task task, const NameRecord& name);
-  void exit(Task task);
+  void set_command(Task task, const CommandRecord& command);
+  void exit(Task task, const ExitRecord& exit);
   void map(Task task, const MappingRecord& mapping);
 
   // The thread and its process, which a sample is about to refer to. They are added if they are new.

@@ -30,6 +30,9 @@ void RecordPipeline::add(const Record& record) {
 }
 
 void RecordPipeline::handle(Task task, const SampleRecord& record) {
+  if (record.in_kernel && record.event == cpu_event_ && is_live_ && !recording_.info.includes_kernel) {
+    return balance_.add_kernel_time(record.period);
+  }
   const auto [process, thread] = processes_.sampled(task);
   const auto [stack, end] = walker_.walk(task, record, process, thread);
   const Sample sample{task.time,   static_cast<int64_t>(record.period), 0, stack, thread.row, end,
@@ -56,10 +59,10 @@ void RecordPipeline::handle(Task task, const ForkRecord& record) {
   balance_.start_thread(task.tid);
 }
 
-void RecordPipeline::handle(Task task, const ExitRecord&) {
+void RecordPipeline::handle(Task task, const ExitRecord& record) {
   if (waits_) waits_->forget(task.tid);
   balance_.end_thread(task.tid);
-  processes_.exit(task);
+  processes_.exit(task, record);
 }
 
 void RecordPipeline::handle(Task, const LostRecord& record) {
@@ -69,6 +72,7 @@ void RecordPipeline::handle(Task, const LostRecord& record) {
 
 void RecordPipeline::handle(Task task, const SwitchRecord& record) {
   if (!waits_) return;
+  task.time -= std::min(task.time, record.earlier_by);
   if (!record.is_out) return waits_->switch_in(task);
   waits_->switch_out(task, processes_.sampled(task).second.row, record.is_preempted);
 }

@@ -40,6 +40,7 @@ class RecordPipeline {
   void handle(Task task, const ForkRecord& record);
   void handle(Task task, const ExitRecord& record);
   void handle(Task task, const NameRecord& record) { processes_.rename(task, record); }
+  void handle(Task task, const CommandRecord& record) { processes_.set_command(task, record); }
   void handle(Task task, const LostRecord& record);
   void handle(Task, const ThrottleRecord&) { ++recording_.stats.throttles; }
   void handle(Task task, const SwitchRecord& record);

@@ -60,7 +60,14 @@ struct ForkRecord {
 };
 
 // A thread has ended.
-struct ExitRecord {};
+struct ExitRecord {
+  std::optional<int> status = std::nullopt;  // as a shell reports it, if the source knows it
+};
+
+// The command line of a process, with credentials masked.
+struct CommandRecord {
+  std::vector<std::string> words;
+};
 
 // A thread was renamed, or has called exec.
 struct NameRecord {
@@ -81,6 +88,7 @@ struct ThrottleRecord {};
 struct SwitchRecord {
   bool is_out = false;
   bool is_preempted = false;
+  uint64_t earlier_by = 0;  // for a switch that was found out later, at the time of the record
 };
 
 // Sampling stops or resumes.
@@ -99,7 +107,7 @@ struct Record {
   uint32_t pid = 0;
   uint32_t tid = 0;
   std::variant<SampleRecord, MappingRecord, ForkRecord, ExitRecord, NameRecord, LostRecord, ThrottleRecord,
-               SwitchRecord, PauseRecord, CpuTimeRecord>
+               SwitchRecord, PauseRecord, CpuTimeRecord, CommandRecord>
       body;
 };
 

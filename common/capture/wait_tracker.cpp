@@ -6,12 +6,14 @@ void WaitTracker::switch_out(Task task, ThreadId thread, bool is_preempted) {
   const auto [found, is_new] = waits_.try_emplace(task.tid);
   Wait& wait = found->second;
   if (wait.has_begun) return;
-  if (is_new) {  // the sample with the stack was lost
-    const StackId truncated = walker_.push(no_id<StackId>, PseudoFrame::truncated);
-    wait.sample = {.stack = walker_.push(truncated, PseudoFrame::unknown),
-                   .thread = thread,
-                   .end = StackEnd::not_recorded,
-                   .event = event_};
+  if (is_new) {
+    // There is no stack. A wait for a CPU needs none to be understood; any other is shown as unknown.
+    wait.sample = {.stack = no_id<StackId>, .thread = thread, .event = event_};
+    if (!is_preempted) {
+      wait.sample.stack =
+          walker_.push(walker_.push(no_id<StackId>, PseudoFrame::truncated), PseudoFrame::unknown);
+      wait.sample.end = StackEnd::not_recorded;
+    }
   }
   if (is_preempted) wait.sample.stack = walker_.push(wait.sample.stack, PseudoFrame::preempted);
   wait.sample.time = task.time;

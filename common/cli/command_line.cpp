@@ -90,12 +90,28 @@ std::vector<Option> all_options(const Program& program) {
 }
 
 Arguments::Arguments(const Program& program, const std::vector<std::string>& words) {
-  try {
-    const po::options_description description = describe(program);
-    for (const po::option& option : parse(description, words, program.command_operand).options) {
+  const po::options_description description = describe(program);
+  const auto read = [&](std::optional<size_t> command_operand) {
+    operands_.clear();
+    values_.clear();
+    for (const po::option& option : parse(description, words, command_operand).options) {
       std::vector<std::string>& values = option.string_key.empty() ? operands_ : values_[option.string_key];
       values.insert(values.end(), option.value.begin(), option.value.end());
     }
+    operands_follow_separator_ =
+        operands_.size() < words.size() && words[words.size() - operands_.size() - 1] == "--";
+  };
+  try {
+    if (program.starts_with_command != nullptr) {
+      read(0);
+      starts_with_command_ = program.starts_with_command(*this);
+    }
+    if (!starts_with_command_) read(program.command_operand);
+  } catch (const po::unknown_option& error) {
+    for (const auto& [option, advice] : program.foreign_options) {
+      if (error.get_option_name().starts_with(option)) throw UsageError("{}: {}", option, advice);
+    }
+    throw UsageError("{}", error.what());
   } catch (const po::error& error) {
     throw UsageError("{}", error.what());
   }

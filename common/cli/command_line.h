@@ -22,6 +22,8 @@ struct Option {
   const char* help;
 };
 
+class Arguments;
+
 struct Program {
   std::string_view name;
   std::string_view usage;
@@ -31,6 +33,11 @@ struct Program {
   // The operand with this index starts another program's command line, whose options are not ours.
   std::optional<size_t> command_operand = std::nullopt;
   int failure_status = 1;
+  // Decides whether the operands before that one have been left out. It gets all words from the first operand
+  // on as operands.
+  bool (*starts_with_command)(const Arguments&) = nullptr;
+  // Options of other tools that users may type from habit, each with what to do instead.
+  std::map<std::string, std::string> foreign_options = {};
 };
 
 // The program's own options, followed by those that all programs share.
@@ -42,6 +49,8 @@ class Arguments {
   Arguments(const Program& program, const std::vector<std::string>& words);
 
   const std::vector<std::string>& operands() const { return operands_; }
+  bool starts_with_command() const { return starts_with_command_; }
+  bool operands_follow_separator() const { return operands_follow_separator_; }
   bool has(const std::string& option) const { return values_.contains(option); }
   std::vector<std::string> all(const std::string& option) const;
   std::optional<std::string> last(const std::string& option) const;
@@ -67,6 +76,8 @@ class Arguments {
 
   std::map<std::string, std::vector<std::string>> values_;
   std::vector<std::string> operands_;
+  bool starts_with_command_ = false;
+  bool operands_follow_separator_ = false;
 };
 
 // Runs `body`, and turns an exception into one line and an exit status.

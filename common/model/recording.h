@@ -41,6 +41,8 @@ enum class UnwindMethod : uint8_t { unknown, none, dwarf, frame_pointers };
 // As typed after --unwind, and as stored in .pgdata. Empty if unknown.
 std::string_view name_of(UnwindMethod method);
 
+enum class Sampler : uint8_t { perf_events, ptrace };
+
 // How a recording was made.
 struct RecordingInfo {
   FileFormat format = FileFormat::pgdata;  // of the file that it was read from
@@ -50,10 +52,11 @@ struct RecordingInfo {
   uint64_t frequency = 0;
   UnwindMethod unwind = UnwindMethod::unknown;
   uint64_t stack_window = 0;
-  uint64_t start_time = 0;          // nanoseconds since the epoch
-  uint8_t default_event = 0;        // the one that reports show first
-  bool includes_kernel = false;     // time in the kernel is part of the totals
-  bool has_kernel_stacks = false;   // that time was sampled, so it appears under its calling stacks
+  uint64_t start_time = 0;         // nanoseconds since the epoch
+  uint8_t default_event = 0;       // the one that reports show first
+  bool includes_kernel = false;    // time in the kernel is part of the totals
+  bool has_kernel_stacks = false;  // that time was sampled, so it appears under its calling stacks
+  Sampler sampler = Sampler::perf_events;
   bool has_times = true;            // its samples do
   bool has_monotonic_times = true;  // by the clock that jitdump uses
 
@@ -80,8 +83,10 @@ struct Limit {
     out_of_descriptors,  // binaries
     unnamed_jit_code,    // samples; `event` is the runtime
     interpreted_code,    // samples; `event` is the runtime
+    not_traced,          // processes; `event` has the reason
+    fast_clock,          // samples
   };
-  static constexpr size_t kind_count = static_cast<size_t>(Kind::interpreted_code) + 1;
+  static constexpr size_t kind_count = static_cast<size_t>(Kind::fast_clock) + 1;
 
   Kind kind{};
   uint64_t amount = 0;

@@ -16,7 +16,7 @@ using Kind = Limit::Kind;
 bool is_loss(const Limit& limit) {
   return limit.kind == Kind::rate_capped || limit.kind == Kind::counter_never_counted ||
          limit.kind == Kind::counter_shared || limit.kind == Kind::counter_missing ||
-         limit.kind == Kind::out_of_descriptors;
+         limit.kind == Kind::out_of_descriptors || limit.kind == Kind::not_traced;
 }
 
 std::string describe(const Limit& limit) {
@@ -57,6 +57,14 @@ std::string describe(const Limit& limit) {
     case Kind::children_left_out:
       return fmt::format("{} that existed already {} left out", format_count(limit.amount, "child process"),
                          limit.amount == 1 ? "is" : "are");
+    case Kind::not_traced:
+      return fmt::format("{} not sampled, or only in part, as {} {}",
+                         format_count(limit.amount, "process") + (limit.amount == 1 ? " was" : " were"),
+                         limit.amount == 1 ? "it" : "each", limit.event);
+    case Kind::fast_clock:
+      return fmt::format(
+          "{} of the samples were taken faster and weigh less, in order to catch short threads",
+          format_share(limit.amount, limit.total));
     case Kind::out_of_descriptors:
       return fmt::format(
           "the collector ran out of file descriptors and could not read {}; raise 'ulimit -Hn'",

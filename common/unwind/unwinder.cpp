@@ -10,7 +10,7 @@ namespace {
 using Arrival = Site::Arrival;
 
 // More frames than a 64 KiB stack copy can hold. Only a loop of signal frames reaches this limit.
-constexpr size_t max_frames = 20'000;
+constexpr size_t max_frames = 900'000;
 
 // The result of one step towards the root: either the reason why the stack ends here, or `moved_to_caller`.
 using Step = std::optional<StackEnd>;

@@ -43,7 +43,9 @@ EventSet::EventSet(const CollectOptions& options, const std::vector<uint32_t>& p
       slots_.push_back({channel, event});
     if (has_samples && has_fast_clock()) slots_.push_back({channel, 0, true});
   }
-  for (const uint32_t pid : pids) attach_threads(pid);
+  size_t attached = 0;
+  for (const uint32_t pid : pids) attached += attach_threads(pid) == Attach::done ? 1U : 0U;
+  if (attached == 0) throw Error("process {} has ended", pids.front());
   check_counters(pids.front());
 }
 
@@ -101,7 +103,7 @@ uint64_t EventSet::clock_period(bool is_fast) const {
 
 // A thread that starts meanwhile may or may not inherit the events, so it gets its own, and the reader
 // ignores the second set. Threads that start after the last round have inherited from one that is attached.
-void EventSet::attach_threads(uint32_t pid) {
+EventSet::Attach EventSet::attach_threads(uint32_t pid) {
   constexpr int rounds = 4;
   bool attached = false;
   std::set<uint32_t> seen;
@@ -112,7 +114,7 @@ void EventSet::attach_threads(uint32_t pid) {
     }
     if (!options_.pids.empty()) tids = threads_of(pid);
   }
-  if (!attached) throw Error("process {} has ended", pid);
+  return attached ? Attach::done : Attach::thread_is_gone;
 }
 
 EventSet::Attach EventSet::attach_thread(uint32_t pid, uint32_t tid) {
@@ -184,7 +186,7 @@ void EventSet::fail(const Slot& slot, uint32_t pid, int error_number) const {
   } else if (!options_.pids.empty()) {
     refusal.attached_pid = pid;
   }
-  throw Error("{}", refusal.explain());
+  refusal.raise();
 }
 
 bool EventSet::is_periodic(const Slot& slot) const {

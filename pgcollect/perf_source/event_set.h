@@ -57,7 +57,7 @@ class EventSet {
   enum class Attach { done, thread_is_gone };
 
   uint64_t choose_fast_clock_factor(const std::vector<uint32_t>& pids) const;
-  void attach_threads(uint32_t pid);
+  Attach attach_threads(uint32_t pid);
   Attach attach_thread(uint32_t pid, uint32_t tid);
   FileDescriptor open_slot(const Slot& slot, uint32_t tid);
   [[noreturn]] void fail(const Slot& slot, uint32_t pid, int error_number) const;

@@ -105,6 +105,8 @@ bool PerfSource::accept_sample(uint32_t tid, SampleRecord& sample) {
   if (events_.is_clock(sample.event)) {
     if (!sample.counters.empty()) sample.counted_time = sample.counters[1];
     short_threads_.add_sample(sample.period);
+    ++fast_samples_.total;
+    if (sample.period < events_.clock_period(false)) ++fast_samples_.amount;
   }
   return true;
 }
@@ -119,7 +121,7 @@ SampleSource::Outcome PerfSource::finish(RecordBatch& batch) {
   events_.stop();
   is_sampling_ = false;
   read(batch);
-  const EventSet::Readings readings = events_.read_counters(sampled_totals_);
+  EventSet::Readings readings = events_.read_counters(sampled_totals_);
   for (size_t i = 0; i < readings.lost.size(); ++i) {
     // Recent kernels also count the ticks of a late timer as lost, although no sample was ever taken for
     // them.
@@ -129,6 +131,7 @@ SampleSource::Outcome PerfSource::finish(RecordBatch& batch) {
     accept_loss(channel, lost);
     batch.records.push_back({now(), 0, 0, lost});
   }
+  if (fast_samples_.amount * 20 > fast_samples_.total) readings.limits.push_back(fast_samples_);
   return {readings.cpu_time, readings.limits};
 }
 

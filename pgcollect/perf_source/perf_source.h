@@ -44,6 +44,7 @@ class PerfSource final : public SampleSource {
   std::map<uint32_t, std::map<std::tuple<uint32_t, uint8_t, uint64_t>, uint64_t>> event_ids_;
   bool is_sampling_ = false;
   bool is_fast_ = false;
+  Limit fast_samples_{Limit::Kind::fast_clock};
   uint64_t switch_again_at_ = UINT64_MAX;
   std::vector<pollfd> polled_;
   bool tracking_was_busy_ = false;

@@ -13,7 +13,14 @@ Refusal Refusal::on_this_machine(int error_number) {
   const std::string level = try_read_file("/proc/sys/kernel/perf_event_paranoid").value_or("");
   return {.error_number = error_number,
           .paranoid_level = static_cast<int>(parse_number(trim(level)).value_or(0)),
-          .has_seccomp_filter = process_status(static_cast<uint32_t>(getpid()), "Seccomp") == "2"};
+          .has_seccomp_filter = ProcessStatus(static_cast<uint32_t>(getpid()))["Seccomp"] == "2"};
+}
+
+void Refusal::raise() const {
+  const bool is_denied =
+      error_number == EACCES || error_number == EPERM || error_number == ENOSYS || error_number == ENODEV;
+  if (is_denied && !attached_pid) throw PerfEventsDenied("{}", explain());
+  throw Error("{}", explain());
 }
 
 std::string Refusal::explain() const {

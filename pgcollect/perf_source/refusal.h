@@ -5,7 +5,15 @@
 #include <optional>
 #include <string>
 
+#include "base/error.h"
+
 namespace profgrind {
+
+// The kernel offers no perf events of the kind that is needed, so another sampler may be tried.
+class PerfEventsDenied : public Error {
+ public:
+  using Error::Error;
+};
 
 struct Refusal {
   int error_number = 0;
@@ -19,6 +27,8 @@ struct Refusal {
 
   static Refusal on_this_machine(int error_number);
   std::string explain() const;
+  // Throws Error or PerfEventsDenied.
+  [[noreturn]] void raise() const;
 };
 
 }  // namespace profgrind

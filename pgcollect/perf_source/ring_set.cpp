@@ -18,7 +18,7 @@ bool add_channel(std::vector<Channel>& channels, Traffic traffic, int cpu, size_
   attributes.wakeup_watermark = traffic == Traffic::tracking ? 1 : static_cast<uint32_t>(size / 4);
   FileDescriptor owner = open_event(attributes, 0, cpu);
   if (!owner && errno == ENODEV) return true;  // the CPU is offline
-  if (!owner) throw Error("{}", Refusal::on_this_machine(errno).explain());
+  if (!owner) Refusal::on_this_machine(errno).raise();
   std::unique_ptr<Ring> ring = Ring::map(owner.get(), size);
   if (!ring) return false;
   channels.push_back({traffic, cpu, std::move(owner), std::move(ring)});
@@ -54,7 +54,7 @@ RingSet::RingSet(const CollectOptions& options, std::span<const SampledEvent> ev
     }
     plan = *smaller;
   }
-  if (channels.empty()) throw Error("{}", Refusal::on_this_machine(ENODEV).explain());
+  if (channels.empty()) Refusal::on_this_machine(ENODEV).raise();
 }
 
 perf_event_attr idle_event() {

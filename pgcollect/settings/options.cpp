@@ -1,6 +1,10 @@
 #include "pgcollect/settings/options.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstdlib>
+#include <filesystem>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -47,38 +51,69 @@ std::vector<EventCode> parse_events(const Arguments& arguments) {
   return events;
 }
 
+bool names_program(const std::string& word) {
+  const auto is_runnable = [](const std::string& path) {
+    std::error_code ignored;
+    return std::filesystem::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
+  };
+  // On some file systems, every file looks executable.
+  if (word.ends_with(".pgdata")) return false;
+  if (word.find('/') != std::string::npos) return is_runnable(word);
+  const char* search_path = std::getenv("PATH");
+  for (std::string_view rest = search_path != nullptr ? search_path : "/bin:/usr/bin"; !rest.empty();) {
+    if (is_runnable(std::filesystem::path(take_until(rest, ':')) / word)) return true;
+  }
+  return false;
+}
+
+// Whether the first operand is the command, and not FILE.
+bool starts_with_command(const Arguments& arguments) {
+  const std::vector<std::string>& operands = arguments.operands();
+  if (arguments.has("output") || arguments.operands_follow_separator()) return true;
+  return !operands.empty() && !arguments.has("pid") && (operands.size() == 1 || operands[1] != "--") &&
+         names_program(operands[0]);
+}
+
 }  // namespace
 
 Program pgcollect_program() {
   return {
       .name = "pgcollect",
       .usage =
-          "Usage: pgcollect FILE [options] [--] COMMAND [ARG...]\n"
-          "       pgcollect FILE [options] -p PID[,PID...]\n"
-          "Records the call stacks of a program, with its threads and children, into FILE.\n",
+          "Usage: pgcollect [FILE] [options] [--] COMMAND [ARG...]\n"
+          "       pgcollect [FILE] [options] -p PID[,PID...]\n"
+          "Records the call stacks of a program, with its threads and children, into FILE.\n"
+          "A first word that names a program is the command, unless '--' follows it.\n",
       .options =
           {
+              {"output,o", "FILE", "the file to write (default profile.pgdata)"},
               {"frequency,F", "HZ",
                "samples per second of CPU time (default 997); also sets the periods of other events"},
               {"software,s", nullptr, "sample cpu-clock, which is the default"},
               {"event,e", "NAME", "sample cycles, instructions, cache-misses, page-faults...; repeatable"},
-              {"kernel", nullptr, "insist on the calling stacks of time in the kernel"},
+              {"kernel", nullptr, "record the calling stacks of time in the kernel, by ptrace if need be"},
               {"no-kernel", nullptr, "user time only; by default, time in the kernel is included"},
               {"off-cpu", nullptr, "also record where threads wait; implies --kernel"},
               {"delay", "SECONDS", "start sampling after this time"},
               {"duration", "SECONDS", "finish the file after sampling for this long"},
               {"paused", nullptr, "start paused; each SIGUSR1 to pgcollect resumes or pauses"},
               {"pid,p", "PID[,PID...]", "attach to running processes, until they end or Ctrl-C"},
+              {"no-children", nullptr, "with -p: leave out the descendants that exist already"},
+              {"sampler", "auto|perf|ptrace", "default: perf events where they are allowed, else ptrace"},
               {"unwind", "dwarf|fp", "unwind by .eh_frame (default), or by frame pointers"},
               {"stack-size", "BYTES", "stack to copy with each sample (default: up to 65528; 512 with fp)"},
           },
       .examples =
-          "  pgcollect out.pgdata -- ./program input\n"
-          "  pgcollect out.pgdata -p 1234 --duration 10\n"
-          "  sudo pgcollect out.pgdata --off-cpu -- ./program\n",
+          "  pgcollect ./program input\n"
+          "  pgcollect -o server.pgdata -p 1234 --duration 10\n"
+          "  pgcollect --off-cpu make -j8\n",
       .exit_status = "the command's; 125 if pgcollect fails, 126 or 127 as in a shell, 2 on wrong usage.",
       .command_operand = 1,
       .failure_status = 125,
+      .starts_with_command = starts_with_command,
+      .foreign_options = {{"-g", "call stacks are always recorded; leave -g out"},
+                          {"--call-graph",
+                           "call stacks are always recorded; leave it out, or use --unwind fp"}},
   };
 }
 
@@ -107,13 +142,30 @@ CollectOptions parse_collect_options(const Arguments& arguments) {
   }
   options.pids = parse_pids(arguments.all("pid"));
 
-  const std::vector<std::string>& operands = arguments.operands();
-  if (operands.empty()) throw UsageError("name the file to write, and a command or -p PID");
-  options.output = operands.front();
-  options.command.assign(operands.begin() + 1, operands.end());
+  options.includes_children = !arguments.has("no-children");
+  options.sampler = arguments
+                        .choice<std::optional<Sampler>>("sampler", {{"auto", std::nullopt},
+                                                                    {"perf", Sampler::perf_events},
+                                                                    {"ptrace", Sampler::ptrace}})
+                        .value_or(std::nullopt);
+  if (options.sampler == Sampler::ptrace && !options.samples_only_cpu_time()) {
+    throw UsageError("--sampler ptrace samples only CPU time; leave -e out");
+  }
+
+  options.command = arguments.operands();
+  if (!options.command.empty() && !arguments.starts_with_command()) {
+    if (arguments.has("output")) throw UsageError("give FILE or -o, not both");
+    options.output = options.command.front();
+    options.command.erase(options.command.begin());
+    if (options.output == "record")
+      throw UsageError("there is no subcommand 'record'; type 'pgcollect COMMAND'");
+  }
+  options.output = arguments.last("output").value_or(options.output);
   if (options.output == "-") throw UsageError("FILE cannot be '-': standard output belongs to the program");
   if (options.command.empty() && options.pids.empty()) {
-    throw UsageError("name a command or -p PID to record into '{}'", options.output);
+    if (arguments.operands().empty()) throw UsageError("name a command, or -p PID");
+    throw UsageError("'{}' is no program that can be run; to record into it, add a command or -p PID",
+                     options.output);
   }
   if (!options.command.empty() && !options.pids.empty()) {
     throw UsageError("give a command or -p PID, not both");

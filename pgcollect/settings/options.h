@@ -20,8 +20,9 @@ enum class KernelTime {
 };
 
 struct CollectOptions {
-  std::string output;
-  uint64_t frequency = 997;  // a prime, so that it does not keep step with periodic work
+  std::string output = "profile.pgdata";
+  std::optional<Sampler> sampler;  // none to choose by what the kernel allows
+  uint64_t frequency = 997;        // a prime, so that it does not keep step with periodic work
   bool has_chosen_frequency = false;
   std::vector<EventCode> events;  // none for the default
   KernelTime kernel = KernelTime::included;
@@ -32,7 +33,12 @@ struct CollectOptions {
   UnwindMethod unwind = UnwindMethod::dwarf;
   std::optional<uint32_t> stack_size;
   std::vector<uint32_t> pids;
+  bool includes_children = true;  // those that exist when attaching
   std::vector<std::string> command;
+
+  bool samples_only_cpu_time() const {
+    return events.empty() || (events.size() == 1 && events.front().is_clock());
+  }
 };
 
 Program pgcollect_program();

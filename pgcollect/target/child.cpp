@@ -8,10 +8,19 @@
 
 namespace profgrind {
 
+int shell_status(const siginfo_t& end) {
+  return end.si_status + (end.si_code == CLD_EXITED ? 0 : 128);
+}
+
 bool Child::has_ended() {
+  const std::lock_guard lock(mutex_);
+  if (status_) return true;
+  // If the collector traces the child, any wait also reports its stops, which must be left for the tracer.
+  siginfo_t end{};
+  waitid(P_PID, static_cast<id_t>(pid_), &end, WEXITED | WNOHANG | WNOWAIT);
   rusage usage{};
-  if (int status = 0; !status_ && wait4(pid_, &status, WNOHANG, &usage) == pid_) {
-    status_ = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+  if (end.si_pid == pid_ && end.si_code != CLD_TRAPPED && wait4(pid_, nullptr, WNOHANG, &usage) == pid_) {
+    status_ = shell_status(end);
     const auto in_nanoseconds = [](timeval time) { return nanoseconds({time.tv_sec, time.tv_usec * 1000}); };
     cpu_time_ = {in_nanoseconds(usage.ru_utime) + in_nanoseconds(usage.ru_stime),
                  in_nanoseconds(usage.ru_stime)};

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <functional>
+#include <mutex>
 #include <optional>
 
 #include "capture/records.h"
@@ -11,12 +12,17 @@
 
 namespace profgrind {
 
+// 128 plus the number of a fatal signal, as a shell reports it.
+int shell_status(const siginfo_t& end);
+
 class Child {
  public:
-  explicit Child(pid_t pid = 0) : pid_(pid) {}
+  explicit Child(pid_t pid) : pid_(pid) {}
 
   pid_t pid() const { return pid_; }
+  // Reaps it if it has ended. Any thread may ask.
   bool has_ended();
+  int status() const { return status_.value_or(0); }
   // Once it has ended: its CPU time, with that of the descendants that were waited for.
   CpuTimeRecord cpu_time() const { return cpu_time_; }
   // Gives its status as a shell would. Signals that arrive meanwhile go to `pass_on`.
@@ -24,6 +30,7 @@ class Child {
 
  private:
   pid_t pid_;
+  std::mutex mutex_;
   std::optional<int> status_;
   CpuTimeRecord cpu_time_;
 };

@@ -8,7 +8,9 @@
 namespace profgrind {
 
 Command::Command(std::vector<std::string> words, Signals& signals)
-    : words_(std::move(words)), signals_(signals) {
+    : words_(std::move(words)), signals_(signals), child_(fork_child()) {}
+
+pid_t Command::fork_child() {
   std::array<int, 2> ends{};
   pid_t pid = 0;
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0 || (pid = fork()) < 0) {
@@ -16,8 +18,8 @@ Command::Command(std::vector<std::string> words, Signals& signals)
   }
   close(ends[pid == 0 ? 0 : 1]);
   if (pid == 0) run_child(ends[1]);
-  child_ = Child(pid);
   channel_ = FileDescriptor(ends[0]);
+  return pid;
 }
 
 Command::~Command() {

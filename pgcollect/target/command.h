@@ -34,16 +34,18 @@ class Command {
   void start();
   void pass_on(Signals::Received signal);
   bool has_ended() { return child_.has_ended(); }
+  int status() const { return child_.status(); }
   CpuTimeRecord cpu_time() const { return child_.cpu_time(); }
   // Passes signals on until the command ends, and gives its status as a shell would.
   int wait();
 
  private:
+  pid_t fork_child();
   [[noreturn]] void run_child(int channel);
 
   std::vector<std::string> words_;
   Signals& signals_;
-  FileDescriptor channel_;
+  FileDescriptor channel_;  // to the child, until it has called exec
   pid_t group_ = getpgrp();
   Child child_;
 };

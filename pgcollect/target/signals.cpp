@@ -36,8 +36,10 @@ Signals::Signals(bool can_pause) : can_pause_(can_pause) {
   for (const int number : {SIGPIPE, SIGXFSZ}) sigaddset(&blocked, number);
   pthread_sigmask(SIG_BLOCK, &blocked, &original_mask_);
 
-  // If SIGCHLD stayed ignored, the command's status would be thrown away.
-  const struct sigaction default_action {};
+  // If SIGCHLD stayed ignored, the command's status would be thrown away. Stops, of which a traced command
+  // has hundreds a second, need not wake anyone.
+  struct sigaction default_action {};
+  default_action.sa_flags = SA_NOCLDSTOP;
   sigaction(SIGCHLD, &default_action, &original_child_action_);
 
   descriptor_ = FileDescriptor(signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK));

@@ -55,7 +55,7 @@ Usage measure(Words command, const std::string& directory, bool watches_heap) {
          ended.si_pid == 0) {
     usage.heap_mebibytes =
         std::max(usage.heap_mebibytes,
-                 std::stod(process_status(static_cast<uint32_t>(pid), "RssAnon").value_or("0")) / 1024);
+                 std::atof(std::string(ProcessStatus(static_cast<uint32_t>(pid))["RssAnon"]).c_str()) / 1024);
     usleep(1000);
   }
   usage.milliseconds = in_milliseconds(now() - start);

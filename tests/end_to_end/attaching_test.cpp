@@ -1,5 +1,7 @@
 // pgcollect -p.
+#include "formats/pgdata/pgdata_reader.h"
 #include "tests/support/fixtures.h"
+#include "tests/support/replay.h"
 
 namespace profgrind::testing {
 namespace {
@@ -44,6 +46,22 @@ TEST_F(Attaching, CatchesThreadsThatStartMeanwhileOnceEachUnderALowDescriptorLim
   const auto launched = static_cast<double>(stacks().through("worker") + count("lost_samples"));
   EXPECT_GT(launched, 200);
   EXPECT_NEAR(attached, launched, launched * 0.3);
+}
+
+TEST_F(Attaching, TakesInTheDescendantsThatExistAndKnowsTheirCommands) {
+  check("gcc -O2 \"$PROGRAMS/named_work.c\" -o work");
+  write("child", "touch ready;" + wait_for("test -e go") + "./work --token=abc; true");
+  for (const std::string option : {"--no-children", ""}) {
+    check("rm -f ready go log; sh -c 'sh child; true' & program=$!;" + wait_for("test -e ready") +
+          attach("pgcollect r.pgdata " + option + " -p $program") + "touch go; wait $!");
+    EXPECT_EQ(stacks().through("work") > 10, option.empty());
+    EXPECT_EQ(check("pginfo r.pgdata").find("left out") == std::string::npos, option.empty());
+  }
+  Replay replay;
+  replay.recording = {};
+  read_pgdata(read("r.pgdata"), replay.recording, replay);
+  EXPECT_THAT(std::vector(replay.recording.processes.begin(), replay.recording.processes.end()),
+              Contains(::testing::Field(&Process::command, ElementsAre("./work", "--token=***"))));
 }
 
 THREADED_TEST(Attaching, NeverSignalsItsTarget) {

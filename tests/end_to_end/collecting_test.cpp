@@ -15,9 +15,23 @@ TEST_F(Collecting, LeavesTheProgramsOutputAloneAndSaysWhatToRunNext) {
   EXPECT_EQ(outcome.out, "in\n-F\n");
   EXPECT_THAT(outcome.err,
               AllOf(HasSubstr("samples of cpu-clock at 500 Hz"), HasSubstr("whole stacks, 0 lost"),
-                    HasSubstr("next: pgconvert r.pgdata r.grind && kcachegrind r.grind")));
+                    HasSubstr("pgconvert r.pgdata r.grind && kcachegrind r.grind")));
   EXPECT_EQ(folded("r.pgdata").through("work"), stacks().through("work") * 2'000'000);
   EXPECT_EQ(run("pgcollect r.pgdata -q ./work").err, "");
+}
+
+TEST_F(Collecting, AFirstWordThatNamesAProgramIsTheCommand) {
+  for (const auto& [words, file] : std::map<std::string, std::string>{{"echo -o x", "profile.pgdata"},
+                                                                      {"-q -- echo -o x", "profile.pgdata"},
+                                                                      {"-o a echo -o x", "a"},
+                                                                      {"b -q echo -o x", "b"},
+                                                                      {"env -- echo -o x", "env"}}) {
+    EXPECT_EQ(check("pgcollect " + words), "-o x\n") << words;
+    EXPECT_THAT(check("pginfo " + file + " && rm " + file), HasSubstr(" echo -o x\n")) << words;
+  }
+  expect_failure("pgcollect -g true", 2, "always recorded");
+  expect_failure("pgcollect --call-graph dwarf true", 2, "always recorded");
+  expect_failure("pgcollect record true", 2, "no subcommand");
 }
 
 TEST_F(Collecting, ExitsAsAShellWould) {
@@ -141,21 +155,31 @@ TEST_F(Collecting, AProgramInAContainerIsNamedFromItsOwnFile) {
 
 using Denied = CommandTest;
 
-TEST_F(Denied, TheRemedyIsGivenAndTheCommandIsNotRun) {
-  check("gcc \"$PROGRAMS/deny_perf.c\" -o deny");
-  const Outcome outcome = run("./deny pgcollect r.pgdata echo ran");
-  EXPECT_EQ(outcome.status, 125);
-  EXPECT_EQ(outcome.out, "");
-  EXPECT_THAT(lines_of(outcome.err), ElementsAre(HasSubstr("--cap-add PERFMON")));
+TEST_F(Denied, BothRemediesAreGivenAndTheCommandIsNotRun) {
+  check(
+      "gcc \"$PROGRAMS/deny_perf.c\" -o deny && gcc -DDENIED=SYS_ptrace \"$PROGRAMS/deny_perf.c\" -o "
+      "deny_ptrace");
+  expect_failure("./deny pgcollect r.pgdata --sampler perf echo ran", 125, "--cap-add PERFMON");
+  for (const char* remedy : {"--cap-add PERFMON", "--cap-add SYS_PTRACE"}) {
+    expect_failure("./deny ./deny_ptrace pgcollect r.pgdata echo ran", 125, remedy);
+  }
 }
 
-TEST_F(Denied, TheDemoConvertsItsBundledRecording) {
+TEST_F(Denied, WhereNoCpuHasPerfEventsTheOtherSamplerIsUsed) {
+  check("gcc -O2 -shared -fPIC -DNO_DEVICE \"$PROGRAMS/old_kernel.c\" -o sandbox.so");
+  const std::string sandbox = "ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=./sandbox.so ";
+  expect_failure(sandbox + "pgcollect r.pgdata --sampler perf echo ran", 125, "gVisor");
+  EXPECT_THAT(run(sandbox + "pgcollect r.pgdata true").err, HasSubstr("sampling with ptrace"));
+}
+
+TEST_F(Denied, TheDemoProfilesTheRealProgram) {
   check(
-      "gcc \"$PROGRAMS/deny_perf.c\" -o deny && mkdir demo && ln -s \"$(dirname \"$(command -v "
-      "pgcollect)\")\" bin");
+      "gcc \"$PROGRAMS/deny_perf.c\" -o deny && mkdir demo && g++ -std=c++20 -O1 -g "
+      "\"$SOURCE/demo/words.cpp\" -o demo/words && "
+      "ln -s \"$(dirname \"$(command -v pgcollect)\")\" bin");
   const Outcome outcome = run("./deny \"$SOURCE/scripts/demo\" .");
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_THAT(outcome.err, HasSubstr("--cap-add PERFMON"));
+  EXPECT_THAT(outcome.err, HasSubstr("sampling with ptrace"));
   EXPECT_THAT(outcome.out, HasSubstr("count_words"));
   EXPECT_GT(CallgrindFile(read("demo/words.grind")).inclusive_costs().at("main"), 0);
 }

@@ -14,6 +14,7 @@ class Truth : public LiveTest, public ::testing::WithParamInterface<std::string>
   void profile(const std::string& choice) {
     check("gcc -O2 -pthread \"$PROGRAMS/known_shares.c\" -o program");
     std::string prefix = GetParam().starts_with("ordinary") ? as_ordinary_user() : "";
+    if (GetParam() == "traced") prefix = without_perf_events();
     if (GetParam().ends_with("old kernel")) {
       check("gcc -O2 -shared -fPIC \"$PROGRAMS/old_kernel.c\" -o old.so");
       prefix += "env ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=./old.so ";
@@ -31,9 +32,10 @@ class Truth : public LiveTest, public ::testing::WithParamInterface<std::string>
   void expect_true_total() const {
     EXPECT_NEAR(static_cast<double>(cpu.total()), true_time("total"), true_time("total") * 0.03);
   }
-  // Four and a half standard deviations of a share among samples of a millisecond.
-  static double binomial_margin(double share, double nanoseconds) {
-    return 4.5 * std::sqrt(share * (1 - share) / (nanoseconds / 1e6));
+  // Four and a half standard deviations of a share among the samples of so much CPU time.
+  double binomial_margin(double share, double nanoseconds) const {
+    return 4.5 *
+           std::sqrt(share * (1 - share) / (nanoseconds / 1e9 * static_cast<double>(count("frequency_hz"))));
   }
   void expect_true_share_of_second() const {
     const double share = true_time("second") / true_time("total");
@@ -94,6 +96,19 @@ TEST_P(CallersTruth, ARenamedProcessIsOneProcessWithAllOfItsThreads) {
               ElementsAre(::testing::StartsWith("[process server ")));
 }
 
+class TracedTruth : public Truth {};
+
+TEST_P(TracedTruth, SharesAndSystemCallsAreRightWithoutPerfEvents) {
+  for (const char* choice : {"long", "reads"}) {
+    SCOPED_TRACE(choice);
+    profile(choice);
+    expect_true_total();
+    expect_true_share_of_second();
+  }
+  EXPECT_GT(time_in("read;[kernel]"), (true_time("first") - true_time("second")) * 0.5);
+}
+
+INSTANTIATE_TEST_SUITE_P(Users, TracedTruth, ::testing::Values("traced"), test_name);
 INSTANTIATE_TEST_SUITE_P(Users, CallersTruth, ::testing::Values("caller"), test_name);
 
 class Safety : public LiveTest {};

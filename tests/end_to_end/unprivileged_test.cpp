@@ -36,12 +36,12 @@ TEST_F(Unprivileged, HundredsOfBusyThreadsDoNotStarveTheCollector) {
   EXPECT_LT(count("lost_samples"), count("samples") / 10);
 }
 
-TEST_F(Unprivileged, KernelModeIsRefusedWithTheSettingThatAllowsIt) {
+TEST_F(Unprivileged, PerfEventsInKernelModeAreRefusedWithTheSettingThatAllowsIt) {
   for (const std::string option : {"--kernel", "--off-cpu", "-e context-switches"}) {
     if (paranoid_level() < 2) {
       check(as_ordinary_user() + "pgcollect r.pgdata " + option + " true");
     } else {
-      expect_refusal(option + " echo ran",
+      expect_refusal("--sampler perf " + option + " echo ran",
                      option +
                          " samples kernel mode, which is denied: kernel.perf_event_paranoid is 2; run 'sudo "
                          "sysctl kernel.perf_event_paranoid=1'");

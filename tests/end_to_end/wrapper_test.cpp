@@ -7,15 +7,20 @@ namespace {
 // For an ordinary user in a session, the collector may be a second process.
 class Wrapper : public LiveTest, public ::testing::WithParamInterface<std::string> {
  protected:
-  std::string user() const { return GetParam() == "ordinary" ? as_ordinary_user() + "setsid --wait " : ""; }
+  std::string user() const {
+    if (GetParam() == "own") return "";
+    return (GetParam() == "traced" ? without_perf_events() : as_ordinary_user()) + "setsid --wait ";
+  }
 };
 
 TEST_P(Wrapper, TheCommandKeepsItsEnvironmentSignalsLimitsAndDescriptors) {
   write("probe", "env | grep -v ^_=; cat /proc/self/limits; ls /proc/self/fd; nice; umask; cat");
+  // Signal 33 is reserved by the C library, and is ignored while the ptrace sampler uses it.
   const auto seen = [&](const std::string& wrapper) {
     const std::string start = user() + "env --block-signal=USR1,TERM --ignore-signal=HUP,CHLD " + wrapper;
-    return check("ulimit -Sn 200; exec 7<probe; echo input | " + start + " sh probe; " + start +
-                 " grep '^Sig[BI]' /proc/self/status");
+    return check(
+        "ulimit -Sn 200; exec 7<probe; echo input | " + start + " sh probe; " + start +
+        " perl -ne 'print \"$1 \", hex($2) & ~(1 << 32) if /^(Sig[BI]..):\\s+(\\w+)/' /proc/self/status");
   };
   EXPECT_EQ(seen("pgcollect r.pgdata"), seen(""));
 }
@@ -43,7 +48,8 @@ TEST_P(Wrapper, CtrlCOnATerminalArrivesOnce) {
 TEST_P(Wrapper, StoppingAndContinuingTheCommandDoesNotEndTheRecording) {
   check("gcc -O2 \"$PROGRAMS/named_work.c\" -o work");
   check(user() + "pgcollect r.pgdata sh -c 'echo $$ >pid; kill -STOP $$; ./work' &" +
-        wait_for("grep -q stopped /proc/$(cat pid)/status") + "sleep 0.2; kill -CONT $(cat pid); wait $!");
+        wait_for("grep -q 'State:.[Tt]' /proc/$(cat pid)/status") +
+        "sleep 0.2; kill -CONT $(cat pid); wait $!");
   EXPECT_GT(stacks().through("main;work"), 10);
 }
 
@@ -89,7 +95,7 @@ TEST_P(Wrapper, ABackgroundJobDrawsNoStatusLine) {
       AllOf(HasSubstr("wrote r.pgdata"), Not(HasSubstr("\033"))));
 }
 
-INSTANTIATE_TEST_SUITE_P(Users, Wrapper, ::testing::Values("own", "ordinary"), test_name);
+INSTANTIATE_TEST_SUITE_P(Users, Wrapper, ::testing::Values("own", "ordinary", "traced"), test_name);
 
 }  // namespace
 }  // namespace profgrind::testing

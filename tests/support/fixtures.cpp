@@ -55,7 +55,7 @@ void LiveTest::SetUp() {
 }
 
 void PrivilegedTest::SetUp() {
-  static const Outcome probe = run("pgcollect probe.pgdata --kernel true");
+  static const Outcome probe = run("pgcollect probe.pgdata --sampler perf --kernel true");
   if (probe.status == 125 && probe.err.find("denied") != std::string::npos) SKIP_BECAUSE(probe.err);
 }
 
@@ -64,6 +64,11 @@ std::string LiveTest::as_ordinary_user() const {
   return geteuid() == 0
              ? "setpriv --reuid=65534 --regid=65534 --clear-groups env PATH=\"$PWD:/usr/bin:/bin\" "
              : "";
+}
+
+std::string LiveTest::without_perf_events() const {
+  check("test -e deny || gcc \"$PROGRAMS/deny_perf.c\" -o deny");
+  return as_ordinary_user() + "./deny ";
 }
 
 std::string test_name(const ::testing::TestParamInfo<std::string>& info) {

@@ -69,18 +69,23 @@ class CommandTest : public ::testing::Test, protected Workspace {
                            const std::string& filter = "cat") const;
 };
 
-// Skipped, with the remedy, where perf events are denied.
+// Skipped, with the remedy, where nothing can be recorded.
 class LiveTest : public CommandTest {
  protected:
   void SetUp() override;
   // Records user space only. An interrupt can add a [kernel] leaf to any stack, which tests of stacks and
   // names would all have to allow for.
-  void record(const std::string& arguments) const { check("pgcollect r.pgdata --no-kernel " + arguments); }
+  // TEST_SAMPLER in the environment chooses the sampler.
+  void record(const std::string& arguments) const {
+    check("pgcollect r.pgdata --no-kernel --sampler ${TEST_SAMPLER:-auto} " + arguments);
+  }
   // A prefix that runs a command without privileges, with a copy of pgcollect in the workspace.
   std::string as_ordinary_user() const;
+  // The same, with perf events denied by seccomp, as in Docker.
+  std::string without_perf_events() const;
 };
 
-// Also skipped where the kernel may not be sampled.
+// Also skipped where perf events may not sample the kernel.
 class PrivilegedTest : public LiveTest {
  protected:
   void SetUp() override;

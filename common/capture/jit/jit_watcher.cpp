@@ -13,8 +13,7 @@ namespace {
 
 // The filesystem uid, which owns the files that the process creates.
 std::optional<uint64_t> user_of(uint32_t tid) {
-  const std::string ids = process_status(tid, "Uid").value_or("");
-  return parse_number(std::string_view(ids).substr(ids.rfind('\t') + 1));
+  return ProcessStatus(tid).last_number("Uid");
 }
 
 }  // namespace
@@ -42,8 +41,7 @@ void JitWatcher::watch(ModuleId module, uint32_t pid, uint32_t tid) {
   compiler.directory = open_directory(path_in_process(tid, "/tmp"));
   if (!compiler.directory) compiler.directory = open_directory("/tmp");
   // The map is named after the pid within the process's own namespace, which is the last in this list.
-  const std::string pids = process_status(tid, "NStgid").value_or(std::to_string(pid));
-  compiler.map_name = fmt::format("perf-{}.map", pids.substr(pids.rfind('\t') + 1));
+  compiler.map_name = fmt::format("perf-{}.map", ProcessStatus(tid).last_number("NStgid").value_or(pid));
   const std::optional<ProcessState> state = is_live_ ? process_state(pid) : std::nullopt;
   compiler.process_start =
       state ? state->start_time : now(CLOCK_REALTIME) - (now() - (is_live_ ? start_time_ : 0));

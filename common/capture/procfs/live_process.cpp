@@ -13,13 +13,17 @@
 
 namespace profgrind {
 
+size_t read_process_memory(uint32_t tid, RuntimeAddress address, std::span<char> buffer) {
+  const iovec here{buffer.data(), buffer.size()};
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the address is another process's.
+  const iovec there{reinterpret_cast<void*>(address.value), buffer.size()};
+  return static_cast<size_t>(
+      std::max<ssize_t>(process_vm_readv(static_cast<pid_t>(tid), &here, 1, &there, 1, 0), 0));
+}
+
 std::string read_process_memory(uint32_t tid, RuntimeAddress address, size_t count) {
   std::string bytes(count, '\0');
-  const iovec here{bytes.data(), count};
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the address is another process's.
-  const iovec there{reinterpret_cast<void*>(address.value), count};
-  const ssize_t got = process_vm_readv(static_cast<pid_t>(tid), &here, 1, &there, 1, 0);
-  bytes.resize(got < 0 ? 0 : static_cast<size_t>(got));
+  bytes.resize(read_process_memory(tid, address, bytes));
   return bytes;
 }
 
@@ -27,13 +31,20 @@ std::string path_in_process(uint32_t tid, std::string_view path) {
   return fmt::format("/proc/{}/root{}", tid, path);
 }
 
-std::optional<std::string> process_status(uint32_t tid, std::string_view key) {
-  const std::string status = try_read_file(fmt::format("/proc/{}/status", tid)).value_or("");
-  for (std::string_view rest = status; !rest.empty();) {
+ProcessStatus::ProcessStatus(uint32_t tid)
+    : text_(try_read_file(fmt::format("/proc/{}/status", tid)).value_or("")) {}
+
+std::string_view ProcessStatus::operator[](std::string_view key) const {
+  for (std::string_view rest = text_; !rest.empty();) {
     std::string_view line = take_until(rest, '\n');
-    if (take_until(line, ':') == key) return std::string(trim(line));
+    if (take_until(line, ':') == key) return trim(line);
   }
-  return std::nullopt;
+  return {};
+}
+
+std::optional<uint64_t> ProcessStatus::last_number(std::string_view key) const {
+  const std::string_view field = (*this)[key];
+  return parse_number(field.substr(field.rfind('\t') + 1));
 }
 
 std::optional<ProcessState> process_state(uint32_t pid) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -12,12 +13,26 @@ namespace profgrind {
 
 // Fewer bytes than `count`, or none, where the memory cannot be read.
 std::string read_process_memory(uint32_t tid, RuntimeAddress address, size_t count);
+// Gives the number of bytes that it has read.
+size_t read_process_memory(uint32_t tid, RuntimeAddress address, std::span<char> buffer);
 
 // Turns a path as the process sees it, perhaps in a container, into one that the collector can open.
 std::string path_in_process(uint32_t tid, std::string_view path);
 
-// The value of one line of /proc/TID/status.
-std::optional<std::string> process_status(uint32_t tid, std::string_view key);
+// The contents of /proc/TID/status. All fields are empty if the thread is gone.
+class ProcessStatus {
+ public:
+  explicit ProcessStatus(uint32_t tid);
+
+  std::string_view operator[](std::string_view key) const;
+  // 0 if the field is missing.
+  uint64_t number(std::string_view key) const { return last_number(key).value_or(0); }
+  // Some fields are lists, such as a pid in each namespace from the outermost to the thread's own.
+  std::optional<uint64_t> last_number(std::string_view key) const;
+
+ private:
+  std::string text_;
+};
 
 // Times are in nanoseconds, to within some milliseconds.
 struct ProcessState {

@@ -10,10 +10,12 @@ std::vector<ListedMapping> parse_maps(std::string_view text) {
   while (!text.empty()) {
     std::string_view line = take_until(text, '\n');
     std::string_view range = take_word(line);
-    auto& [mapping, is_executable] = listed.emplace_back();
+    auto& [mapping, is_executable, is_readable] = listed.emplace_back();
     mapping.start = {hex(take_until(range, '-'))};
     mapping.size = hex(range) - mapping.start.value;
-    is_executable = take_word(line).find('x') != std::string_view::npos;
+    const std::string_view permissions = take_word(line);
+    is_executable = permissions.find('x') != std::string_view::npos;
+    is_readable = permissions.starts_with('r');
     mapping.offset = {hex(take_word(line))};
     take_word(line);
     mapping.inode = parse_number(take_word(line)).value_or(0);

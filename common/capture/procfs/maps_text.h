@@ -11,6 +11,7 @@ namespace profgrind {
 struct ListedMapping {
   MappingRecord mapping;
   bool is_executable = false;
+  bool is_readable = false;
 };
 
 std::vector<ListedMapping> parse_maps(std::string_view text);

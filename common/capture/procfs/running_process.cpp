@@ -6,9 +6,12 @@
 #include "base/text.h"
 #include "capture/procfs/live_process.h"
 #include "capture/procfs/maps_text.h"
+#include "model/credentials.h"
 
 namespace profgrind {
 namespace {
+
+constexpr size_t longest_command = 64 << 10;
 
 std::string read_proc(uint32_t id, std::string_view name) {
   return try_read_file(fmt::format("/proc/{}/{}", id, name)).value_or("");
@@ -21,7 +24,7 @@ uint64_t hex(std::string_view text) {
 }  // namespace
 
 uint32_t process_of(uint32_t id) {
-  const std::optional<uint64_t> pid = parse_number(process_status(id, "Tgid").value_or(""));
+  const std::optional<uint64_t> pid = ProcessStatus(id).last_number("Tgid");
   if (!pid) throw Error("there is no process {}", id);
   return static_cast<uint32_t>(*pid);
 }
@@ -56,15 +59,47 @@ std::vector<std::string> command_of(uint32_t pid) {
   for (const uint32_t tid : threads_of(pid)) {
     if (line.empty()) line = read_proc(tid, "cmdline");  // a main thread that has ended has none
   }
+  // A server that has rewritten its title pads it with zero bytes.
+  line.resize(std::min(line.find_last_not_of('\0') + 1, longest_command));
   for (std::string_view rest = line; !rest.empty();) words.emplace_back(take_until(rest, '\0'));
-  return words;
+  return mask_credentials(std::move(words));
+}
+
+bool may_inspect(uint32_t pid) {
+  return !read_proc(pid, "auxv").empty();
+}
+
+std::string name_of_thread(uint32_t tid) {
+  return std::string(trim(read_proc(tid, "comm")));
+}
+
+const Architecture& BlockedCall::architecture() const {
+  return own_instruction_set == InstructionSet::x86_64 && sp <= UINT32_MAX && ip <= UINT32_MAX
+             ? x86_32
+             : *architecture_of(own_instruction_set);
+}
+
+std::vector<uint64_t> BlockedCall::registers() const {
+  std::vector<uint64_t> values(architecture().ip + 1U);
+  values[architecture().sp] = sp;
+  values[architecture().ip] = ip;
+  return values;
+}
+
+std::optional<BlockedCall> blocked_call_of(uint32_t tid) {
+  // The line has the call's number, its arguments, and last the two registers.
+  const std::string line = read_proc(tid, "syscall");
+  std::string_view rest = trim(line);
+  BlockedCall call{parse_number(take_word(rest)).value_or(UINT64_MAX), 0, 0};
+  while (!rest.empty()) call.sp = std::exchange(call.ip, hex(take_word(rest)));
+  return call.sp != 0 ? std::optional(call) : std::nullopt;
 }
 
 std::vector<Record> describe_process(uint32_t pid, uint64_t time) {
   std::vector<Record> records;
   bool has_mappings = false;
   for (const uint32_t tid : threads_of(pid)) {
-    records.push_back({time, pid, tid, NameRecord{std::string(trim(read_proc(tid, "comm")))}});
+    records.push_back({time, pid, tid, NameRecord{name_of_thread(tid)}});
     if (has_mappings) continue;
     // A main thread that has ended before the others lists nothing.
     for (ListedMapping& listed : parse_maps(read_proc(tid, "maps"))) {
@@ -72,6 +107,7 @@ std::vector<Record> describe_process(uint32_t pid, uint64_t time) {
       if (listed.is_executable) records.push_back({time, pid, tid, std::move(listed.mapping)});
     }
   }
+  records.push_back({time, pid, pid, CommandRecord{command_of(pid)}});
   return records;
 }
 
@@ -79,33 +115,24 @@ std::vector<Record> describe_waits(uint32_t pid, uint64_t time, uint8_t event, s
   SampleStore store;
   std::vector<Record> records;
   for (const uint32_t tid : threads_of(pid)) {
-    // The line ends with the only registers that can be had without stopping the thread: sp and ip.
-    const std::string call = read_proc(tid, "syscall");
-    std::array<uint64_t, 2> last{};
-    for (std::string_view rest = trim(call); !rest.empty();) last = {last[1], hex(take_word(rest))};
-    if (last[0] == 0) {
+    const std::optional<BlockedCall> call = blocked_call_of(tid);
+    if (!call) {
       // Yama may deny the registers, but the wait still counts.
-      const std::string state = process_status(tid, "State").value_or("");
-      if (call.empty() && (state.starts_with('S') || state.starts_with('D'))) {
+      const std::string state{ProcessStatus(tid)["State"]};
+      if (state.starts_with('S') || state.starts_with('D'))
         records.push_back({time, pid, tid, SwitchRecord{.is_out = true}});
-      }
       continue;
     }
-
     SampleRecord sample;
     sample.event = event;
-    sample.architecture = own_instruction_set == InstructionSet::x86_64 && last[0] <= UINT32_MAX
-                              ? &x86_32
-                              : architecture_of(own_instruction_set);
+    sample.architecture = &call->architecture();
     sample.storage = store.reserve(sizeof(Registers) + stack_window);
     const std::span<uint64_t> registers = store.take_words(sample.architecture->ip + 1U);
-    std::ranges::fill(registers, 0);
-    registers[sample.architecture->sp] = last[0];
-    registers[sample.architecture->ip] = last[1];
+    std::ranges::copy(call->registers(), registers.begin());
     sample.registers = registers;
-    sample.stack = store.copy(read_process_memory(tid, {last[0]}, stack_window));
+    sample.stack = store.copy(read_process_memory(tid, {call->sp}, stack_window));
     sample.stack_fills_window = sample.stack.size() == stack_window;
-    if (read_proc(tid, "syscall") == call) records.push_back({time, pid, tid, std::move(sample)});
+    if (blocked_call_of(tid) == call) records.push_back({time, pid, tid, std::move(sample)});
     records.push_back({time, pid, tid, SwitchRecord{.is_out = true}});
   }
   return records;

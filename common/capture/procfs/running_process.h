@@ -21,9 +21,27 @@ inline constexpr InstructionSet own_instruction_set = InstructionSet::x86_64;
 uint32_t process_of(uint32_t id);
 std::vector<uint32_t> threads_of(uint32_t pid);
 std::vector<uint32_t> children_of(uint32_t pid);
+// With credentials masked.
 std::vector<std::string> command_of(uint32_t pid);
+// Whether this user has the access that attaching takes.
+bool may_inspect(uint32_t pid);
+std::string name_of_thread(uint32_t tid);
 
-// Its threads' names and its executable mappings.
+// Where a blocked thread stands. No other registers can be had without waking it.
+struct BlockedCall {
+  uint64_t number;  // of the system call; UINT64_MAX if it is blocked elsewhere, as in a page fault
+  uint64_t sp;
+  uint64_t ip;
+
+  const Architecture& architecture() const;
+  // By DWARF number. The unknown ones are 0.
+  std::vector<uint64_t> registers() const;
+  bool operator==(const BlockedCall&) const = default;
+};
+// Gives nothing if the thread is running, or may not be inspected.
+std::optional<BlockedCall> blocked_call_of(uint32_t tid);
+
+// Its command line, its threads' names and its executable mappings.
 std::vector<Record> describe_process(uint32_t pid, uint64_t time);
 // A stack, as a sample of `event`, and a switch for each of its threads that is blocked.
 std::vector<Record> describe_waits(uint32_t pid, uint64_t time, uint8_t event, size_t stack_window);

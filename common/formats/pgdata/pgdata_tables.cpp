@@ -5,7 +5,7 @@
 namespace profgrind::pgdata {
 namespace {
 
-enum InfoFlag : uint8_t { includes_kernel = 1, lacks_kernel_stacks = 2 };
+enum InfoFlag : unsigned { includes_kernel = 1, lacks_kernel_stacks = 2, sampled_by_ptrace = 4 };
 
 uint32_t read_32(ByteReader& in) {
   return static_cast<uint32_t>(in.varint());
@@ -89,8 +89,9 @@ ByteWriter encode(const RecordingInfo& info) {
   out.counted_bytes(name_of(info.unwind));
   out.varint(info.stack_window);
   out.varint(info.start_time);
-  out.varint(!info.includes_kernel ? 0
-                                   : includes_kernel | (info.has_kernel_stacks ? 0 : lacks_kernel_stacks));
+  out.varint((info.includes_kernel ? includes_kernel : 0U) |
+             (info.includes_kernel && !info.has_kernel_stacks ? lacks_kernel_stacks : 0U) |
+             (info.sampler == Sampler::ptrace ? sampled_by_ptrace : 0U));
   return out;
 }
 
@@ -114,6 +115,7 @@ void TableDecoder::read_info(ByteReader& in) {
   const uint64_t flags = in.varint();
   info.includes_kernel = (flags & includes_kernel) != 0;
   info.has_kernel_stacks = info.includes_kernel && (flags & lacks_kernel_stacks) == 0;
+  info.sampler = (flags & sampled_by_ptrace) != 0 ? Sampler::ptrace : Sampler::perf_events;
   recording_.info = std::move(info);
 }
 

@@ -1,0 +1,31 @@
+#include "pgcollect/source_choice.h"
+
+#include "pgcollect/perf_source/perf_source.h"
+#include "pgcollect/perf_source/refusal.h"
+#include "pgcollect/ptrace_source/ptrace_source.h"
+
+namespace profgrind {
+
+std::unique_ptr<SampleSource> open_source(const CollectOptions& options, const std::vector<uint32_t>& pids,
+                                          Command* command, bool samples_from_start, const Console& console) {
+  if (options.sampler == Sampler::ptrace) return std::make_unique<PtraceSource>(options, pids, command);
+  std::string refusal;
+  try {
+    return std::make_unique<PerfSource>(options, pids, samples_from_start);
+  } catch (const PerfEventsDenied& error) {
+    if (options.sampler || !options.samples_only_cpu_time()) throw;
+    refusal = error.what();
+  }
+  try {
+    auto source = std::make_unique<PtraceSource>(options, pids, command);
+    RecordingInfo info;
+    source->describe(info);
+    console.note(fmt::format("sampling with ptrace at {} Hz, since {}", info.frequency,
+                             std::string_view(refusal).substr(0, refusal.find_first_of(":;"))));
+    return source;
+  } catch (const Error& error) {
+    throw Error("{}. The other sampler fails too: {}", refusal, error.what());
+  }
+}
+
+}  // namespace profgrind

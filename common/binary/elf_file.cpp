@@ -102,6 +102,9 @@ const ElfSection* ElfFile::code_section_at(ElfAddress address) const {
 }
 
 std::string ElfFile::read(FileOffset offset, size_t count) const {
+  if (size_t size = 0; const char* start = mapping_guard_ ? elf_rawfile(handle(), &size) : nullptr) {
+    return std::string(std::string_view(start, size).substr(std::min<uint64_t>(offset.value, size), count));
+  }
   // A damaged header may claim any size.
   const auto size = static_cast<uint64_t>(initial_status_.st_size);
   if (file_) return file_.read_at(offset.value, std::min(count, size - std::min(size, offset.value)));

@@ -1,6 +1,7 @@
 #include "binary/got_slots.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/byte_reader.h"
 
@@ -21,6 +22,9 @@ GotSlots::GotSlots(const ElfFile& file) : file_(file) {
     tables_.push_back(section.range());
     if (base_ == 0 || is_for_plt(&section)) base_ = section.header.sh_addr;
   }
+  uint64_t slot_count = 0;
+  for (const ElfRange& table : tables_) slot_count += (table.end - table.start) / file.word_size();
+  relocations_.reserve(std::min<uint64_t>(slot_count, 1 << 16));
   std::ranges::stable_sort(unread_, {}, is_for_plt);
 }
 
@@ -31,18 +35,32 @@ bool GotSlots::is_in_got(ElfAddress slot) const {
 void GotSlots::read_next_section() {
   const ElfSection* section = unread_.back();
   unread_.pop_back();
-  Elf_Data* data = section->data();
-  for (int i = 0;; ++i) {
-    GElf_Rela entry{};
-    if (GElf_Rel short_entry;
-        section->header.sh_type == SHT_REL && gelf_getrel(data, i, &short_entry) != nullptr) {
-      entry = {short_entry.r_offset, short_entry.r_info, 0};
-    } else if (gelf_getrela(data, i, &entry) == nullptr) {
-      return;
-    }
-    if (is_for_plt(section)) lazy_slots_.push_back({entry.r_offset});
-    if (is_in_got({entry.r_offset})) {
-      relocations_[entry.r_offset] = {entry.r_info, static_cast<uint64_t>(entry.r_addend), section};
+  const bool has_addends = section->header.sh_type == SHT_RELA;
+  if (file_.word_size() == 8) {
+    add_relocations<uint64_t>(*section, has_addends);
+  } else {
+    add_relocations<uint32_t>(*section, has_addends);
+  }
+}
+
+// A large library has hundreds of thousands of relocations, of which few are for the GOT. So they are read in
+// blocks, and not through libelf.
+template <class Word>
+void GotSlots::add_relocations(const ElfSection& section, bool has_addends) {
+  const size_t entry_size = (has_addends ? 3 : 2) * sizeof(Word);
+  const size_t block_size = 2048 * entry_size;
+  const bool are_lazy = is_for_plt(&section);
+  for (uint64_t done = 0; done < section.header.sh_size; done += block_size) {
+    const std::string block =
+        file_.read({section.header.sh_offset + done}, std::min(block_size, section.header.sh_size - done));
+    if (block.empty()) return;
+    for (ByteReader in(block); in.size() >= entry_size;) {
+      const auto [slot, info] = in.native<std::array<Word, 2>>();
+      const Word addend = has_addends ? in.native<Word>() : 0;
+      if (are_lazy) lazy_slots_.push_back({slot});
+      if (!is_in_got({slot})) continue;
+      const uint64_t wide_info = sizeof(Word) == 8 ? info : GELF_R_INFO(info >> 8, info & 0xff);
+      relocations_[slot] = {wide_info, addend, &section};
     }
   }
 }

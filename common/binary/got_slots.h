@@ -39,6 +39,8 @@ class GotSlots {
 
   bool is_in_got(ElfAddress slot) const;
   void read_next_section();
+  template <class Word>
+  void add_relocations(const ElfSection& section, bool has_addends);
   ElfAddress stored_address(ElfAddress slot) const;
   std::string_view symbol_of(const Relocation& relocation) const;
 

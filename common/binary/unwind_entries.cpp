@@ -188,9 +188,12 @@ size_t UnwindEntries::rows_up_to(ElfAddress address) const {
 const UnwindEntry* UnwindEntries::last_before(ElfAddress address) try {
   const size_t row = rows_up_to(address);
   if (row == 0) return nullptr;
-  if (row != last_row_) last_entry_ = parse_entry(read_record(entry_base_ + widen(index_[row - 1].entry)));
-  last_row_ = row;
-  return last_entry_.range.start <= address ? &last_entry_ : nullptr;
+  auto found = entries_by_row_.find(row);
+  if (found == entries_by_row_.end()) {
+    found = entries_by_row_.emplace(row, parse_entry(read_record(entry_base_ + widen(index_[row - 1].entry))))
+                .first;
+  }
+  return found->second.range.start <= address ? &found->second : nullptr;
 } catch (const Error&) {
   return nullptr;
 }

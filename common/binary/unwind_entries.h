@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "binary/elf_file.h"
@@ -37,8 +38,7 @@ class UnwindEntries {
   // The file must outlive this. For .eh_frame, prefer ElfFile::eh_frame, which shares one instance.
   UnwindEntries(const ElfFile& file, Section section);
 
-  // The entry that starts last at or before the address, whether or not it reaches that far. The result is
-  // valid until the next call.
+  // The entry that starts last at or before the address, whether or not it reaches that far.
   const UnwindEntry* last_before(ElfAddress address);
   // The start of the first entry after the address.
   std::optional<ElfAddress> next_start(ElfAddress address) const;
@@ -74,8 +74,7 @@ class UnwindEntries {
   uint64_t entry_base_ = 0;  // add it to IndexRow::entry to get an offset into the section
   std::vector<IndexRow> index_;
   std::map<uint64_t, CommonEntry> common_entries_;
-  size_t last_row_ = 0;  // counted from 1
-  UnwindEntry last_entry_;
+  std::unordered_map<size_t, UnwindEntry> entries_by_row_;
 };
 
 }  // namespace profgrind

@@ -5,11 +5,16 @@
 #include <algorithm>
 #include <array>
 
+#include "base/byte_reader.h"
+
 namespace profgrind::x86 {
 namespace {
 
 using Kind = Instruction::Kind;
 using Operands = std::array<ZydisDecodedOperand, ZYDIS_MAX_OPERAND_COUNT>;
+
+constexpr char direct_call_opcode = '\xe8';
+constexpr size_t direct_call_size = 5;
 
 ZydisDecoder decoder_for(unsigned word_size) {
   ZydisDecoder decoder;
@@ -174,6 +179,10 @@ std::pair<Kind, size_t> classify(std::string_view code, unsigned word_size) {
 }
 
 std::optional<uint64_t> direct_target(std::string_view code, uint64_t address, unsigned word_size) {
+  if (code.size() == direct_call_size && code.front() == direct_call_opcode) {  // by far the commonest case
+    return address + code.size() +
+           static_cast<uint64_t>(int64_t{ByteReader(code.substr(1)).native<int32_t>()});
+  }
   ZydisDecodedInstruction decoded;
   if (!decode_without_operands(code, word_size, decoded) || decoded.raw.imm[0].is_relative == 0) {
     return std::nullopt;
@@ -182,9 +191,10 @@ std::optional<uint64_t> direct_target(std::string_view code, uint64_t address, u
 }
 
 size_t size_of_final_call(std::string_view code, unsigned word_size) {
-  constexpr size_t direct_size = 5;
   constexpr size_t longest = 7;  // prefixes aside, which do not matter here
-  if (code.size() >= direct_size && code[code.size() - direct_size] == '\xe8') return direct_size;
+  if (code.size() >= direct_call_size && code[code.size() - direct_call_size] == direct_call_opcode) {
+    return direct_call_size;
+  }
   for (size_t size = 2; size <= std::min(longest, code.size()); ++size) {
     ZydisDecodedInstruction decoded;
     if (decode_without_operands(code.substr(code.size() - size), word_size, decoded) &&

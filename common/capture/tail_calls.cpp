@@ -173,6 +173,11 @@ std::span<const LocationId> TailCalls::between(const LiveProcess& process, Locat
                                                Destination call, LocationId callee) {
   if (call.kind == Destination::Kind::unknown) return {};
   const SymbolId symbol = code_.locations[callee].symbol;
+  if (const Symbol& entered = code_.symbols[symbol];
+      call.kind == Destination::Kind::direct && entered.module == code_.module_of(caller) &&
+      to_file_offset(code_.modules[entered.module].segments, call.address) == entered.start) {
+    return {};
+  }
   const auto search = [&] {
     const ModuleId module = code_.module_of(caller);
     JumpFinder* jumps = modules_.jumps(module);

@@ -21,14 +21,14 @@ Site RuleCache::derive(FileOffset offset, bool is_return_address) {
   const std::optional<ElfAddress> address = to_elf_address(file_.code_segments(), offset - step_back);
   if (!address) return {};
   const ElfAddress next = *address + step_back;
-  const std::optional<Instruction> call = is_return_address ? call_before(offset, next) : std::nullopt;
+  const std::optional<Destination> call = is_return_address ? call_before(offset, next) : std::nullopt;
   const Site::Arrival arrival = call                ? Site::Arrival::after_call
                                 : is_return_address ? Site::Arrival::impossible
                                                     : Site::Arrival::exact;
 
   const std::optional<Site> go_site = derive_go_site(file_, architecture_, next, arrival);
   Site site = go_site ? *go_site : Site{call_frame_info_.rule_at(*address), arrival};
-  if (call) site.call = Destination::of(*call);
+  site.call = call.value_or(Destination());
   if (go_site && site.arrival != Site::Arrival::impossible) return site;
 
   if (site.rule.kind == Rule::Kind::none || architecture_.has_link()) {
@@ -57,13 +57,17 @@ Site RuleCache::derive(FileOffset offset, bool is_return_address) {
   return site;
 }
 
-std::optional<Instruction> RuleCache::call_before(FileOffset offset, ElfAddress return_address) const {
+std::optional<Destination> RuleCache::call_before(FileOffset offset, ElfAddress return_address) const {
   const size_t count = std::min<uint64_t>(offset.value, max_instruction_size);
   const std::string code = file_.read(offset - count, count);
   const size_t size = size_of_final_call(code, architecture_.instruction_set);
   if (size == 0) return std::nullopt;
-  return decode_instruction(std::string_view(code).substr(code.size() - size), return_address.value - size,
-                            architecture_.instruction_set);
+  const std::string_view call = std::string_view(code).substr(code.size() - size);
+  if (const auto target = direct_target(call, return_address - size, architecture_.instruction_set)) {
+    return Destination{Destination::Kind::direct, *target};
+  }
+  const auto indirect = decode_instruction(call, return_address.value - size, architecture_.instruction_set);
+  return Destination::of(indirect.value_or(Instruction()));
 }
 
 void RuleCache::derive_from_code(Site& site, FileOffset offset, ElfAddress address) {

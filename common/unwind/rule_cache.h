@@ -36,7 +36,7 @@ class RuleCache {
 
  private:
   Site derive(FileOffset offset, bool is_return_address);
-  std::optional<Instruction> call_before(FileOffset offset, ElfAddress return_address) const;
+  std::optional<Destination> call_before(FileOffset offset, ElfAddress return_address) const;
   void derive_from_code(Site& site, FileOffset offset, ElfAddress address);
   void correct_rule(Site& site, FileOffset offset, ElfAddress address);
   bool is_near_frame_change(ElfAddress address) const;

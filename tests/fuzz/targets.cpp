@@ -92,6 +92,7 @@ void convert_binary(std::string_view bytes) {
     }
   }
   addresses.push_back(binary->entry());
+  fuzz_machine_code(*binary, addresses);
   const std::array<std::vector<std::string>, 4> choices{
       {{"-i"}, {"--disasm", "."}, {"-f", "html"}, {"-f", "pprof"}}};
   convert(sample_addresses(path_of(file), addresses).to_pgdata(),

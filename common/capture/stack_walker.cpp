@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "capture/procfs/live_process.h"
 #include "capture/sampled_process.h"
+#include "unwind/blocked_thread.h"
 
 namespace profgrind {
 
@@ -78,7 +79,7 @@ StackEnd StackWalker::find_frames(Task task, const SampleRecord& sample, LivePro
   const ThreadState state{*sample.architecture, sample.registers,
                           sample.stack,         sample.stack_fills_window,
                           sample.callchain,     info_.unwind == UnwindMethod::frame_pointers};
-  const Unwound unwound = unwind(state, code, frames_);
+  const Unwound unwound = unwind_recovering_frame_pointer(state, code, frames_);
   if (unwound.end == StackEnd::unmapped && sample.in_kernel) return StackEnd::not_recorded;
   if (!is_live_) return unwound.end;
   if (thread.start_up.complete(task.tid, state, unwound, code, frames_)) return StackEnd::entry_point;

@@ -1,7 +1,5 @@
 #include "unwind/jump_finder.h"
 
-#include "binary/plt.h"
-
 namespace profgrind {
 namespace {
 
@@ -23,17 +21,14 @@ JumpTarget JumpFinder::resolve(Destination destination) {
     address = target.address;
   }
   if (!to_file_offset(file_.code_segments(), address)) return {};
-  const ElfSection* section = file_.code_section_at(address);
-  if ((section == nullptr || !is_plt_section(*section)) && !rules_.architecture().has_link())
-    return {address};
+  if (!rules_.is_in_plt(address) && !rules_.architecture().has_link()) return {address};
   return find_or_make(stubs_, address.value, [&] { return resolve_stub(address); })
       .value_or(JumpTarget{address});
 }
 
 // Returns nothing if the code is an ordinary function.
 std::optional<JumpTarget> JumpFinder::resolve_stub(ElfAddress stub) {
-  const ElfSection* section = file_.code_section_at(stub);
-  const bool is_in_plt = section != nullptr && is_plt_section(*section);
+  const bool is_in_plt = rules_.is_in_plt(stub);
   const std::string code = file_.read_code(stub, longest_stub);
   for (size_t at = 0;;) {
     const std::optional<Instruction> instruction =

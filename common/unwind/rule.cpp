@@ -68,6 +68,14 @@ bool Rule::keeps_frame_pointer(const Architecture& architecture) const {
          slot_of(architecture.fp) == 2;
 }
 
+bool Rule::needs_frame_pointer(const Architecture& architecture) const {
+  if (kind != Kind::general) return kind == Kind::simple && cfa_register == architecture.fp;
+  return std::ranges::any_of(general->cfa, [&](const Operation& operation) {
+    return operation.code == DW_OP_breg0 + architecture.fp ||
+           (operation.code == DW_OP_bregx && operation.first == architecture.fp);
+  });
+}
+
 Rule Rule::by_frame_pointer(const Architecture& architecture) const {
   Rule rule = *this;
   rule.cfa_register = architecture.fp;

@@ -57,6 +57,7 @@ struct Rule {
   bool restores(uint8_t number) const;
   // Whether the frame pointer points at the caller's saved frame pointer, followed by the return address.
   bool keeps_frame_pointer(const Architecture& architecture) const;
+  bool needs_frame_pointer(const Architecture& architecture) const;
   // Rewrites a rule that keeps a frame pointer so that it does not need the stack pointer.
   Rule by_frame_pointer(const Architecture& architecture) const;
   // In a function that realigns its stack, gcc's rule stays relative to the frame pointer even after the

@@ -1,6 +1,7 @@
 #include "unwind/rule_cache.h"
 
 #include "binary/aarch64_instruction.h"
+#include "binary/plt.h"
 #include "unwind/entry_path.h"
 #include "unwind/go_frames.h"
 #include "unwind/signal_trampoline.h"
@@ -115,6 +116,21 @@ const ReturnPaths& RuleCache::return_paths(FileOffset offset, bool is_return_add
     return address ? follow_to_return(address->value, is_return_address, code_, architecture_)
                    : ReturnPaths();
   });
+}
+
+RuleCache::FunctionFrame RuleCache::frame_at(FileOffset offset, bool is_call) {
+  return find_or_make(frames_, {offset.value, is_call}, [&]() -> FunctionFrame {
+    const std::optional<ElfAddress> address = to_elf_address(file_.code_segments(), offset);
+    if (!address) return {};
+    const CodeSymbol function = functions_.find(*address);
+    const ElfAddress next = *address + (is_call ? 1 : 0);
+    return {function.owner, find_frame_size({function.start, function.end}, next, code_, architecture_)};
+  });
+}
+
+bool RuleCache::is_in_plt(ElfAddress address) const {
+  const ElfSection* section = file_.code_section_at(address);
+  return section != nullptr && is_plt_section(*section);
 }
 
 bool RuleCache::is_near_frame_change(ElfAddress address) const {

@@ -7,6 +7,7 @@
 #include "base/flat_map.h"
 #include "binary/function_finder.h"
 #include "unwind/call_frame_info.h"
+#include "unwind/frame_size.h"
 #include "unwind/return_path.h"
 #include "unwind/site.h"
 
@@ -34,6 +35,14 @@ class RuleCache {
   // Derives rules from the machine code, for addresses where the unwind information is missing or wrong.
   const ReturnPaths& return_paths(FileOffset offset, bool is_return_address);
 
+  struct FunctionFrame {
+    ElfAddress function;
+    FrameSize size;
+  };
+  // For a function that has set the frame pointer. With `is_call`, the offset is a return address minus 1.
+  FunctionFrame frame_at(FileOffset offset, bool is_call);
+  bool is_in_plt(ElfAddress address) const;
+
  private:
   Site derive(FileOffset offset, bool is_return_address);
   std::optional<Destination> call_before(FileOffset offset, ElfAddress return_address) const;
@@ -49,6 +58,7 @@ class RuleCache {
   std::deque<Site> storage_;
   FlatMap<uint64_t, const Site*> sites_;
   FlatMap<std::pair<uint64_t, bool>, ReturnPaths> return_paths_;
+  FlatMap<std::pair<uint64_t, bool>, FunctionFrame> frames_;
 };
 
 }  // namespace profgrind

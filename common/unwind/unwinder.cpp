@@ -56,6 +56,10 @@ class Walk {
 
   Unwound run() {
     result_.end = walk();
+    if (result_.end != StackEnd::entry_point && registers_[architecture_.fp] == 0 && !frames_.empty() &&
+        current_.site->rule.needs_frame_pointer(architecture_)) {
+      result_.sp_without_fp = registers_[architecture_.sp];
+    }
     return result_;
   }
 

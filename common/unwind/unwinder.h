@@ -61,6 +61,9 @@ struct Unwound {
   // taken from the chain, and the frame pointer at which they start.
   std::span<const uint64_t> chain_taken = {};
   uint64_t chain_start = 0;
+  // Set if the last frame needs the frame pointer, and that is 0, which stands for unknown: its stack
+  // pointer.
+  std::optional<uint64_t> sp_without_fp = std::nullopt;
 };
 
 // Replaces `frames`, leaf first. Every frame that is not missing lies in an executable mapping.

@@ -81,6 +81,16 @@ THREADED_TEST(Tracing, WaitsHaveWholeStacksAlsoWithFramePointers) {
   EXPECT_NEAR(static_cast<double>(folded("r.pgdata -d symbol").through("main;reads")), 300e6, 60e6);
 }
 
+TEST_F(Tracing, TheFramePointerOfABlockedThreadIsRecoveredInEveryKindOfFrame) {
+  check("gcc -O2 -fno-omit-frame-pointer \"$PROGRAMS/blocked_frames.c\" -o blocked");
+  trace("--off-cpu ./blocked");
+  const auto waits = folded("r.pgdata -d symbol --value wait");
+  for (const std::string function :
+       {"plain", "with_pushed_arguments", "in_switch", "realigned", "with_alloca", "realigned_with_alloca"}) {
+    EXPECT_GT(waits.through("main;outer;" + function + ";syscall"), 0) << function;
+  }
+}
+
 TEST_F(Tracing, ProgramsThatTracingWouldHarmAreLetGo) {
   write("debugger.c",
         "#include <sys/ptrace.h>\nint main(void) { return ptrace(PTRACE_TRACEME, 0, 0, 0) != 0; }");

@@ -27,7 +27,7 @@ if_it_links = $(shell echo 'int main() {}' | $(CXX) $(FLAGS) -x c++ - -Wl,-u,dwa
   && echo $(1))
 prefer_archives = $(or $(if $(SHARED),,$(call if_it_links,-Xlinker -Bstatic $(1) -Xlinker -Bdynamic)),$(1))
 RUNTIME = $(if $(SHARED),,$(call if_it_links,-static-libstdc++ -static-libgcc))
-LIBRARIES = $(RUNTIME) $(call prefer_archives,$(OTHERS)) \
+LIBRARIES = $(RUNTIME) $(call prefer_archives,$(OTHERS)) $(call prefer_archives,-lncursesw -ltinfo) \
   $(call prefer_archives,-u _ZN3re23RE2C1EPKc $(RE2)) $(call prefer_archives,$(ELFUTILS)) -liberty -lZydis -lfmt -ldl
 
 TOOLS := pgcollect pgconvert pginfo

@@ -8,6 +8,8 @@
 namespace profgrind {
 namespace {
 
+constexpr int regression_status = 3;
+
 int pgconvert(const Arguments& arguments, const Console& console) {
   const ConvertOptions options = parse_convert_options(arguments);
   use_huge_pages();
@@ -15,8 +17,8 @@ int pgconvert(const Arguments& arguments, const Console& console) {
   Profile profile = load(options, search, console);
   symbolize(profile, options.symbolize, search, console);
   const ReportHeader header = prepare(profile, options, console);
-  profile = write_report(std::move(profile), header, options, search, console);
-  std::exit(0);  // skips the destructors, which would take time
+  const ConversionResult result = write_report(std::move(profile), header, options, search, console);
+  std::exit(result.has_regression ? regression_status : 0);  // skips the destructors, which would take time
 }
 
 }  // namespace

@@ -116,14 +116,24 @@ void parse_transforms(const Arguments& arguments, ConvertOptions& options) {
   options.filters_text = as_typed(arguments, {"focus", "ignore", "hide", "show", "drop-negative"});
 }
 
-double parse_share(const Arguments& arguments, const std::string& option) {
+double parse_share(const Arguments& arguments, const std::string& option, double most_percent = 100) {
   const std::string given = arguments.last(option).value_or("0.5");
   const std::optional<double> percent =
       parse_decimal(std::string_view(given).substr(0, given.size() - (given.ends_with('%') ? 1 : 0)));
-  if (!percent || *percent > 100) {
+  if (!percent || *percent > most_percent) {
     throw UsageError("--{} takes a percentage, such as 0.5, not '{}'", option, given);
   }
   return *percent / 100;
+}
+
+void parse_growth_limit(const Arguments& arguments, ConvertOptions& options) {
+  if (!arguments.has("fail-above")) return;
+  for (const char* option : {"drop-negative", "inverted", "interactive"}) {
+    if (arguments.has(option)) throw UsageError("--fail-above and --{} exclude each other", option);
+  }
+  constexpr double most_percent = 1e9;
+  options.growth_limit = parse_share(arguments, "fail-above", most_percent);
+  options.view.filters.must_match = true;
 }
 
 ReportSettings parse_report_settings(const Arguments& arguments, const ConvertOptions& options) {
@@ -137,7 +147,8 @@ ReportSettings parse_report_settings(const Arguments& arguments, const ConvertOp
   settings.is_inverted = options.view.is_inverted;
   settings.keeps_imported_lines = options.symbolize.keeps_imported_lines() && !settings.by_file;
   settings.shortens_names = !arguments.has("names");
-  settings.listed = parse_query(arguments, arguments.has("list") ? "list" : "disasm");
+  settings.listed = parse_query(arguments, options.format->view_option);
+  fit_to_terminal(options.output, settings);
   settings.least_node_share = parse_share(arguments, "min-node");
   settings.least_edge_share = parse_share(arguments, "min-edge");
   settings.embeds_source = !arguments.has("no-source");
@@ -169,7 +180,10 @@ ConvertOptions parse_convert_options(const Arguments& arguments) {
 
   options.value = arguments.last("value");
   options.symbolize = parse_symbolize_settings(arguments);
+  options.symbolize.instructions |=
+      options.format->needs.terminal && options.symbolize.detail == Detail::source;
   parse_transforms(arguments, options);
+  parse_growth_limit(arguments, options);
   options.report = parse_report_settings(arguments, options);
   return options;
 }

@@ -26,6 +26,7 @@ struct ConvertOptions {
   View view;
   std::string filters_text;  // as typed, for the report's header
   bool shows_arguments = true;
+  std::optional<double> growth_limit;  // from --fail-above, as a share
   ReportSettings report;
 };
 

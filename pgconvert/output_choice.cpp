@@ -1,8 +1,10 @@
 #include "pgconvert/output_choice.h"
 
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <filesystem>
+#include <map>
 
 #include "base/error.h"
 #include "base/input.h"
@@ -56,6 +58,48 @@ bool is_earlier_output(const std::string& path, const OutputFormat& new_format) 
   });
 }
 
+bool is_terminal(const std::string& output) {
+  return output == "-" && isatty(STDOUT_FILENO) != 0;
+}
+
+// The option that chooses a view of the text format, or nothing.
+std::string choose_view(const Arguments& arguments, const std::string& format_name) {
+  std::vector<std::string> views;
+  for (const OutputFormat& format : output_formats()) {
+    if (arguments.has(format.view_option)) views.push_back(format.view_option);
+  }
+  if (views.size() > 1) throw UsageError("--{} exclude each other", join(views, " and --"));
+  if (views.empty())
+    return arguments.has("inverted") && (format_name.empty() || format_name == "text") ? "tree" : "";
+  const std::string& view = views.front();
+  if (!format_name.empty() && format_name != "text") throw UsageError("--{} is only for -f text", view);
+  if (arguments.has("files") && (view == "list" || view == "disasm")) {
+    throw UsageError("--{} and --files exclude each other", view);
+  }
+  return view;
+}
+
+// Checks that the format has all the options that were given. If there is no format yet, they choose it.
+std::string choose_by_options(const Arguments& arguments, std::string name, const std::string& view) {
+  std::map<std::string, std::vector<const OutputFormat*>> owners;
+  for (const OutputFormat& format : output_formats()) {
+    for (const std::string& option : format.options) {
+      if (arguments.has(option)) owners[option].push_back(&format);
+    }
+  }
+  for (const auto& [option, formats] : owners) {
+    std::vector<std::string> choices;
+    bool is_allowed = false;
+    for (const OutputFormat* format : formats) {
+      if (name.empty() && format->view_option.empty()) name = format->name;
+      is_allowed |= format->name == name && (format->view_option.empty() || format->view_option == view);
+      choices.push_back(format->view_option.empty() ? "-f " + format->name : "--" + format->view_option);
+    }
+    if (!is_allowed) throw UsageError("--{} is only for {}", option, list_in_words(choices));
+  }
+  return name;
+}
+
 }  // namespace
 
 const OutputFormat& choose_format(const Arguments& arguments, const std::string& output) {
@@ -63,26 +107,18 @@ const OutputFormat& choose_format(const Arguments& arguments, const std::string&
   if (arguments.has("format") && std::ranges::count(output_formats(), name, &OutputFormat::name) == 0) {
     throw UsageError("--format takes one of {}, not '{}'", list_in_words(output_format_names()), name);
   }
-  std::vector<std::string> views;
-  for (const OutputFormat& format : output_formats()) {
-    for (const std::string& option : format.options) {
-      if (!arguments.has(option)) continue;
-      if (!name.empty() && name != format.name) {
-        throw UsageError("--{} is only for -f {}", option, format.name);
-      }
-      name = format.name;
-    }
-    if (arguments.has(format.view_option)) views.push_back("--" + format.view_option);
-  }
-  if (!views.empty() && arguments.has("files")) views.emplace_back("--files");
-  if (views.size() > 1) throw UsageError("{} exclude each other", list_in_words(views));
+  const std::string view = choose_view(arguments, name);
+  if (name.empty() && !view.empty()) name = "text";
+  name = choose_by_options(arguments, name, view);
   if (name.empty()) {
-    name = arguments.has("top") || arguments.has("files") ? "text" : output_formats().front().name;
+    const bool wants_table = arguments.has("top") || arguments.has("files") || arguments.has("fail-above");
+    name = wants_table || is_terminal(output) ? "text" : output_formats().front().name;
   }
 
-  const OutputFormat& format = *std::ranges::find_if(output_formats(), [&](const OutputFormat& row) {
-    return row.name == name && (views.empty() || arguments.has(row.view_option));
+  const auto row = std::ranges::find_if(output_formats(), [&](const OutputFormat& format) {
+    return format.name == name && format.view_option == view;
   });
+  const OutputFormat& format = *row;
   if (const std::vector<std::string> names = output_format_names(true);
       arguments.has("top") && std::ranges::count(names, name) == 0) {
     throw UsageError("--top is only for -f {}", join(names, " and -f "));
@@ -90,10 +126,26 @@ const OutputFormat& choose_format(const Arguments& arguments, const std::string&
   if (arguments.has("inverted") && !format.can_be_inverted) {
     throw UsageError("--inverted is only for --tree, -f svg and -f folded");
   }
-  if (format.needs.gzip && output == "-" && isatty(STDOUT_FILENO) != 0) {
+  if (format.needs.terminal && !is_terminal(output)) {
+    throw UsageError("--interactive needs a terminal as its output; --tree and --callers write text");
+  }
+  if (format.needs.gzip && is_terminal(output)) {
     throw UsageError("{} is a binary format; name an OUTPUT, such as out{}", name, format.endings.front());
   }
   return format;
+}
+
+void fit_to_terminal(const std::string& output, ReportSettings& settings) {
+  if (!is_terminal(output)) return;
+  constexpr size_t usual_width = 80;
+  winsize size{};
+  settings.terminal_width =
+      ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col != 0 ? size.ws_col : usual_width;
+  const auto variable = [](const char* name) {
+    const char* value = std::getenv(name);
+    return std::string_view(value == nullptr ? "" : value);
+  };
+  settings.uses_color = variable("NO_COLOR").empty() && variable("TERM") != "dumb";
 }
 
 void check_replaceable(const std::string& output, const OutputFormat& format,

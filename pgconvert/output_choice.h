@@ -13,6 +13,9 @@ namespace profgrind {
 // ending names a format that pgconvert does not write.
 const OutputFormat& choose_format(const Arguments& arguments, const std::string& output);
 
+// If the output is a terminal, sets its width and whether it gets color.
+void fit_to_terminal(const std::string& output, ReportSettings& settings);
+
 // Throws UsageError if `output` is one of the inputs, or a file that is neither empty nor an earlier output.
 void check_replaceable(const std::string& output, const OutputFormat& format,
                        const std::vector<std::string>& inputs);

@@ -14,7 +14,9 @@
 #include "model/limits.h"
 #include "model/recording_limits.h"
 #include "model/sample_counts.h"
+#include "pgconvert/analysis/regressions.h"
 #include "pgconvert/symbolize/demangle.h"
+#include "pgconvert/terminal/browser.h"
 #include "pgconvert/transform/build_matching.h"
 #include "pgconvert/transform/comparison.h"
 #include "pgconvert/transform/kernel_time.h"
@@ -44,19 +46,24 @@ Profile load_one(const std::string& path, const ConvertOptions& options, FileSea
                                   .time = options.selection.time,
                                   .keeps_timeline = is_alone && options.format->needs.timeline});
   const std::string prefix = is_alone ? "" : name_of_input(path) + ": ";
+  // A check must not pass because it has measured nothing.
+  const auto complain = [&](const std::string& problem) {
+    if (options.growth_limit) throw Error("{}{}", prefix, problem);
+    console.warn(prefix + problem);
+  };
   if (!has_samples(profile) && !options.selection.time) {
-    console.warn(prefix + explain_empty(profile.info, profile.stats, profile.threads.size()));
+    complain(explain_empty(profile.info, profile.stats, profile.threads.size()));
   }
   for (const std::string& loss : describe_losses(profile.info, profile.stats)) {
     console.note(prefix + "while recording, " + loss);
   }
+  std::optional<std::string> why_empty;
   try {
-    if (const std::optional<std::string> reason = select_samples(profile, options.selection)) {
-      console.warn(prefix + *reason);
-    }
+    why_empty = select_samples(profile, options.selection);
   } catch (const Error& error) {
     throw Error("{}: {}", name_of_input(path), error.what());
   }
+  if (why_empty) complain(*why_empty);
   if (!options.selection.processes.empty() || !options.selection.threads.empty()) {
     drop_other_commands(profile);
   }
@@ -179,14 +186,17 @@ ReportHeader prepare(Profile& profile, const ConvertOptions& options, const Cons
   }
   if (header.base_title) header.runs = describe_runs(profile, options);
   if (!compare(profile, options)) header.base_title.reset();
+  if (options.growth_limit && !header.base_title) {
+    throw UsageError("--fail-above needs a comparison of the value that is shown; give --base");
+  }
   header.base_total = total_of_base(profile, profile.default_value);
   header.reference = reference_totals(profile);
   if (header.filters && options.format->needs.unfiltered_rows) header.unfiltered = copy_without_code(profile);
   return header;
 }
 
-Profile write_report(Profile profile, ReportHeader header, const ConvertOptions& options, FileSearch& search,
-                     const Console& console) {
+ConversionResult write_report(Profile profile, ReportHeader header, const ConvertOptions& options,
+                              FileSearch& search, const Console& console) {
   View view = options.view;
   // Working out the names with their suffixes takes time, so it is done only if a pattern has a suffix.
   const auto has_suffix = [](const NameQuery* query) {
@@ -196,18 +206,28 @@ Profile write_report(Profile profile, ReportHeader header, const ConvertOptions&
     view.filters.unique_names = Report(profile, {}, {}, console).names;
   }
   profile = apply_view(std::move(profile), view, console);
-  if (options.format->needs.unsigned_values) split_by_sign(profile);
   ReportSettings settings = options.report;
   settings.value = profile.default_value;
   settings.keeps_imported_lines &= !header.has_matched_builds;
   settings.open_binary = search.code_finder();
   settings.demangle = [](std::string_view name) { return demangle(name, NameStyle::short_form); };
+  if (options.format->needs.terminal) {
+    console.progress().finish();
+    browse(profile, settings, header);
+    return {std::move(profile)};
+  }
   console.progress().begin("writing the report");
+  std::optional<Verdict> verdict;
+  if (options.growth_limit)
+    verdict = judge_growth(Report(profile, settings, header, console), *options.growth_limit);
+  if (options.format->needs.unsigned_values) split_by_sign(profile);
+  settings.value = profile.default_value;
   const Report report(profile, std::move(settings), std::move(header), console);
   const std::string bytes = options.format->write(report);
   console.progress().finish();
   write_file(options.output, bytes);
-  return profile;
+  if (verdict) verdict->print(console);
+  return {std::move(profile), verdict && !verdict->regressions.empty()};
 }
 
 }  // namespace profgrind

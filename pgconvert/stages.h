@@ -10,9 +10,14 @@ namespace profgrind {
 Profile load(const ConvertOptions& options, FileSearch& search, const Console& console);
 // Matches builds and compares the sides. Any number of views can be made of the profile afterwards.
 ReportHeader prepare(Profile& profile, const ConvertOptions& options, const Console& console);
-// Applies the view that the options ask for, and writes it. Gives back the profile, since freeing it takes
-// time.
-Profile write_report(Profile profile, ReportHeader header, const ConvertOptions& options, FileSearch& search,
-                     const Console& console);
+
+struct ConversionResult {
+  Profile profile;  // given back, since freeing it takes time
+  bool has_regression = false;
+};
+
+// Applies the view that the options ask for, and writes it or lets the user browse it.
+ConversionResult write_report(Profile profile, ReportHeader header, const ConvertOptions& options,
+                              FileSearch& search, const Console& console);
 
 }  // namespace profgrind

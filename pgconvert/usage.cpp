@@ -11,12 +11,14 @@ Program pgconvert_program() {
       .usage =
           "Usage: pgconvert [options] INPUT [OUTPUT]\n"
           "Symbolizes, filters, compares and converts profiles.\n"
-          "INPUT is .pgdata, perf.data, pprof, gperftools, perfgrind or folded stacks.\n"
+          "INPUT is .pgdata, perf.data, perf script text, pprof, gperftools, jemalloc, perfgrind or folded "
+          "stacks.\n"
           "'-' is standard input or output. OUTPUT defaults to standard output.\n",
       .options =
           {
               {"format,f", formats.c_str(),
-               "default: by OUTPUT's ending (.pb.gz, .folded, .txt, .dot, .html), else callgrind"},
+               "default: by OUTPUT's ending (.pb.gz, .folded, .txt, .dot, .html, .json), else the table on a "
+               "terminal, else callgrind"},
               {"mode,m", "flat|callgraph", "default: callgraph, but flat at -d object"},
               {"detail,d", "object|symbol|source",
                "default: source, which adds files, lines and inlined functions"},
@@ -40,12 +42,16 @@ Program pgconvert_program() {
               {"normalize", nullptr, "scale INPUT to the total of the base"},
               {"drop-negative", nullptr, "keep only the stacks that have grown"},
               {"diff-values", "A,B", "subtract only these values"},
+              {"fail-above", "PERCENT", "exit 3 if the total or a function has grown by more, beyond noise"},
+              {"interactive", nullptr, "browse in the terminal; ? lists the keys"},
               {"top", "N", "rows of the table (30) or nodes of the graph (50); 0 for all"},
               {"cum", nullptr, "sort the table by inclusive cost"},
               {"files", nullptr, "source files in place of functions"},
+              {"callers", "RE", "the callers and callees of matching functions"},
+              {"tree", nullptr, "the call tree"},
               {"list", "RE", "the source of matching functions, with costs"},
               {"disasm", "RE", "their instructions, with costs"},
-              {"min-node", "PERCENT", "leave cheaper functions out of the graph (0.5)"},
+              {"min-node", "PERCENT", "leave cheaper functions out of the tree or graph (0.5)"},
               {"min-edge", "PERCENT", "leave cheaper calls out of the graph (0.5)"},
               {"no-source", nullptr, "put no source code into the page"},
               {"no-arguments", nullptr, "leave the arguments of commands out of the output"},
@@ -58,7 +64,10 @@ Program pgconvert_program() {
       .examples =
           "  pgconvert out.pgdata out.grind && kcachegrind out.grind\n"
           "  pgconvert perf.data --top 20 --hide '^std::'\n"
-          "  pgconvert new.pgdata --base old.pgdata change.html\n",
+          "  pgconvert new.pgdata --base old.pgdata change.html\n"
+          "  pgconvert out.pgdata --callers malloc\n"
+          "  pgconvert new1 --add new2 --base old1 --base old2 --fail-above 10\n",
+      .exit_status = "0 on success, 1 on failure, 2 on wrong usage, 3 if --fail-above finds growth.",
   };
 }
 

@@ -62,8 +62,9 @@ InputFormat detect_format(std::string_view head) {
   if (is_perfgrind(head)) return InputFormat::perfgrind;
   if (is_gperftools_cpu(head)) return InputFormat::gperftools_cpu;
   const std::string_view text = trim(without_byte_order_mark(head));
-  if (text.starts_with("heap profile:") || text.starts_with("--- contention") ||
-      text.starts_with("--- mutex")) {
+  if (text.starts_with("--- symbol")) return InputFormat::gperftools_symbolized;
+  if (text.starts_with("heap profile:") || text.starts_with("heap_v2/") ||
+      text.starts_with("--- contention") || text.starts_with("--- mutex")) {
     return InputFormat::gperftools_text;
   }
   if (is_text(head) && !head.starts_with("\xff\xfe")) return InputFormat::text;

@@ -10,9 +10,10 @@ enum class InputFormat {
   perf_data,
   perfgrind,
   gperftools_cpu,
-  gperftools_text,
+  gperftools_text,  // and jemalloc's heap dumps
+  gperftools_symbolized,
   pprof,
-  text,
+  text,  // folded stacks, or the output of `perf script`
   unknown
 };
 

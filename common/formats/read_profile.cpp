@@ -5,8 +5,11 @@
 #include "capture/jit/late_perf_maps.h"
 #include "formats/detection.h"
 #include "formats/folded/folded_reader.h"
+#include "formats/foreign_formats.h"
 #include "formats/gperftools/gperftools_reader.h"
 #include "formats/perf_data/perf_data_reader.h"
+#include "formats/perf_script/perf_script_lines.h"
+#include "formats/perf_script/perf_script_reader.h"
 #include "formats/perfgrind/perfgrind_reader.h"
 #include "formats/pgdata/pgdata_reader.h"
 #include "formats/pprof/pprof_reader.h"
@@ -19,22 +22,8 @@ namespace {
 // Of the formats that are read into memory whole.
 constexpr size_t largest_pprof = size_t{256} << 20;
 constexpr size_t largest_recording = size_t{16} << 30;
-
-[[noreturn]] void reject(std::string_view head) {
-  const auto is = [&](std::string_view start) { return head.starts_with(start); };
-  if (is("\xff\xfe") || is("\xfe\xff")) throw Error("it is UTF-16 text; save it as UTF-8");
-  if (is("\x1f\x8b") || is("\x28\xb5\x2f\xfd") ||
-      is("\xfd"
-         "7zXZ") ||
-      is("BZh") || is("PK\3\4")) {
-    throw Error("it is compressed; unpack it first, as only one layer of gzip is undone");
-  }
-  throw Error("{}; the formats are .pgdata, perf.data, perfgrind, pprof, gperftools and folded stacks",
-              is("\x7f"
-                 "ELF")
-                  ? "it is a program, not a profile"
-                  : "unknown format");
-}
+// The comments of `perf script --header` grow with the number of CPUs.
+constexpr size_t longest_preamble = 256 << 10;
 
 // `read` fills a recording and a sink, and describes the damage at which it stopped, if any.
 template <class Read>
@@ -66,10 +55,8 @@ ProfileContents read_own_format(std::string_view bytes, const ReadSettings& sett
   });
 }
 
-ProfileContents read_format(Input& input, const ReadSettings& settings) {
-  const std::string_view head = input.peek(detection_size).substr(0, detection_size);
-  if (head.empty()) throw Error("the file is empty");
-  switch (detect_format(head)) {
+ProfileContents read_format(InputFormat format, Input& input, const ReadSettings& settings) {
+  switch (format) {
     case InputFormat::pgdata:
       return read_own_format(input.read_rest(largest_recording), settings);
     case InputFormat::perf_data:
@@ -85,12 +72,32 @@ ProfileContents read_format(Input& input, const ReadSettings& settings) {
       return read_gperftools_cpu(input.read_rest(largest_pprof), input.modified());
     case InputFormat::gperftools_text:
       return read_gperftools_text(input);
+    case InputFormat::gperftools_symbolized:
+      return read_symbolized_profile(input, largest_pprof);
     case InputFormat::pprof:
       return read_pprof(input.read_rest(largest_pprof), input.modified());
     case InputFormat::text:
-      return read_folded(input);
+      return is_perf_script(input.peek(longest_preamble).substr(0, longest_preamble))
+                 ? read_perf_script(input, settings)
+                 : read_folded(input);
     default:
-      reject(head);
+      throw Error(
+          "unknown format; the formats are .pgdata, perf.data, perf script, perfgrind, pprof, gperftools, "
+          "jemalloc and folded stacks");
+  }
+}
+
+ProfileContents read_any_format(Input& input, const ReadSettings& settings) {
+  const std::string head(input.peek(detection_size).substr(0, detection_size));
+  if (head.empty()) throw Error("the file is empty");
+  const InputFormat format = detect_format(head);
+  try {
+    return read_format(format, input, settings);
+  } catch (const Error&) {
+    const bool has_signature = is_recording(format) && format != InputFormat::gperftools_text;
+    if (const auto message = has_signature ? std::nullopt : explain_foreign_format(head))
+      throw Error("{}", *message);
+    throw;
   }
 }
 
@@ -123,7 +130,7 @@ ProfileContents read_path(const std::string& path, const Console& console, ReadS
 }  // namespace
 
 ProfileContents read_profile(Input& input, const ReadSettings& settings) {
-  ProfileContents contents = read_format(input, settings);
+  ProfileContents contents = read_any_format(input, settings);
   contents.profile.check_sums();
   mask_commands(contents.profile);
   return contents;

@@ -5,14 +5,20 @@
 
 namespace profgrind {
 
-void for_each_line(Input& input, const std::function<void(std::string_view)>& read) {
+void for_each_raw_line(Input& input, const std::function<void(std::string_view)>& read) {
   for (size_t number = 1; const std::optional<std::string_view> line = input.read_line(); ++number) {
     try {
-      if (const std::string_view text = trim(without_byte_order_mark(*line)); !text.empty()) read(text);
+      read(without_byte_order_mark(*line));
     } catch (const Error& error) {
       throw Error("line {}: {}", number, error.what());
     }
   }
+}
+
+void for_each_line(Input& input, const std::function<void(std::string_view)>& read) {
+  for_each_raw_line(input, [&](std::string_view line) {
+    if (const std::string_view text = trim(line); !text.empty()) read(text);
+  });
 }
 
 std::string describe_damage(uint64_t position, const Error& cause) {

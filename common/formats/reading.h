@@ -32,7 +32,9 @@ class Unsupported : public Error {
   using Error::Error;
 };
 
-// Passes on each line that is not blank, trimmed. An Error from `read` gets the line's number.
+// Passes on each line, without a byte-order mark. An Error from `read` gets the line's number.
+void for_each_raw_line(Input& input, const std::function<void(std::string_view)>& read);
+// The same for the lines that are not blank, trimmed.
 void for_each_line(Input& input, const std::function<void(std::string_view)>& read);
 
 std::string describe_damage(uint64_t position, const Error& cause);

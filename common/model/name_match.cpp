@@ -11,7 +11,7 @@ namespace {
 
 // Tables and graphs replace the middle of a very long name with "...".
 bool is_abbreviation(std::string_view text, std::string_view name) {
-  constexpr size_t shortest_abbreviation = 50;
+  constexpr size_t shortest_abbreviation = 20;
   const size_t dots = text.size() < shortest_abbreviation ? std::string_view::npos : text.find("...");
   return dots != std::string_view::npos && name.starts_with(text.substr(0, dots)) &&
          name.ends_with(text.substr(dots + 3));

@@ -17,6 +17,27 @@ size_t character_start(std::string_view text, size_t at) {
   return at;
 }
 
+// Whether it is noise, two negated magnitudes, whether it has shrunk, and the name.
+using RankKey = std::tuple<bool, int64_t, int64_t, bool, std::string_view, FunctionId>;
+
+RankKey rank_key(const Report& report, FunctionId id, bool is_noise) {
+  auto [first, second] = report.tree().cost_of(id, report.settings.value);
+  if (report.settings.sorts_by_inclusive) std::swap(first, second);
+  return {is_noise, -std::abs(first), -std::abs(second), first < 0, report.names[id], id};
+}
+
+std::vector<FunctionId> rank(std::vector<RankKey> keys, size_t ranked_count) {
+  const auto middle = keys.begin() + static_cast<ptrdiff_t>(std::min(ranked_count, keys.size()));
+  std::ranges::nth_element(keys, middle);
+  std::sort(keys.begin(), middle);
+  std::vector<FunctionId> functions;
+  functions.reserve(keys.size());
+  for (const RankKey& key : keys) functions.push_back(std::get<FunctionId>(key));
+  return functions;
+}
+
+}  // namespace
+
 std::string abbreviate(const std::string& name, size_t longest) {
   if (name.size() <= longest) return name;
   std::string brief = shorten(name);
@@ -25,24 +46,29 @@ std::string abbreviate(const std::string& name, size_t longest) {
          brief.substr(character_start(brief, brief.size() - (2 * longest / 3 - 3)));
 }
 
-}  // namespace
-
 std::vector<FunctionId> functions_by_cost(const Report& report, size_t ranked_count) {
-  std::vector<std::tuple<int64_t, int64_t, bool, std::string_view, FunctionId>> ranked;
+  std::vector<RankKey> keys;
   for (const FunctionId id : report.profile.functions.ids()) {
-    auto [first, second] = report.tree().cost_of(id, report.settings.value);
-    if (report.settings.sorts_by_inclusive) std::swap(first, second);
-    if (first != 0 || second != 0) {
-      ranked.emplace_back(-std::abs(first), -std::abs(second), first < 0, report.names[id], id);
+    const Cost cost = report.tree().cost_of(id, report.settings.value);
+    if (cost.self != 0 || cost.inclusive != 0) keys.push_back(rank_key(report, id, false));
+  }
+  return rank(std::move(keys), ranked_count);
+}
+
+const Change& ranked_change(const Report& report, FunctionId function) {
+  return (report.settings.sorts_by_inclusive ? report.changes().inclusive : report.changes().self)[function];
+}
+
+std::vector<FunctionId> table_functions(const Report& report, size_t ranked_count) {
+  if (!report.header.base_title) return functions_by_cost(report, ranked_count);
+  std::vector<RankKey> keys;
+  for (const FunctionId id : report.profile.functions.ids()) {
+    const Change& inclusive = report.changes().inclusive[id];
+    if (inclusive.before != 0 || inclusive.after != 0 || report.changes().self[id].difference() != 0) {
+      keys.push_back(rank_key(report, id, ranked_change(report, id).is_noise()));
     }
   }
-  const auto middle = ranked.begin() + static_cast<ptrdiff_t>(std::min(ranked_count, ranked.size()));
-  std::ranges::nth_element(ranked, middle);
-  std::sort(ranked.begin(), middle);
-  std::vector<FunctionId> functions;
-  functions.reserve(ranked.size());
-  for (const auto& entry : ranked) functions.push_back(std::get<FunctionId>(entry));
-  return functions;
+  return rank(std::move(keys), ranked_count);
 }
 
 std::vector<FunctionId> listed_functions(const Report& report) {

@@ -12,11 +12,19 @@ namespace profgrind {
 // Only the first `ranked_count` are in that order.
 std::vector<FunctionId> functions_by_cost(const Report& report, size_t ranked_count = SIZE_MAX);
 
-// The functions with a cost that --list or --disasm asks for. Throws Error if there are none.
+// The rows of the function table. In a comparison, these are the functions with a cost on either side, and
+// changes that lie within noise come last.
+std::vector<FunctionId> table_functions(const Report& report, size_t ranked_count = SIZE_MAX);
+// The change that a comparison's table shows and ranks by: of the self cost, or with --cum the inclusive
+// cost.
+const Change& ranked_change(const Report& report, FunctionId function);
+
+// The functions with a cost that --list, --disasm or --callers asks for. Throws Error if there are none.
 std::vector<FunctionId> listed_functions(const Report& report);
 
-// A name that is too long loses its template arguments and parameters, and then its middle. Names that become
-// equal are numbered.
+// A name that is too long loses its template arguments and parameters, and then its middle.
+std::string abbreviate(const std::string& name, size_t longest);
+// Abbreviates the names. Those that become equal are numbered.
 std::vector<std::string> display_names(const Report& report, const std::vector<FunctionId>& functions,
                                        size_t longest);
 

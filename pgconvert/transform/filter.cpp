@@ -40,6 +40,12 @@ FrameFlags match_frames(const Profile& profile, const NameQuery& query, const Na
   return flags;
 }
 
+FrameFlags frames_of(const Profile& profile, FunctionId function) {
+  FrameFlags flags;
+  for (const Frame& frame : profile.frames) flags.add(frame.function == function);
+  return flags;
+}
+
 void keep_stacks(Profile& profile, const FrameFlags& flags, bool with_flag) {
   Table<StackId, uint8_t> has_flag;
   for (const StackNode& node : profile.code.stacks) {
@@ -95,6 +101,14 @@ void filter_by_name(Profile& profile, const NameFilters& filters, const Console&
     for (uint8_t& flag : flags) flag ^= 1;
     hide_frames(profile, flags);
   });
+}
+
+void focus_on_function(Profile& profile, FunctionId function) {
+  keep_stacks(profile, frames_of(profile, function), true);
+}
+
+void hide_function(Profile& profile, FunctionId function) {
+  hide_frames(profile, frames_of(profile, function));
 }
 
 void apply_drop_frames(Profile& profile, const Console& console) {

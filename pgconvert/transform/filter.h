@@ -25,6 +25,10 @@ struct NameFilters {
 
 void filter_by_name(Profile& profile, const NameFilters& filters, const Console& console);
 
+// Like --focus and --hide, for exactly one function.
+void focus_on_function(Profile& profile, FunctionId function);
+void hide_function(Profile& profile, FunctionId function);
+
 // Does what the profile's own `drop_frames` asks for, such as leaving out the allocator's own functions.
 void apply_drop_frames(Profile& profile, const Console& console);
 

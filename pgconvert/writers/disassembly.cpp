@@ -54,15 +54,16 @@ class Disassembler {
     costs_ = report.tree().costs_by(instruction_of, locations_.size(), report.settings.value);
   }
 
-  std::string run() {
-    out_ = join(describe_profile(report_), "\n") + "\n";
-    for (const FunctionId id : listed_functions(report_)) {
+  std::vector<TextLine> run(std::span<const FunctionId> functions) {
+    for (const FunctionId id : functions) {
       const bool has_none = addresses_[id].empty();
       if (has_none || self_without_address_[id] != 0) {
         const Cost cost = has_none ? report_.tree().cost_of(id, report_.settings.value)
                                    : Cost{self_without_address_[id], 0};
-        out_ += fmt::format("\n{}{} (no instructions: its binary is missing{})\n", text_.cells(cost),
-                            report_.names[id], profile_.is_sum ? ", or the builds differ" : "");
+        out_.emplace_back();
+        out_.push_back(
+            text_.line(cost, fmt::format("{} (no instructions: its binary is missing{})", report_.names[id],
+                                         profile_.is_sum ? ", or the builds differ" : "")));
       }
       for (const auto& [module, address] : addresses_[id]) write_around(module, address);
     }
@@ -87,8 +88,10 @@ class Disassembler {
     const ElfAddress start = binary.functions.find(address).start;
     if (!written_.emplace(module, start).second) return;
     const FunctionId host = profile_.frames[location_at(module, address)->frames.back()].function;
-    out_ += fmt::format("\n{}{} in {}\n", text_.headings(), report_.names[host],
-                        printable(base_name(profile_.code.modules[module].path)));
+    out_.emplace_back();
+    out_.push_back({text_.headings(),
+                    report_.names[host] + " in " + printable(base_name(profile_.code.modules[module].path)),
+                    Emphasis::heading});
     for (ElfAddress at = start; at <= address || binary.functions.find(at).start == start;) {
       const std::string code = binary.file->read_code(at, max_instruction_size);
       if (code.empty()) break;
@@ -123,7 +126,7 @@ class Disassembler {
                            printable(base_name(profile_.source_files[frame.file].path)), frame.line);
       }
     }
-    out_ += fmt::format("{}{:>8x}  {}\n", text_.cells(cost), address.value, text);
+    out_.push_back(text_.line(cost, fmt::format("{:>8x}  {}", address.value, text)));
   }
 
   const Report& report_;
@@ -136,13 +139,17 @@ class Disassembler {
   std::map<FunctionId, int64_t> self_without_address_;
   std::map<ModuleId, Binary> binaries_;
   std::set<std::pair<ModuleId, ElfAddress>> written_;
-  std::string out_;
+  std::vector<TextLine> out_;
 };
 
 }  // namespace
 
+std::vector<TextLine> instruction_lines(const Report& report, std::span<const FunctionId> functions) {
+  return Disassembler(report).run(functions);
+}
+
 std::string write_disassembly(const Report& report) {
-  return Disassembler(report).run();
+  return print_report(report, instruction_lines(report, listed_functions(report)));
 }
 
 }  // namespace profgrind

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "model/fractions.h"
 #include "model/function_paths.h"
 #include "pgconvert/writers/output_format.h"
 
@@ -24,6 +25,10 @@ std::string header_of(const Profile& profile) {
     words.push_back(printable((type.name.empty() ? "value" : type.name) + "/" + type.unit));
   }
   return join(words, " ") + "\n";
+}
+
+bool is_number(std::string_view word) {
+  return parse_decimal(word.substr(word.starts_with('-') ? 1 : 0)).has_value();
 }
 
 // Each path's children, in the order of their names.
@@ -87,12 +92,17 @@ std::string write_folded(const Report& report) {
     throw Error("the folded stacks would take {}; use --focus, or another format", format_bytes(size));
   }
   out.reserve(size);
+  // Without a header, nothing would name the finer unit.
+  const bool has_fractions =
+      !report.settings.all_values && profile.value_types[report.settings.value].unit == fraction_unit;
   std::string stack;
   for (FunctionPathId path = children.first(FunctionPaths::root); path != no_id<FunctionPathId>;) {
     stack.append(";").append(names[tree.paths[path].function]);
     if (has_cost(path)) {
       out.append(stack, 1);
-      for (const auto& column : columns) out.append(" ").append(std::to_string(column[path]));
+      for (const auto& column : columns) {
+        out.append(" ").append(has_fractions ? format_fraction(column[path]) : std::to_string(column[path]));
+      }
       out += '\n';
     }
     FunctionPathId next = children.first(path);
@@ -122,7 +132,7 @@ bool is_folded_output(const ExistingFile& file) {
     std::string stack(take_until(rest, '\n'));
     for (size_t i = 0; i < value_count; ++i) {
       const size_t space = stack.rfind(' ');
-      if (space == std::string::npos || !parse_integer(stack.substr(space + 1))) return false;
+      if (space == std::string::npos || !is_number(stack.substr(space + 1))) return false;
       stack.resize(space);
     }
     std::ranges::replace(stack, ';', '\0');

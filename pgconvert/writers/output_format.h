@@ -23,6 +23,7 @@ struct OutputFormat {
     bool threads = false;           // merging must keep the rows of different threads apart
     bool unsigned_values = false;   // a comparison must be split into "before" and "after"
     bool drop_frames_left = false;  // the format stores pprof's `drop_frames`, for its readers to apply
+    bool terminal = false;          // it is browsed, and has no writer
     bool gzip = false;              // the output is compressed, so it is not for a terminal
     bool timeline = false;          // the times of samples, where the input is one recording that has them
     bool unfiltered_rows = false;   // the totals of any thread and time, as they were before filtering
@@ -30,7 +31,7 @@ struct OutputFormat {
 
   std::string name;                       // as typed after -f
   std::vector<std::string> endings = {};  // of the file names that choose it
-  std::vector<std::string> options = {};  // that only this format has, and that therefore choose it
+  std::vector<std::string> options = {};  // that few formats have; each chooses the first of them
   std::string view_option = {};           // chooses this row in place of the first one with the same name
   size_t default_top = 0;                 // 0 if --top does not apply
   bool can_be_inverted = false;           // --inverted applies
@@ -45,6 +46,9 @@ std::string write_folded(const Report& report);
 std::string write_table(const Report& report);
 std::string write_source_listing(const Report& report);
 std::string write_disassembly(const Report& report);
+std::string write_callers(const Report& report);
+std::string write_tree(const Report& report);
+std::string write_json(const Report& report);
 std::string write_dot(const Report& report);
 std::string write_page(const Report& report);
 
@@ -52,6 +56,7 @@ bool is_callgrind_output(const ExistingFile& file);
 bool is_pprof_output(const ExistingFile& file);
 bool is_folded_output(const ExistingFile& file);
 bool is_text_output(const ExistingFile& file);
+bool is_json_output(const ExistingFile& file);
 bool is_dot_output(const ExistingFile& file);
 bool is_page_output(const ExistingFile& file);
 
@@ -90,6 +95,29 @@ inline const std::vector<OutputFormat>& output_formats() {
        .view_option = "disasm",
        .is_earlier_output = is_text_output,
        .write = write_disassembly},
+      {.name = "text",
+       .options = {"callers"},
+       .view_option = "callers",
+       .is_earlier_output = is_text_output,
+       .write = write_callers},
+      {.name = "text",
+       .options = {"tree", "min-node"},
+       .view_option = "tree",
+       .can_be_inverted = true,
+       .is_earlier_output = is_text_output,
+       .write = write_tree},
+      {.name = "text",
+       .options = {"interactive"},
+       .view_option = "interactive",
+       .needs = {.threads = true, .terminal = true},
+       .is_earlier_output = is_text_output,
+       .write = nullptr},
+      {.name = "json",
+       .endings = {".json"},
+       .options = {"cum"},
+       .default_top = UINT32_MAX,
+       .is_earlier_output = is_json_output,
+       .write = write_json},
       {.name = "dot",
        .endings = {".dot", ".gv"},
        .options = {"min-node", "min-edge"},

@@ -38,35 +38,42 @@ class LineCosts {
 
 }  // namespace
 
-std::string write_source_listing(const Report& report) {
+std::vector<TextLine> source_lines(const Report& report, std::span<const FunctionId> functions) {
   const ValueText text(report);
   const LineCosts costs(report);
   HitLines hits = find_hit_lines(report);
   SourceText sources(report);
-  std::string out = join(describe_profile(report), "\n") + "\n";
-  for (const FunctionId id : listed_functions(report)) {
+  std::vector<TextLine> out;
+  for (const FunctionId id : functions) {
     const Function& function = report.profile.functions[id];
-    out += fmt::format("\n{}\n{}{}\n", text.headings().substr(0, text.headings().size() - 2),
-                       text.cells(report.tree().cost_of(id, report.settings.value)), report.names[id]);
+    out.insert(out.end(),
+               {{}, {text.headings().substr(0, text.headings().size() - 2), "", Emphasis::heading}});
+    out.push_back(
+        {text.cells(report.tree().cost_of(id, report.settings.value)), report.names[id], Emphasis::heading});
     for (const auto& [file_id, lines] : hits[id]) {
       const SourceText::File& file = sources.file(file_id, function.module);
-      out += fmt::format("{}{}{}\n", text.cells({}), printable(report.profile.source_files[file_id].path),
-                         file.note.empty() ? "" : " (" + file.note + ")");
+      out.push_back(text.line({}, printable(report.profile.source_files[file_id].path) +
+                                      (file.note.empty() ? "" : " (" + file.note + ")")));
       uint32_t previous = 0;
       for (const uint32_t line : sources.excerpt(function, file_id, lines)) {
-        if (previous != 0 && previous + 1 != line && file.is_read()) out += text.cells({}) + "   ...\n";
-        out += fmt::format("{}{:>6}  {}\n", text.cells(costs.at(id, file_id, line)), line,
-                           line <= file.lines.size() ? file.lines[line - 1] : "");
+        if (previous != 0 && previous + 1 != line && file.is_read()) out.push_back(text.line({}, "   ..."));
+        out.push_back(
+            text.line(costs.at(id, file_id, line),
+                      fmt::format("{:>6}  {}", line, line <= file.lines.size() ? file.lines[line - 1] : "")));
         previous = line;
       }
     }
     if (const Cost rest = costs.at(id, no_id<SourceFileId>, 0); rest.self != 0 || rest.inclusive != 0) {
-      out += text.cells(rest) + (report.header.base_title
-                                     ? "(no line is known; different builds are compared by function)\n"
-                                     : "(no line is known)\n");
+      out.push_back(text.line(rest, report.header.base_title
+                                        ? "(no line is known; different builds are compared by function)"
+                                        : "(no line is known)"));
     }
   }
   return out;
+}
+
+std::string write_source_listing(const Report& report) {
+  return print_report(report, source_lines(report, listed_functions(report)));
 }
 
 }  // namespace profgrind

@@ -1,61 +1,71 @@
 // Writes the costliest functions as a table, for a terminal.
 #include <fmt/core.h>
 
-#include "base/file.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "model/recording_limits.h"
 #include "pgconvert/analysis/ranking.h"
 #include "pgconvert/writers/output_format.h"
-#include "pgconvert/writers/value_text.h"
+#include "pgconvert/writers/table_layout.h"
 
 namespace profgrind {
 namespace {
 
-constexpr size_t longest_name = 100;
+// Why there is no table, if there is none.
+std::optional<std::string> explain_no_rows(const Report& report) {
+  const Profile& profile = report.profile;
+  if (profile.rows.empty()) {
+    const bool is_untouched = !report.header.filters && !report.header.is_selection;
+    return is_untouched ? explain_empty(profile.info, profile.stats, profile.threads.size())
+                        : "no samples are left";
+  }
+  if (!functions_by_cost(report, 0).empty()) return std::nullopt;
+  return report.header.base_title ? "no differences" : "all costs are 0";
+}
+
+bool has_ranked_cost(const Report& report, FunctionId id) {
+  if (report.header.base_title)
+    return ranked_change(report, id).before != 0 || ranked_change(report, id).after != 0;
+  return report.settings.sorts_by_inclusive || report.tree().cost_of(id, report.settings.value).self != 0;
+}
 
 }  // namespace
 
 std::string write_table(const Report& report) {
-  const Profile& profile = report.profile;
   const ReportSettings& settings = report.settings;
-  std::string out = join(describe_profile(report), "\n") + "\n\n";
-  std::vector<FunctionId> functions = functions_by_cost(report, settings.top == 0 ? SIZE_MAX : settings.top);
-  const bool is_untouched = !report.header.filters && !report.header.is_selection;
-  if (profile.rows.empty()) {
-    return out +
-           (is_untouched ? explain_empty(profile.info, profile.stats, profile.threads.size())
-                         : "no samples are left") +
-           "\n";
+  if (const std::optional<std::string> reason = explain_no_rows(report)) {
+    return print_report(report, std::vector<TextLine>{{}, {.label = *reason}});
   }
-  if (functions.empty()) {
-    return out + (report.header.base_title ? "no differences\n" : "all costs are 0\n");
+  const bool is_comparison = report.header.base_title.has_value();
+  std::vector<FunctionId> functions =
+      table_functions(report, settings.top == 0 || is_comparison ? SIZE_MAX : settings.top);
+  const size_t all_count = functions.size();
+  if (settings.top != 0) {
+    std::erase_if(functions, [&](FunctionId id) { return !has_ranked_cost(report, id); });
+    functions.resize(std::min(settings.top, functions.size()));
   }
 
-  const size_t hidden = settings.top == 0 ? 0 : functions.size() - std::min(settings.top, functions.size());
-  functions.resize(functions.size() - hidden);
-  const auto object_of = [&](FunctionId id) {
-    const std::string& path = profile.code.modules[profile.functions[id].module].path;
-    return path.empty() ? "-" : printable(base_name(path));
-  };
-  size_t object_width = std::string_view("object").size();
-  for (const FunctionId id : functions) object_width = std::max(object_width, object_of(id).size());
-  const auto object_cell = [&](std::string_view text) {
-    return settings.by_file ? "" : fmt::format("{:<{}}  ", text, object_width);
-  };
-
-  const ValueText text(report);
-  const std::vector<std::string> names =
-      display_names(report, functions, settings.by_file ? SIZE_MAX : longest_name);
-  out += text.headings() + object_cell("object") + (settings.by_file ? "file\n" : "function\n");
-  for (size_t i = 0; i < functions.size(); ++i) {
-    const Cost cost = report.tree().cost_of(functions[i], settings.value);
-    out += text.cell(cost.self) + (settings.is_flat ? "" : text.cell(cost.inclusive)) +
-           object_cell(object_of(functions[i])) + names[i] + "\n";
+  std::vector<TextLine> lines;
+  if (is_comparison) {
+    for (std::string& note : describe_noise(report)) lines.push_back({.label = std::move(note)});
   }
-  if (hidden != 0) out += fmt::format("({} more; --top 0 shows all)\n", format_count(hidden));
-  return out;
+  const TableLayout layout(report, functions);
+  lines.insert(lines.end(), {{}, layout.heading()});
+  const size_t room = room_for_name(settings, layout.indent());
+  std::vector<std::string> names = display_names(report, functions, room);
+  // The numbers that tell equal abbreviations apart need room too.
+  if (settings.terminal_width != 0 &&
+      std::ranges::any_of(names, [&](const std::string& name) { return name.size() > room; })) {
+    names = display_names(report, functions, room - fmt::format(" [#{}]", functions.size()).size());
+  }
+  for (size_t i = 0; i < functions.size(); ++i) lines.push_back(layout.row(functions[i], names[i]));
+  if (functions.size() != all_count) {
+    lines.push_back({"",
+                     fmt::format("({} more; --top 0 shows all)", format_count(all_count - functions.size())),
+                     Emphasis::faint});
+  }
+  return print_report(report, lines);
 }
 
 // Tables and listings start with a title and then a total.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "model/fractions.h"
 
 namespace profgrind {
 namespace {
@@ -25,6 +26,7 @@ std::string in_best_unit(double amount, std::initializer_list<std::pair<const ch
 std::string format_amount(uint64_t count, std::string_view unit) {
   const auto amount = static_cast<double>(count);
   if (count == 0) return "0";
+  if (unit == fraction_unit) return format_fraction(static_cast<int64_t>(count));
   if (unit == "bytes") {
     return in_best_unit(amount, {{"B", 1}, {"KiB", 1024}, {"MiB", 1024}, {"GiB", 1024}, {"TiB", 1024}});
   }
@@ -51,6 +53,10 @@ std::string ValueText::amount(int64_t value) const {
   return sign(value) + format_amount(magnitude(value), type_.unit);
 }
 
+std::string ValueText::unsigned_amount(int64_t value) const {
+  return (value < 0 ? "-" : "") + format_amount(magnitude(value), type_.unit);
+}
+
 std::string ValueText::share(int64_t value) const {
   return sign(value) + format_share(magnitude(value), reference_);
 }
@@ -66,6 +72,17 @@ std::string ValueText::cells(Cost cost) const {
 
 std::string ValueText::headings() const {
   return cell("self", "%") + (is_flat_ ? "" : cell("inclusive", "%"));
+}
+
+Emphasis ValueText::emphasis(int64_t value) const {
+  // As in `perf report`, the steps are at 5% and 0.5%.
+  if (value == 0 || magnitude(value) < reference_ / 200) return Emphasis::none;
+  if (value < 0) return Emphasis::better;
+  return is_signed_ || magnitude(value) >= reference_ / 20 ? Emphasis::hot : Emphasis::warm;
+}
+
+TextLine ValueText::line(Cost cost, std::string label, FunctionId function) const {
+  return {cells(cost), std::move(label), emphasis(cost.inclusive), function, cost.inclusive};
 }
 
 std::vector<std::string> describe_profile(const Report& report) {

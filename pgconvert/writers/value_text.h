@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "pgconvert/analysis/report.h"
+#include "pgconvert/writers/text_lines.h"
 
 namespace profgrind {
 
@@ -13,7 +14,8 @@ class ValueText {
  public:
   explicit ValueText(const Report& report);
 
-  std::string amount(int64_t value) const;  // 1.25 s, 3.50 MiB, 1,234
+  std::string amount(int64_t value) const;           // 1.25 s, 3.50 MiB, 1,234
+  std::string unsigned_amount(int64_t value) const;  // for a side of a comparison, which is not a change
   std::string share(int64_t value) const;
   // Two columns, as wide as any value needs.
   std::string cell(int64_t value) const { return cell(amount(value), share(value)); }
@@ -21,6 +23,11 @@ class ValueText {
   // Self and inclusive, blank where they are 0.
   std::string cells(Cost cost) const;
   std::string headings() const;
+  size_t amount_width() const { return width_; }
+  // Follows the value's share of the total, and in a comparison its sign.
+  Emphasis emphasis(int64_t value) const;
+  // A line of a listing, with `cells(cost)` before the label.
+  TextLine line(Cost cost, std::string label, FunctionId function = no_id<FunctionId>) const;
 
  private:
   std::string sign(int64_t value) const { return value < 0 ? "-" : value > 0 && is_signed_ ? "+" : ""; }

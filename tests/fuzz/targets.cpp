@@ -46,20 +46,25 @@ void convert(std::string_view bytes, std::vector<std::string> words) {
 
 // With options that depend on the size of the input.
 void convert_somehow(std::string_view bytes, bool names_real_binaries) {
-  static const std::vector<std::vector<std::string>> choices{{"-f", "callgrind"},
-                                                             {"-f", "pprof"},
-                                                             {"--all-values"},
-                                                             {"-f", "text", "--hide", "a"},
-                                                             {"-f", "dot", "--focus", "e"},
-                                                             {"-f", "html"},
-                                                             {"--list", "."},
-                                                             {"-d", "object", "-m", "callgraph"},
-                                                             {"--by", "thread", "--names", "short"},
-                                                             {"--files", "--cum"},
-                                                             {"--time", "0.1:2", "-f", "pprof"},
-                                                             {"--base", "@", "--normalize"},
-                                                             {"--base", "@", "--drop-negative", "-f", "html"},
-                                                             {"--add", "@", "-f", "pprof"}};
+  static const std::vector<std::vector<std::string>> choices{
+      {"-f", "callgrind"},
+      {"-f", "pprof"},
+      {"--all-values"},
+      {"-f", "text", "--hide", "a"},
+      {"-f", "dot", "--focus", "e"},
+      {"-f", "html"},
+      {"--list", "."},
+      {"-d", "object", "-m", "callgraph"},
+      {"--by", "thread", "--names", "short"},
+      {"--files", "--cum"},
+      {"--tree", "--collapse-recursion"},
+      {"--inverted", "--show", "a"},
+      {"--callers", "."},
+      {"--base", "@", "--base", "@", "--fail-above", "1", "-f", "json"},
+      {"--time", "0.1:2", "-f", "pprof"},
+      {"--base", "@", "--normalize"},
+      {"--base", "@", "--drop-negative", "-f", "html"},
+      {"--add", "@", "-f", "pprof"}};
   std::vector<std::string> words = choices[bytes.size() % choices.size()];
   // Reading libc's debug information would take nearly all of the time.
   if (names_real_binaries && bytes.size() % 61 != 0) words.insert(words.begin(), {"-d", "symbol"});
@@ -130,13 +135,15 @@ struct FuzzTarget {
   void (*run)(std::string_view bytes);
 };
 
-constexpr std::array<FuzzTarget, 10> targets{{
+constexpr std::array<FuzzTarget, 11> targets{{
     {"pgdata", convert_sections},
     {"perf_data", convert_if<InputFormat::perf_data>},
     {"perfgrind", convert_if<InputFormat::perfgrind>},
     {"pprof", convert_if<InputFormat::pprof>},
-    {"gperftools", convert_if<InputFormat::gperftools_cpu, InputFormat::gperftools_text>},
+    {"gperftools", convert_if<InputFormat::gperftools_cpu, InputFormat::gperftools_text,
+                              InputFormat::gperftools_symbolized>},
     {"folded", convert_if<InputFormat::text>},
+    {"perf_script", convert_if<InputFormat::text>},
     {"jitdump", read_jit_file<JitFile::Format::jitdump>},
     {"perf_map", read_jit_file<JitFile::Format::perf_map>},
     {"binary", convert_binary},

@@ -1,9 +1,11 @@
 #include "formats/folded/folded_reader.h"
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 
 #include "base/text.h"
+#include "model/fractions.h"
 #include "model/import_builder.h"
 #include "model/limits.h"
 
@@ -39,8 +41,21 @@ std::vector<ValueType> parse_header(std::string_view line) {
 bool is_comment(std::string_view line) {
   if (!line.starts_with('#')) return false;
   std::string_view rest = line;
-  const bool ends_in_number = parse_integer(take_last_word(rest)).has_value();
+  const bool ends_in_number = parse_decimal(take_last_word(rest)).has_value();
   return !ends_in_number || take_word(rest).find(';') == std::string_view::npos;
+}
+
+// With its sign.
+std::optional<double> parse_count(std::string_view word) {
+  const bool is_negative = word.starts_with('-');
+  const std::optional<double> size = parse_decimal(word.substr(is_negative ? 1 : 0));
+  if (!size || !std::isfinite(*size)) return std::nullopt;
+  return is_negative ? -*size : *size;
+}
+
+// As difffolded.pl writes: "stack before after".
+bool has_two_counts(std::string_view line) {
+  return parse_count(take_last_word(line)) && parse_count(take_last_word(line)) && !line.empty();
 }
 
 class FoldedReader {
@@ -48,39 +63,85 @@ class FoldedReader {
   explicit FoldedReader(Profile& profile)
       : profile_(profile), builder_(profile, 0), no_labels_(builder_.add_labels({})) {}
 
-  bool every_name_ends_in_a_number() const { return profile_.rows.size() > 1 && !has_plain_name_; }
-
   void read_line(std::string_view line) {
     if (is_comment(line)) return;
-    if (profile_.value_types.empty()) {
-      profile_.value_types = parse_header(line);
-      if (!profile_.value_types.empty()) return;
-      profile_.has_unnamed_value = true;
-      profile_.value_types = {value_type_of(ValueRole::sample_count)};
+    if (profile_.value_types.empty() && read_header(line)) return;
+    // A name can end in a number too, so the file has two columns only if every line has.
+    if (may_be_difference_ && has_two_counts(line)) {
+      check_limit(undecided_lines_.size() + 1, most_rows, "samples");
+      undecided_lines_.emplace_back(line);
+      return;
     }
-    values_.resize(profile_.value_types.size());
-    for (size_t i = values_.size(); i-- > 0;) values_[i] = take_value(line);
-    std::string_view rest = line;
-    has_plain_name_ |= !parse_integer(take_last_word(rest));
-    add_sample(stack_of(line));
+    may_be_difference_ = false;
+    for (const std::string& earlier : std::exchange(undecided_lines_, {})) read_values(earlier);
+    read_values(line);
+  }
+
+  // True if the file has turned out to be a comparison.
+  bool finish() {
+    if (undecided_lines_.empty()) return false;
+    const ImportBuilder::Labels base = builder_.add_labels({{base_label, "true"}});
+    for (std::string_view line : undecided_lines_) {
+      const std::string_view after = take_last_word(line);
+      const std::string_view before = take_last_word(line);
+      const StackId stack = stack_of(line);
+      values_[0] = parse_value(after, 0);
+      add_sample(stack, no_labels_);
+      values_[0] = multiply(parse_value(before, 0), -1);
+      add_sample(stack, base);
+    }
+    return true;
   }
 
  private:
-  int64_t take_value(std::string_view& line) const {
-    const std::string_view word = take_last_word(line);
-    if (const std::optional<int64_t> value = parse_integer(word)) return *value;
+  // False if the line is no header, and the file therefore has one unnamed value.
+  bool read_header(std::string_view line) {
+    profile_.value_types = parse_header(line);
+    may_be_difference_ = profile_.has_unnamed_value = profile_.value_types.empty();
+    if (profile_.has_unnamed_value) profile_.value_types = {value_type_of(ValueRole::sample_count)};
+    values_.resize(profile_.value_types.size());
+    scales_.resize(values_.size());
+    return !profile_.has_unnamed_value;
+  }
+
+  void read_values(std::string_view line) {
+    for (size_t i = values_.size(); i-- > 0;) values_[i] = parse_value(take_last_word(line), i);
+    add_sample(stack_of(line), no_labels_);
+  }
+
+  static int64_t multiply(int64_t value, int64_t factor) {
+    if (__builtin_mul_overflow(value, factor, &value)) throw Error("a count does not fit in 64 bits");
+    return value;
+  }
+
+  int64_t parse_value(std::string_view word, size_t column) {
+    if (const std::optional<int64_t> value = parse_integer(word))
+      return multiply(*value, scales_[column].value_or(1));
     const std::string_view quote = word.substr(word.size() - std::min(word.size(), longest_quote));
-    if (!word.empty() && word.find_first_not_of("-0123456789") == std::string_view::npos) {
-      throw Error("'{}' does not fit in 64 bits", quote);
+    const std::optional<double> count = parse_count(word);
+    if (!count && values_.size() == 1)
+      throw Error("it should end in a space and a number, not in '{}'", quote);
+    if (!count)
+      throw Error("it should end in {} numbers, as the header says, but has '{}'", values_.size(), quote);
+    if (*count != std::round(*count) && !scales_[column]) allow_fractions(column);
+    const double scaled = *count * static_cast<double>(scales_[column].value_or(1));
+    if (std::abs(scaled) >= 9e18) throw Error("'{}' does not fit in 64 bits", quote);
+    return std::llround(scaled);
+  }
+
+  void allow_fractions(size_t column) {
+    const int64_t scale = scales_[column].emplace(refine_unit(profile_.value_types[column]));
+    profile_.has_unnamed_value = false;
+    for (size_t row = 0; row < profile_.rows.size(); ++row) {
+      int64_t& value = profile_.values_of(row)[column];
+      value = multiply(value, scale);
     }
-    if (values_.size() == 1) throw Error("it should end in a space and a whole number, not in '{}'", quote);
-    throw Error("it should end in {} whole numbers, as the header says, but has '{}'", values_.size(), quote);
   }
 
   // Some tools write a line for each sample.
-  void add_sample(StackId stack) {
-    const auto [row, is_new] = rows_.try_emplace(stack, profile_.rows.size());
-    if (is_new) return builder_.add_sample(stack, values_, no_labels_);
+  void add_sample(StackId stack, ImportBuilder::Labels labels) {
+    const auto [row, is_new] = rows_.try_emplace({stack, labels.is_base}, profile_.rows.size());
+    if (is_new) return builder_.add_sample(stack, values_, labels);
     profile_.add_values(row->second, values_);
   }
 
@@ -115,8 +176,10 @@ class FoldedReader {
   std::vector<int64_t> values_;
   std::string previous_;
   std::vector<std::pair<StackId, size_t>> path_;  // of the previous line, each with the length of its text
-  bool has_plain_name_ = false;
-  FlatMap<StackId, size_t> rows_;
+  std::vector<std::optional<int64_t>> scales_;    // of the columns that have had a fraction
+  bool may_be_difference_ = false;
+  std::deque<std::string> undecided_lines_;
+  FlatMap<std::pair<StackId, bool>, size_t> rows_;
 };
 
 }  // namespace
@@ -126,9 +189,6 @@ ProfileContents read_folded(Input& input) {
   Profile& profile = contents.profile;
   profile.info.format = FileFormat::folded;
   FoldedReader reader(profile);
-  if (trim(without_byte_order_mark(input.peek(1))).starts_with("# callgrind")) {
-    throw Error("it is a callgrind file, which is written but not read");
-  }
   try {
     for_each_line(input, [&](std::string_view line) { reader.read_line(line); });
   } catch (const Error& error) {
@@ -136,13 +196,11 @@ ProfileContents read_folded(Input& input) {
     throw Error("unknown format; as folded stacks, {}", error.what());
   }
   if (profile.value_types.empty()) throw Error("the file is empty");
+  if (reader.finish()) {
+    profile.remarks.emplace_back("every line ends in two numbers, which are read as before and after");
+  }
   for (size_t i = 0; i < profile.value_types.size(); ++i) {
     if (profile.value_types[i].name != "samples") profile.default_value = i;
-  }
-  if (reader.every_name_ends_in_a_number()) {
-    contents.warnings.emplace_back(
-        "every stack ends in a number, which is read as part of a name; for more values, start with a line "
-        "such as 'before/count after/count'");
   }
   return contents;
 }

@@ -1,4 +1,5 @@
 // Reads folded stacks: lines of `root;caller;leaf value`, after an optional header of `type/unit` words.
+// Lines that all end in two numbers are a comparison.
 #pragma once
 
 #include "base/input.h"

@@ -27,7 +27,8 @@ class WordReader {
 };
 
 // False at the mark that ends the samples.
-bool read_sample(WordReader& in, int64_t period, std::vector<uint64_t>& addresses, AddressStacks& stacks) {
+bool read_sample(WordReader& in, const Profile& profile, std::vector<uint64_t>& addresses,
+                 AddressStacks& stacks) {
   const uint64_t count = in.next();
   addresses.clear();
   uint64_t depth = in.next();
@@ -37,16 +38,17 @@ bool read_sample(WordReader& in, int64_t period, std::vector<uint64_t>& addresse
   // Some unwinders repeat the interrupted address.
   if (addresses.size() > 1 && addresses[0] == addresses[1]) addresses.erase(addresses.begin());
   int64_t time = 0;
-  if (count > INT64_MAX || __builtin_mul_overflow(count, period, &time)) {
+  if (count > INT64_MAX || __builtin_mul_overflow(count, profile.imported.header.period, &time)) {
     throw Error("a count is out of range");
   }
-  stacks.add(addresses, true, std::array{static_cast<int64_t>(count), time});
+  const std::array values{static_cast<int64_t>(count), time};
+  stacks.add(addresses, true, std::span(values).first(profile.value_types.size()));
   return true;
 }
 
 }  // namespace
 
-ProfileContents read_gperftools_cpu(std::string_view bytes, uint64_t modified) {
+ProfileContents read_gperftools_cpu(std::string_view bytes, uint64_t modified, AddressNames names) {
   ProfileContents contents;
   Profile& profile = contents.profile;
   profile.info.format = FileFormat::gperftools;
@@ -57,19 +59,28 @@ ProfileContents read_gperftools_cpu(std::string_view bytes, uint64_t modified) {
   WordReader in(bytes);
   std::array<uint64_t, 5> header{};
   for (uint64_t& word : header) word = in.next();
-  if (header[4] != 0) throw Unsupported("Java's variant of the CPU profile is not supported");
+  if (header[4] != 0)
+    throw Unsupported("it is one of Java's legacy profiles, which are not read; 'pprof -proto' converts it");
   if (__builtin_mul_overflow(header[3], 1000, &profile.imported.header.period)) {
     throw Error("the period is out of range");
   }
 
-  AddressStacks stacks;
+  // From a local file, `google-pprof --raw` writes a made-up period of 1, and no mark at the end.
+  const bool is_rewritten = !names.empty() && header[3] == 1;
+  if (is_rewritten) {
+    profile.value_types.pop_back();
+    profile.default_value = 0;
+    profile.imported.header = {};
+  }
+
+  AddressStacks stacks(std::move(names));
   std::vector<uint64_t> addresses;
   std::string damage;
   size_t position = 0;
   try {
     do {
       position = bytes.size() - in.rest().size();
-    } while (read_sample(in, profile.imported.header.period, addresses, stacks));
+    } while (!(is_rewritten && in.rest().empty()) && read_sample(in, profile, addresses, stacks));
     for (std::string_view map = in.rest(); !map.empty();) stacks.add_map_line(take_until(map, '\n'));
   } catch (const Error& error) {
     damage = describe_damage(position, error);

@@ -82,6 +82,19 @@ bool AddressStacks::has_signal_frames() const {
   return stands_alone;
 }
 
+// A call is listed under its last byte, or under the address as the profile has it.
+std::vector<ImportedLine> AddressStacks::lines_at(uint64_t address, bool is_call, Imported& imported) {
+  auto found = names_.find(address);
+  if (found == names_.end() && is_call) found = names_.find(address + 1);
+  if (found == names_.end()) return {};
+  std::vector<ImportedLine> lines;
+  for (const std::string& name : found->second) {
+    lines.push_back({find_or_make(functions_, name, [&] { return imported.functions.add({name, name}); })});
+  }
+  std::ranges::reverse(lines);
+  return lines;
+}
+
 void AddressStacks::build(Profile& profile, uint64_t modified) {
   ImportBuilder builder(profile, modified);
   std::map<uint64_t, ImportedMappingId> by_limit;
@@ -94,7 +107,9 @@ void AddressStacks::build(Profile& profile, uint64_t modified) {
       const auto found = by_limit.upper_bound(address);
       const bool is_mapped =
           found != by_limit.end() && profile.imported.mappings[found->second].start <= address;
-      return builder.add_location({is_mapped ? found->second : no_id<ImportedMappingId>, address}, is_call);
+      return builder.add_location({is_mapped ? found->second : no_id<ImportedMappingId>, address,
+                                   lines_at(address, is_call, profile.imported)},
+                                  is_call);
     });
   };
 

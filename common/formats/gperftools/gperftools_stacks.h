@@ -10,8 +10,13 @@
 
 namespace profgrind {
 
+// The functions at each address, outermost first, if the profile lists them.
+using AddressNames = FlatMap<uint64_t, std::vector<std::string>>;
+
 class AddressStacks {
  public:
+  explicit AddressStacks(AddressNames names) : names_(std::move(names)) {}
+
   // Leaf first. All are return addresses, but for the first if `starts_exactly`.
   void add(std::span<const uint64_t> addresses, bool starts_exactly, std::span<const int64_t> values,
            int64_t block_size = 0);
@@ -29,7 +34,10 @@ class AddressStacks {
 
   const ImportedMapping* mapping_at(uint64_t address) const;
   bool has_signal_frames() const;
+  std::vector<ImportedLine> lines_at(uint64_t address, bool is_call, Imported& imported);
 
+  AddressNames names_;
+  FlatMap<std::string, ImportedFunctionId> functions_;
   std::vector<Row> rows_;
   std::vector<uint64_t> addresses_;
   std::vector<int64_t> values_;

@@ -1,4 +1,4 @@
-// Reads gperftools' heap, growth and contention profiles.
+// Reads gperftools' heap, growth and contention profiles, and jemalloc's heap dumps.
 #include <cmath>
 
 #include "base/text.h"
@@ -14,6 +14,12 @@ constexpr const char* allocator_frames =
     R"((tc_|__libc_)?([cmv]alloc|c?free|realloc|memalign|pvalloc|posix_memalign|aligned_alloc)|tc_(new|delete)\w*|)"
     R"(operator (new|delete)(\[\])?|tcmalloc::.*|(\(anonymous namespace\)::)?(do_malloc\w*|do_memalign\w*|cpp_alloc|)"
     R"(DoSampledAllocation)|MallocHook::.*)";
+// jemalloc's entry points, with the prefixes that builds give them. Some jump on to functions of their own,
+// which have no names in a stripped library.
+constexpr const char* jemalloc_frames =
+    R"(_?(_rjem_)?(je_)*([cmv]alloc|realloc|memalign|pvalloc|posix_memalign|aligned_alloc|[mrx]allocx|malloc_default|)"
+    R"(imalloc\w*|do_rallocx|prof_backtrace\w*|prof_alloc_prep|prof_tctx_create)|operator new(\[\])?|(fallback_?[iI]mpl|)"
+    R"((fallback|aligned)?[nN]ewImpl)|\[?libjemalloc\.so.*)";
 constexpr const char* lock_frames =
     R"((base::)?(RecordLockProfileData|Submit\w+ProfileData|SpinLock::\w*Unlock\w*|Mutex::Unlock\w*))";
 
@@ -40,13 +46,14 @@ int64_t truncate(double value) {
 
 class TextReader {
  public:
-  explicit TextReader(Profile& profile) : profile_(profile) {}
+  TextReader(Profile& profile, AddressNames names) : profile_(profile), stacks_(std::move(names)) {}
 
   void read_line(std::string_view line) {
-    if (profile_.value_types.empty()) return line.starts_with("heap") ? start_heap(line) : start_contention();
+    if (profile_.value_types.empty()) return start(line);
     if (line.starts_with("MAPPED_LIBRARIES") || line.starts_with("--- Memory map")) in_map_ = true;
     if (in_map_) return stacks_.add_map_line(line);
     if (line.starts_with('#')) return;
+    if (is_jemalloc()) return read_jemalloc_line(line);
     if (is_heap_) return read_heap_row(line);
     return line.find('=') != std::string_view::npos ? read_setting(line) : read_contention_row(line);
   }
@@ -55,6 +62,7 @@ class TextReader {
 
   // A heap profile's header has the totals of its rows, which shows when the file was cut short.
   std::optional<std::string> describe_missing_rows() const {
+    if (is_jemalloc() && !in_map_) return "cut short: it ends before its list of mapped libraries";
     for (size_t i = 0; i < stated_bytes_.size(); ++i) {
       if (read_bytes_[i] >= stated_bytes_[i]) continue;
       return fmt::format("cut short: its rows add up to {:.0f} of the {:.0f} bytes that its header states",
@@ -64,6 +72,40 @@ class TextReader {
   }
 
  private:
+  bool is_jemalloc() const { return profile_.info.format == FileFormat::jemalloc; }
+
+  void start(std::string_view line) {
+    if (line.starts_with("heap_v2/")) return start_jemalloc(line);
+    if (line.starts_with("heap")) return start_heap(line);
+    if (!line.starts_with("---")) throw Error("it should start a heap or contention profile");
+    start_contention();
+  }
+
+  void start_jemalloc(std::string_view line) {
+    take_until(line, '/');
+    const std::optional<int64_t> rate = parse_integer(line);
+    if (!rate || *rate < 0) throw Error("the sampling interval should follow 'heap_v2/'");
+    profile_.info.format = FileFormat::jemalloc;
+    profile_.imported.header.period = *rate;
+    set_heap_values(false, jemalloc_frames);
+  }
+
+  // A line with a stack is followed by one for all threads, `t*: 2: 64 [3: 96]`, and then one for each
+  // thread. The totals come before the first stack. The numbers in brackets are 0 without `prof_accum`.
+  void read_jemalloc_line(std::string_view line) {
+    if (line.starts_with('@')) {
+      stack_ = addresses_of(line.substr(1));
+      has_stacks_ = true;
+    } else if (line.starts_with("t*:")) {
+      line.remove_prefix(3);
+      const std::array<int64_t, 4> numbers = take_numbers<4>(line);
+      if (!has_stacks_) return set_heap_values(numbers[2] != 0, jemalloc_frames);
+      add_heap_row(numbers, std::exchange(stack_, {}));
+    } else if (!line.starts_with('t') && !line.starts_with("f:")) {
+      throw Error("it should start with '@' or a thread");
+    }
+  }
+
   void start_heap(std::string_view line) {
     take_until(line, ':');
     const auto [objects, bytes, all_objects, all_bytes] = take_numbers<4>(line);
@@ -79,7 +121,12 @@ class TextReader {
     }
     is_heap_ = true;
     stated_bytes_ = {static_cast<double>(bytes), static_cast<double>(all_bytes)};
-    has_cumulative_ = (all_objects != objects && all_objects != 0) || (all_bytes != bytes && all_bytes != 0);
+    set_heap_values((all_objects != objects && all_objects != 0) || (all_bytes != bytes && all_bytes != 0),
+                    allocator_frames);
+  }
+
+  void set_heap_values(bool has_cumulative, const char* dropped_frames) {
+    has_cumulative_ = has_cumulative;
     profile_.value_types = {{"objects", "count"}, {"space", "bytes"}};
     if (has_cumulative_) {
       profile_.value_types = {{"alloc_objects", "count"},
@@ -88,11 +135,16 @@ class TextReader {
                               {"inuse_space", "bytes"}};
     }
     profile_.imported.header.period_type = {"space", "bytes"};
-    profile_.imported.header.drop_frames = allocator_frames;
+    profile_.imported.header.drop_frames = dropped_frames;
   }
 
   void read_heap_row(std::string_view line) {
-    const auto [objects, bytes, all_objects, all_bytes] = take_numbers<4>(line);
+    const std::array<int64_t, 4> numbers = take_numbers<4>(line);
+    add_heap_row(numbers, addresses_of(line));
+  }
+
+  void add_heap_row(const std::array<int64_t, 4>& numbers, const std::vector<uint64_t>& addresses) {
+    const auto [objects, bytes, all_objects, all_bytes] = numbers;
     read_bytes_[0] += static_cast<double>(bytes);
     read_bytes_[1] += static_cast<double>(all_bytes);
     std::vector<int64_t> values;
@@ -111,7 +163,7 @@ class TextReader {
     };
     if (has_cumulative_) add_pair(all_objects, all_bytes);
     add_pair(objects, bytes);
-    stacks_.add(addresses_of(line), false, values, block_size);
+    stacks_.add(addresses, false, values, block_size);
   }
 
   void start_contention() {
@@ -157,6 +209,8 @@ class TextReader {
   // Both hold the bytes in use and the bytes ever allocated.
   std::array<double, 2> stated_bytes_{};
   std::array<double, 2> read_bytes_{};
+  std::vector<uint64_t> stack_;  // of the jemalloc lines that come next
+  bool has_stacks_ = false;
   bool is_heap_ = false;
   bool has_cumulative_ = false;
   bool in_map_ = false;
@@ -165,11 +219,12 @@ class TextReader {
 
 }  // namespace
 
-ProfileContents read_gperftools_text(Input& input) {
+ProfileContents read_gperftools_text(Input& input, AddressNames names) {
   ProfileContents contents;
   contents.profile.info.format = FileFormat::gperftools;
-  TextReader reader(contents.profile);
+  TextReader reader(contents.profile, std::move(names));
   for_each_line(input, [&](std::string_view line) { reader.read_line(line); });
+  if (contents.profile.value_types.empty()) throw Error("cut short: it has no header");
   reader.finish(input.modified());
   if (const std::optional<std::string> missing = reader.describe_missing_rows()) {
     contents.warnings.push_back(*missing);

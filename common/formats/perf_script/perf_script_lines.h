@@ -1,0 +1,43 @@
+// Parses single lines of `perf script`. Its -F option chooses the fields, but their order is fixed:
+//
+//   comm pid/tid [cpu] time: period event: address symbol+offset (object)
+//
+// With call chains, each frame follows on a line of its own, leaf first.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace profgrind {
+
+// What a layout leaves out is 0 or empty.
+struct ScriptFrame {
+  uint64_t address = 0;
+  std::string_view symbol = {};
+  std::string_view object = {};
+  bool is_inlined = false;
+};
+
+struct ScriptHeader {
+  std::string_view command = {};
+  uint32_t pid = 0;
+  uint32_t tid = 0;
+  std::optional<uint64_t> time = std::nullopt;  // nanoseconds
+  std::optional<int64_t> period = std::nullopt;
+  std::string_view event = {};
+  std::optional<ScriptFrame> frame = std::nullopt;  // the sampled one, where there is no call chain
+
+  // Other lines can look like a header that has neither.
+  bool is_unmistakable() const { return time || !event.empty(); }
+};
+
+// Lines keep their blanks, since the width of a number tells which field it is.
+ScriptHeader parse_script_header(std::string_view line);
+// Nothing unless the line starts with an address, indented as in a call chain.
+std::optional<ScriptFrame> parse_script_frame(std::string_view line);
+
+// Whether a text file that starts like this is the output of `perf script`.
+bool is_perf_script(std::string_view head);
+
+}  // namespace profgrind

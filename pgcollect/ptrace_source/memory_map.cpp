@@ -7,7 +7,6 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "binary/vdso.h"
-#include "capture/procfs/maps_text.h"
 
 namespace profgrind {
 namespace {
@@ -17,6 +16,12 @@ constexpr size_t largest_stack = size_t{64} << 20;
 // Coroutines and signal handlers may have their stacks anywhere in the heap, where nothing shows their end.
 constexpr size_t heap_stack_window = 64 << 10;
 
+// Memory that is no longer writable counts as new, since only now may it hold a whole copy of a file's code.
+auto identity_of(const ListedMapping& listed) {
+  const MappingRecord& mapping = listed.mapping;
+  return std::tuple(mapping.start, mapping.size, mapping.offset, mapping.inode, listed.is_writable);
+}
+
 }  // namespace
 
 void MemoryMap::refresh(uint32_t pid, uint32_t tid, uint64_t time, std::vector<Record>& records) {
@@ -25,7 +30,7 @@ void MemoryMap::refresh(uint32_t pid, uint32_t tid, uint64_t time, std::vector<R
   if (!text.empty() && text != text_) {
     text_ = std::move(text);
     by_end_.clear();
-    const std::vector<MappingRecord> old_code = std::exchange(code_, {});
+    const std::vector<ListedMapping> old_code = std::exchange(code_, {});
     uint64_t guard_end = 0;
     for (ListedMapping& listed : parse_maps(text_)) {
       const MappingRecord& mapping = listed.mapping;
@@ -36,15 +41,16 @@ void MemoryMap::refresh(uint32_t pid, uint32_t tid, uint64_t time, std::vector<R
       if (!listed.is_readable && mapping.size <= largest_guard) guard_end = end;
       if (!listed.is_executable) continue;
       if (mapping.path == vdso_name) vdso_end_ = end;
-      const auto old = std::ranges::lower_bound(old_code, mapping.start, {}, &MappingRecord::start);
-      const auto key = [](const MappingRecord& one) {
-        return std::tie(one.start, one.size, one.offset, one.inode);
-      };
-      if (old == old_code.end() || key(*old) != key(mapping)) records.push_back({time, pid, tid, mapping});
-      code_.push_back(std::move(listed.mapping));
+      const auto old = std::ranges::lower_bound(old_code, identity_of(listed), {}, identity_of);
+      if (old == old_code.end() || identity_of(*old) != identity_of(listed)) {
+        records.push_back({time, pid, tid, mapping});
+      }
+      code_.push_back(std::move(listed));
     }
   }
-  next_refresh_ = time + 100 * (now(CLOCK_THREAD_CPUTIME_ID) - start);
+  // A program maps its libraries when it starts, so the intervals are short at first.
+  if (first_refresh_ == 0) first_refresh_ = time;
+  next_refresh_ = time + std::min(100 * (now(CLOCK_THREAD_CPUTIME_ID) - start), (time - first_refresh_) / 2);
 }
 
 const std::pair<const uint64_t, MemoryMap::Region>* MemoryMap::find(uint64_t address) const {

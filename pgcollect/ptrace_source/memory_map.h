@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "capture/records.h"
+#include "capture/procfs/maps_text.h"
 
 namespace profgrind {
 
@@ -38,8 +38,9 @@ class MemoryMap {
 
   std::string text_;
   std::map<uint64_t, Region> by_end_;
-  std::vector<MappingRecord> code_;  // in the order of their addresses
+  std::vector<ListedMapping> code_;  // in the order of their addresses
   uint64_t vdso_end_ = 0;
+  uint64_t first_refresh_ = 0;
   uint64_t next_refresh_ = 0;
 };
 

@@ -10,12 +10,13 @@ std::vector<ListedMapping> parse_maps(std::string_view text) {
   while (!text.empty()) {
     std::string_view line = take_until(text, '\n');
     std::string_view range = take_word(line);
-    auto& [mapping, is_executable, is_readable] = listed.emplace_back();
+    auto& [mapping, is_executable, is_readable, is_writable] = listed.emplace_back();
     mapping.start = {hex(take_until(range, '-'))};
     mapping.size = hex(range) - mapping.start.value;
     const std::string_view permissions = take_word(line);
     is_executable = permissions.find('x') != std::string_view::npos;
     is_readable = permissions.starts_with('r');
+    is_writable = permissions.find('w') != std::string_view::npos;
     mapping.offset = {hex(take_word(line))};
     take_word(line);
     mapping.inode = parse_number(take_word(line)).value_or(0);

@@ -12,6 +12,7 @@ struct ListedMapping {
   MappingRecord mapping;
   bool is_executable = false;
   bool is_readable = false;
+  bool is_writable = false;
 };
 
 std::vector<ListedMapping> parse_maps(std::string_view text);

@@ -9,11 +9,13 @@
 namespace profgrind {
 namespace {
 
-int record_command(const CollectOptions& options, Signals& signals, const Job& job, OutputFile& output,
-                   const Console& console) {
+int record_command(const CollectOptions& options, const ProcessGroup* group, Signals& signals, const Job& job,
+                   OutputFile& output, const Console& console) {
   Command command(options.command, signals);
   try {
-    Session(options, {command.pid()}, &command, signals, job, console).record(output);
+    Targets targets{.command = &command, .group = group};
+    if (group == nullptr) targets.pids = {command.pid()};
+    Session(options, targets, signals, job, console).record(output);
   } catch (const CannotRun& error) {
     console.warn(error.what());
     return error.status;
@@ -25,8 +27,7 @@ int record_command(const CollectOptions& options, Signals& signals, const Job& j
   return command.wait();
 }
 
-int record_processes(const CollectOptions& options, Signals& signals, const Job& job, OutputFile& output,
-                     const Console& console) {
+std::vector<uint32_t> processes_to_attach(const CollectOptions& options, const Job& job) {
   std::vector<uint32_t> pids;
   for (const uint32_t id : options.pids) {
     if (const uint32_t pid = process_of(id); std::ranges::count(pids, pid) == 0) pids.push_back(pid);
@@ -38,17 +39,23 @@ int record_processes(const CollectOptions& options, Signals& signals, const Job&
       if (is_wanted && may_inspect(child)) pids.push_back(child);
     }
   }
-  Session(options, pids, nullptr, signals, job, console).record(output);
-  return 0;
+  return pids;
 }
 
 }  // namespace
 
 int collect(const CollectOptions& options, const Console& console) {
+  std::optional<ProcessGroup> group;
+  if (options.control_group) group.emplace(*options.control_group);
+  if (options.records_machine) group.emplace();
+  const ProcessGroup* recorded_group = group ? &*group : nullptr;
   OutputFile output(options.output);
   Signals signals(options.paused);
   const Job job(signals, pgcollect_program().failure_status);
-  return (options.pids.empty() ? record_command : record_processes)(options, signals, job, output, console);
+  if (!options.command.empty()) return record_command(options, recorded_group, signals, job, output, console);
+  Session(options, {processes_to_attach(options, job), nullptr, recorded_group}, signals, job, console)
+      .record(output);
+  return 0;
 }
 
 }  // namespace profgrind

@@ -1,5 +1,7 @@
 #include "pgcollect/recorder.h"
 
+#include <thread>
+
 #include "capture/batch_interval.h"
 #include "capture/record_order.h"
 #include "capture/record_pipeline.h"
@@ -10,6 +12,12 @@ namespace {
 
 constexpr size_t queue_capacity = size_t{128} << 20;
 constexpr uint64_t flush_interval = 790 * millisecond;
+
+// The queue hands records over long before this many bytes are waiting, unless unwinding has fallen behind.
+unsigned unwinding_threads(size_t waiting) {
+  static const size_t most = std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
+  return static_cast<unsigned>(std::min(1 + waiting / (queue_capacity / 24), most));
+}
 
 // Notes where truncated stacks end, and passes all samples on.
 class TruncationCounter final : public SampleSink {
@@ -41,7 +49,7 @@ void add_limits(Recording& recording, const SampleCounts& samples) {
   }
   const uint64_t elapsed = stats.duration - std::min(stats.duration, stats.paused);
   const uint64_t off_cpu = elapsed - std::min(elapsed, stats.cpu_time);
-  if (!recording.info.find_event(ValueRole::wait_time) &&
+  if (!recording.info.find_event(ValueRole::wait_time) && recording.info.pid != 0 &&
       off_cpu >= std::max(50 * millisecond, elapsed / 5)) {
     stats.limits.push_back({Limit::Kind::off_cpu_time, off_cpu, elapsed});
   }
@@ -74,13 +82,16 @@ SampleSummary Recorder::run() {
   RecordOrder order;
   PgdataWriter writer(recording_);
   TruncationCounter truncations(recording_.code, writer);
-  RecordPipeline pipeline(recording_, truncations, start_time_, Origin::running);
+  RecordPipeline pipeline(recording_, truncations, start_time_, Origin::running, nullptr,
+                          recording_.info.has_kernel_functions ? KernelSymbols::of_running_kernel : nullptr);
   output_.append(writer.take_chunk());
 
   for (uint64_t last_flush = start_time_;;) {
     RecordBatch batch = queue_.pop(batch_interval(start_time_, pipeline.needs_fresh_records()));
     order.add(std::move(batch.records));
-    order.release_until(batch.complete_before, [&](const Record& record) { pipeline.add(record); });
+    const unsigned thread_count = unwinding_threads(order.size());
+    order.release_until(batch.complete_before,
+                        [&](std::span<Record* const> records) { pipeline.add_all(records, thread_count); });
     if (batch.complete_before == UINT64_MAX) break;
     pipeline.end_batch();
     if (now() - last_flush < flush_interval) continue;

@@ -1,6 +1,7 @@
 #include "pgcollect/session.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/clock.h"
 #include "base/text.h"
@@ -20,41 +21,67 @@ constexpr uint64_t check_interval = 100 * millisecond;
 
 }  // namespace
 
-Session::Session(const CollectOptions& options, std::vector<uint32_t> pids, Command* command,
-                 Signals& signals, const Job& job, const Console& console)
+Session::Session(const CollectOptions& options, const Targets& targets, Signals& signals, const Job& job,
+                 const Console& console)
     : options_(options),
-      pids_(std::move(pids)),
-      command_(command),
+      pids_(targets.pids),
+      command_(targets.command),
+      group_(targets.group),
       signals_(signals),
       job_(job),
       console_(console),
       window_(options),
       start_time_(now()),
-      source_(open_source(options, pids_, command, window_.is_open(), console)) {
+      source_(open_source(options, targets, window_.is_open(), console)),
+      account_(group_) {
   job.move_collector_out();
-  recording_.info = {
-      .command = mask_credentials(command != nullptr ? options.command : command_of(pids_.front())),
-      .pid = pids_.front(),
-      .unwind = options.unwind,
-      .start_time = now(CLOCK_REALTIME) - (now() - start_time_)};
+  recording_.info = {.command = group_ != nullptr     ? group_->description()
+                                : command_ != nullptr ? mask_credentials(options.command)
+                                                      : command_of(pids_.front()),
+                     .pid = group_ != nullptr ? 0 : pids_.front(),
+                     .unwind = options.unwind,
+                     .start_time = now(CLOCK_REALTIME) - (now() - start_time_)};
   source_->describe(recording_.info);
   wait_event_ = recording_.info.find_event(ValueRole::wait_time);
+  if (options.kernel == KernelTime::with_stacks && !options.off_cpu &&
+      !recording_.info.has_kernel_functions) {
+    limits_.push_back({Limit::Kind::kernel_without_functions});
+  }
   batch_.records.push_back({start_time_, 0, 0, PauseRecord{true}});
   add_targets();
 }
 
 void Session::add_targets() {
+  if (group_ != nullptr) {
+    const std::vector<uint32_t> members = group_->processes();
+    newcomers_.emplace(members);
+    return describe_running(members);
+  }
   Limit left_out{Limit::Kind::children_left_out};
   for (const uint32_t pid : pids_) {
+    // A child that may be inspected, but is no target, was started a moment ago and has inherited the events.
     const auto count = std::ranges::count_if(children_of(pid), [&](uint32_t child) {
-      return std::ranges::count(pids_, child) == 0 && child != job_.pid() && !is_exiting(child);
+      return std::ranges::count(pids_, child) == 0 && child != job_.pid() &&
+             (!options_.includes_children || !may_inspect(child)) && !is_exiting(child);
     });
     left_out.amount += static_cast<uint64_t>(count);
     account_.add_process(pid, count == 0);
-    if (command_ == nullptr)
-      std::ranges::move(describe_process(pid, start_time_), back_inserter(batch_.records));
   }
   if (left_out.amount != 0) limits_.push_back(left_out);
+  if (command_ == nullptr) describe_running(pids_);
+}
+
+void Session::describe_running(const std::vector<uint32_t>& pids) {
+  std::set<uint32_t> described;
+  for (const uint32_t pid : pids) {
+    const std::optional<ProcessState> state = process_state(pid);
+    if (!state) continue;
+    if (described.contains(state->parent)) {
+      batch_.records.push_back({start_time_, pid, pid, ForkRecord{state->parent, state->parent, false}});
+    }
+    described.insert(pid);
+    std::ranges::move(describe_process(pid, start_time_), back_inserter(batch_.records));
+  }
 }
 
 void Session::record(OutputFile& output) {
@@ -104,6 +131,11 @@ void Session::read_source() {
 
 // This is the work that cannot wait for the recorder, since a process may be gone by then.
 void Session::inspect_new_records() {
+  if (newcomers_) {
+    for (const auto [pid, time] : newcomers_->find(batch_.records, batch_.complete_before)) {
+      if (!is_exiting(pid)) std::ranges::move(describe_process(pid, time - 1), back_inserter(batch_.records));
+    }
+  }
   for (Record& record : batch_.records) {
     if (const auto* sample = std::get_if<SampleRecord>(&record.body)) {
       if (sample->event != wait_event_) ++sample_count_;
@@ -111,6 +143,8 @@ void Session::inspect_new_records() {
       files_.open(record.tid, *mapping);
     } else if (std::holds_alternative<ForkRecord>(record.body)) {
       account_.add_process(record.pid);
+    } else if (auto* exit = std::get_if<ExitRecord>(&record.body)) {
+      if (command_status_ && record.pid == command_->pid()) exit->status = command_status_;
     } else if (const auto* name = std::get_if<NameRecord>(&record.body); name != nullptr && name->is_exec) {
       command_lines_.add_exec(record.pid, record.time, name->name);
     } else if (const auto* lost = std::get_if<LostRecord>(&record.body);
@@ -157,8 +191,10 @@ bool Session::have_targets_ended() {
   if (command_ != nullptr) {
     if (!command_->has_ended()) return false;
     account_.add_reaped(command_->cpu_time());
+    command_status_ = command_->status();
     return true;
   }
+  if (group_ != nullptr) return !group_->cpu_time();
   std::erase_if(pids_,
                 [](uint32_t pid) { return process_state(pid).value_or(ProcessState{true}).has_ended; });
   return pids_.empty();

@@ -9,24 +9,25 @@
 #include "cli/console.h"
 #include "pgcollect/output_file.h"
 #include "pgcollect/sampling_window.h"
-#include "pgcollect/target/command.h"
 #include "pgcollect/target/command_lines.h"
 #include "pgcollect/target/cpu_account.h"
 #include "pgcollect/target/job.h"
+#include "pgcollect/target/newcomers.h"
+#include "pgcollect/target/targets.h"
 
 namespace profgrind {
 
 class Session {
  public:
-  // `command` is null when attaching to running processes. Otherwise it has yet to be started.
-  Session(const CollectOptions& options, std::vector<uint32_t> pids, Command* command, Signals& signals,
-          const Job& job, const Console& console);
+  Session(const CollectOptions& options, const Targets& targets, Signals& signals, const Job& job,
+          const Console& console);
 
   // Starts the command, and returns with the file finished.
   void record(OutputFile& output);
 
  private:
   void add_targets();
+  void describe_running(const std::vector<uint32_t>& pids);
   void read_source();
   void inspect_new_records();
   void measure_cpu_time(uint64_t at_least = 0);
@@ -38,6 +39,7 @@ class Session {
   const CollectOptions& options_;
   std::vector<uint32_t> pids_;
   Command* command_;
+  const ProcessGroup* group_;
   Signals& signals_;
   const Job& job_;
   const Console& console_;
@@ -49,8 +51,10 @@ class Session {
   MappedFiles files_;
   CpuAccount account_;
   CommandLines command_lines_;
+  std::optional<Newcomers> newcomers_;
   RecordBatch batch_;  // what has not been handed to the recorder yet
   std::vector<Limit> limits_;
+  std::optional<int> command_status_;
   bool is_sampling_ = false;
   uint64_t next_measurement_ = 0;
   uint64_t sample_count_ = 0;

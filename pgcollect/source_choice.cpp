@@ -6,18 +6,19 @@
 
 namespace profgrind {
 
-std::unique_ptr<SampleSource> open_source(const CollectOptions& options, const std::vector<uint32_t>& pids,
-                                          Command* command, bool samples_from_start, const Console& console) {
-  if (options.sampler == Sampler::ptrace) return std::make_unique<PtraceSource>(options, pids, command);
+std::unique_ptr<SampleSource> open_source(const CollectOptions& options, const Targets& targets,
+                                          bool samples_from_start, const Console& console) {
+  if (options.sampler == Sampler::ptrace)
+    return std::make_unique<PtraceSource>(options, targets.pids, targets.command);
   std::string refusal;
   try {
-    return std::make_unique<PerfSource>(options, pids, samples_from_start);
+    return std::make_unique<PerfSource>(options, targets, samples_from_start);
   } catch (const PerfEventsDenied& error) {
-    if (options.sampler || !options.samples_only_cpu_time()) throw;
+    if (options.sampler || !options.samples_only_cpu_time() || targets.group != nullptr) throw;
     refusal = error.what();
   }
   try {
-    auto source = std::make_unique<PtraceSource>(options, pids, command);
+    auto source = std::make_unique<PtraceSource>(options, targets.pids, targets.command);
     RecordingInfo info;
     source->describe(info);
     console.note(fmt::format("sampling with ptrace at {} Hz, since {}", info.frequency,

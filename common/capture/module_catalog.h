@@ -23,6 +23,7 @@ class ModuleCatalog {
 
   ModuleId module_of_file(const MappingRecord& mapping);
   ModuleId add_generated_code();
+  ModuleId add_module(Module module);
 
   // Null if the module has no file, or one for a processor whose code cannot be unwound.
   RuleCache* rules(ModuleId module) {
@@ -31,7 +32,10 @@ class ModuleCatalog {
     return open.rules.get();
   }
 
-  // Null in the same cases.
+  // Also null if `rules` has not been called yet.
+  RuleCache* loaded_rules(ModuleId module) const { return open_[module].rules.get(); }
+
+  // Null in the same cases as `rules`.
   JumpFinder* jumps(ModuleId module) {
     return rules(module) != nullptr ? open_[module].jumps.get() : nullptr;
   }
@@ -73,7 +77,6 @@ class ModuleCatalog {
 
   void load(ModuleId module);
   void set_file(ModuleId module, std::shared_ptr<const ElfFile> file);
-  ModuleId add_module(Module module);
   LocationId add_location(ModuleId module, FileOffset offset, bool is_call);
   Symbol find_symbol(ModuleId module, FileOffset offset);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/clock.h"
+
 namespace profgrind {
 namespace {
 
@@ -22,13 +24,22 @@ ModuleId own_generated_code(const LiveProcess& process) {
 
 LiveProcess& ProcessTracker::process(Task task) {
   const auto [found, is_new] = processes_.try_emplace(task.pid);
-  if (is_new) found->second.row = recording_.processes.add({.pid = task.pid, .lifetime = {task.time}});
+  if (is_new) {
+    found->second.row = recording_.processes.add({.pid = task.pid, .lifetime = {task.time}});
+    found->second.layout = ++layouts_;
+  }
   return found->second;
+}
+
+const LiveProcess* ProcessTracker::find(uint32_t pid) const {
+  const auto found = processes_.find(pid);
+  return found == processes_.end() ? nullptr : &found->second;
 }
 
 LiveThread& ProcessTracker::thread(LiveProcess& process, Task task) {
   const auto [found, is_new] = process.threads.try_emplace(task.tid);
   if (is_new) {
+    ended_threads_.erase(task.tid);
     found->second.row =
         recording_.threads.add({.process = process.row, .tid = task.tid, .lifetime = {task.time}});
   }
@@ -75,6 +86,7 @@ void ProcessTracker::exec(Task task) {
   LiveProcess& old = process(task);
   LiveProcess fresh;
   fresh.is_loading = true;
+  fresh.layout = ++layouts_;
   if (!old.has_samples && old.threads.size() <= 1) {
     if (jit_ != nullptr) jit_->process_ended(own_generated_code(old));
     fresh.row = old.row;
@@ -96,11 +108,19 @@ void ProcessTracker::set_command(Task task, const CommandRecord& command) {
 void ProcessTracker::exit(Task task, const ExitRecord& exit) {
   const auto found = processes_.find(task.pid);
   if (found == processes_.end()) return;
-  if (task.tid == task.pid) recording_.processes[found->second.row].exit_status = exit.status;
+  if (exit.status) found->second.exit_status = exit.status;
   if (const auto ended = found->second.threads.extract(task.tid)) {
-    recording_.threads[ended.mapped().row].lifetime.end = task.time;
+    recording_.threads[ended.mapped().row].lifetime.end = last_exit_ = task.time;
+    ended_threads_[task.tid] = ended.mapped().row;
   }
-  if (found->second.threads.empty()) end_process(task.pid, task.time);
+  if (!found->second.threads.empty()) return;
+  recording_.processes[found->second.row].exit_status = found->second.exit_status;
+  end_process(task.pid, task.time);
+}
+
+std::optional<ThreadId> ProcessTracker::row_if_ended(uint32_t tid) const {
+  const auto found = ended_threads_.find(tid);
+  return found == ended_threads_.end() ? std::nullopt : std::optional(found->second);
 }
 
 void ProcessTracker::end_process(uint32_t pid, uint64_t time) {
@@ -125,6 +145,7 @@ void ProcessTracker::map(Task task, const MappingRecord& mapping) {
     placed.module = modules_.module_of_file(mapping);
   }
   live.address_space.map(placed);
+  live.layout = ++layouts_;
 }
 
 // Each process has its own module of generated code, which is made on first use.
@@ -146,14 +167,21 @@ ThreadId ProcessTracker::unknown_thread() {
              return property(thread) == property(*threads.begin());
            });
   };
-  if (all_share([](const Thread& thread) { return thread.tid; })) return ThreadId{threads.size() - 1};
+  // Where waits are recorded, they already cover a thread's time in context switches.
+  if (all_share([](const Thread& thread) { return thread.tid; }) &&
+      !recording_.info.find_event(ValueRole::wait_time)) {
+    return ThreadId{threads.size() - 1};
+  }
   const bool is_one_process =
       all_share([&](const Thread& thread) { return recording_.processes[thread.process].pid; });
   return threads.add(
       {is_one_process ? threads[ThreadId{threads.size() - 1}].process : recording_.processes.add({})});
 }
 
-void ProcessTracker::close_unused_binaries() {
+void ProcessTracker::release_unused() {
+  std::erase_if(ended_threads_, [&](const auto& entry) {
+    return recording_.threads[entry.second].lifetime.end.value_or(0) + 5 * second < last_exit_;
+  });
   Table<ModuleId, uint8_t> is_mapped(recording_.code.modules.size());
   for (const auto& [pid, live] : processes_) {
     for (const auto& [end, mapping] : live.address_space.mappings()) is_mapped[mapping.module] = 1;

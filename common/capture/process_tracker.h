@@ -22,12 +22,21 @@ struct LiveThread {
   ThreadId row{};
   bool has_inherited_name = false;
   StartUpFrames start_up;
+  // Its last stack, root first. Most stacks start like that one, whose nodes then need no lookup.
+  struct KnownFrame {
+    UnwoundFrame frame;
+    StackId stack;
+  };
+  std::vector<KnownFrame> last_frames;
+  StackId last_root{};
+  uint64_t last_layout = 0;
 };
 
 struct LiveProcess {
   ProcessId row{};
   bool has_samples = false;
   AddressSpace address_space;
+  uint64_t layout = 0;      // a number that changes with the address space, and that no other process has
   bool is_loading = false;  // it has called exec, and is not known to have reached the new program
   ModuleId generated_code = no_id<ModuleId>;
   // Set while `generated_code` is still the parent's. Most children exec before they need their own.
@@ -36,6 +45,7 @@ struct LiveProcess {
   FlatMap<std::pair<uint64_t, bool>, ReturnPaths> live_return_paths;
   uint64_t live_return_paths_since = 0;
   std::unordered_map<uint32_t, LiveThread> threads;
+  std::optional<int> exit_status;  // it holds only once all threads have ended
 };
 
 // Who a record is about, and its time since the recording began.
@@ -59,10 +69,14 @@ class ProcessTracker {
 
   // The thread and its process, which a sample is about to refer to. They are added if they are new.
   std::pair<LiveProcess&, LiveThread&> sampled(Task task);
+  const LiveProcess* find(uint32_t pid) const;
+  ThreadId row_of(Task task) { return thread(process(task), task).row; }
+  // Events that follow a CPU go on seeing a thread for a moment after its exit. This gives its row then.
+  std::optional<ThreadId> row_if_ended(uint32_t tid) const;
   // The row for time that is not known to belong to one thread. It is as specific as the recording allows.
   ThreadId unknown_thread();
-  // Closes the binaries that no live process has mapped.
-  void close_unused_binaries();
+  // Closes the binaries that no live process has mapped, and forgets the threads that ended a while ago.
+  void release_unused();
 
  private:
   LiveProcess& process(Task task);
@@ -75,6 +89,9 @@ class ProcessTracker {
   ModuleCatalog& modules_;
   JitWatcher* jit_;
   std::unordered_map<uint32_t, LiveProcess> processes_;
+  std::unordered_map<uint32_t, ThreadId> ended_threads_;
+  uint64_t last_exit_ = 0;
+  uint64_t layouts_ = 0;
 };
 
 }  // namespace profgrind

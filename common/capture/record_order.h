@@ -28,18 +28,19 @@ class RecordOrder {
     return times.empty() ? 0 : *middle;
   }
 
-  // Passes on, oldest first, the records up to a time until which all rings have been read.
+  // Passes on a list, oldest first, of the records up to a time until which all rings have been read.
   template <class Consume>
   void release_until(uint64_t time, Consume consume) {
     due_.clear();
     for (Record& record : pending_) {
-      if (record.time <= time) due_.emplace_back(record.time, &record);
+      if (record.time > time) continue;
+      due_.emplace_back(record.time, &record);
+      size_ -= size_of(record);
     }
     if (!std::ranges::is_sorted(due_)) std::ranges::stable_sort(due_);
-    for (const auto& [due_time, record] : due_) {
-      size_ -= size_of(*record);
-      consume(*record);
-    }
+    std::vector<Record*> records(due_.size());
+    std::ranges::transform(due_, records.begin(), &std::pair<uint64_t, Record*>::second);
+    consume(std::span<Record* const>(records));
     std::erase_if(pending_, [&](const Record& record) { return record.time <= time; });
   }
 

@@ -8,7 +8,7 @@
 namespace profgrind {
 
 RecordPipeline::RecordPipeline(Recording& recording, SampleSink& sink, uint64_t start_time, Origin origin,
-                               OpenBinary open_binary)
+                               OpenBinary open_binary, LoadKernelSymbols load_kernel)
     : recording_(recording),
       sink_(sink),
       start_time_(start_time),
@@ -17,11 +17,9 @@ RecordPipeline::RecordPipeline(Recording& recording, SampleSink& sink, uint64_t 
       modules_(recording.code, std::move(open_binary)),
       jit_(start_time, is_live_, recording.info.has_monotonic_times),
       processes_(recording, modules_, origin == Origin::elsewhere ? nullptr : &jit_),
-      walker_(recording, modules_, is_live_),
+      walker_(recording, modules_, is_live_, std::move(load_kernel)),
       balance_(recording.info.has_kernel_stacks) {
-  if (const std::optional<uint8_t> event = recording.info.find_event(ValueRole::wait_time)) {
-    waits_.emplace(*event, walker_, sink);
-  }
+  if (recording.info.find_event(ValueRole::wait_time)) waits_.emplace(recording.info, walker_, sink);
 }
 
 void RecordPipeline::add(const Record& record) {
@@ -29,15 +27,45 @@ void RecordPipeline::add(const Record& record) {
   std::visit([&](const auto& body) { handle(task, body); }, record.body);
 }
 
-void RecordPipeline::handle(Task task, const SampleRecord& record) {
+void RecordPipeline::add_all(std::span<const Record* const> records, unsigned thread_count) {
+  // Starting the threads must be worth it, and what they find should still be in the processor's caches.
+  constexpr size_t least_records = 64;
+  const size_t most_records = size_t{256} * thread_count;
+  while (thread_count > 1 && records.size() >= least_records) {
+    const std::span<const Record* const> slice = records.first(std::min(records.size(), most_records));
+    records = records.subspan(slice.size());
+    jobs_.resize(slice.size());
+    for (size_t i = 0; i < slice.size(); ++i) {
+      const auto* sample = std::get_if<SampleRecord>(&slice[i]->body);
+      const bool has_stack = sample != nullptr && sample->architecture != nullptr;
+      jobs_[i].process = has_stack ? processes_.find(slice[i]->pid) : nullptr;
+      jobs_[i].sample = jobs_[i].process != nullptr ? sample : nullptr;
+    }
+    unwind_in_parallel(jobs_, modules_, recording_.info, thread_count);
+    for (size_t i = 0; i < slice.size(); ++i) {
+      const Record& record = *slice[i];
+      if (jobs_[i].unwound) {
+        handle({record.pid, record.tid, since_start(record.time)}, *jobs_[i].sample, &jobs_[i]);
+      } else {
+        add(record);
+      }
+    }
+  }
+  for (const Record* record : records) add(*record);
+}
+
+void RecordPipeline::handle(Task task, const SampleRecord& record, UnwindJob* job) {
   if (record.in_kernel && record.event == cpu_event_ && is_live_ && !recording_.info.includes_kernel) {
     return balance_.add_kernel_time(record.period);
   }
+  if (waits_ && recording_.info.events[record.event].is_wait()) return add_wait_stack(task, record);
+  if (const std::optional<ThreadId> ended =
+          record.in_kernel ? processes_.row_if_ended(task.tid) : std::nullopt) {
+    if (record.event == cpu_event_) balance_.add_sample(task.tid, record);
+    return add_kernel_root(task, record, *ended);
+  }
   const auto [process, thread] = processes_.sampled(task);
-  const auto [stack, end] = walker_.walk(task, record, process, thread);
-  const Sample sample{task.time,   static_cast<int64_t>(record.period), 0, stack, thread.row, end,
-                      record.event};
-  if (waits_ && recording_.info.events[record.event].is_wait()) return waits_->set_stack(task.tid, sample);
+  const auto [stack, end] = walker_.walk(task, record, process, thread, job);
   if (record.event == cpu_event_) {
     if (const uint64_t missed = balance_.add_sample(task.tid, record); missed != 0) {
       const uint64_t start = task.time - std::min(task.time, missed);
@@ -45,22 +73,37 @@ void RecordPipeline::handle(Task task, const SampleRecord& record) {
     }
   }
   if (is_live_ && end == StackEnd::not_recorded && record.in_kernel && recording_.info.has_kernel_stacks) {
-    // During exec and exit a thread has no user stack, so there is none that could be called truncated.
-    const uint64_t length = record.event == cpu_event_ ? record.period : 1;
-    return sink_.add({task.time - std::min(task.time, length), sample.weight, length,
-                      walker_.push(no_id<StackId>, PseudoFrame::kernel), thread.row, StackEnd::entry_point,
-                      record.event});
+    return add_kernel_root(task, record, thread.row);
   }
-  sink_.add(sample);
+  sink_.add({task.time, static_cast<int64_t>(record.period), 0, stack, thread.row, end, record.event});
+}
+
+// During exec and exit, and in the kernel's own threads, there is no user stack that could be called
+// truncated.
+void RecordPipeline::add_kernel_root(Task task, const SampleRecord& record, ThreadId thread) {
+  const uint64_t length = record.event == cpu_event_ ? record.period : 1;
+  sink_.add({task.time - std::min(task.time, length), static_cast<int64_t>(record.period), length,
+             walker_.push_kernel(no_id<StackId>, record), thread, StackEnd::entry_point, record.event});
+}
+
+void RecordPipeline::add_wait_stack(Task task, const SampleRecord& record) {
+  if (processes_.row_if_ended(task.tid)) return;
+  const auto [process, thread] = processes_.sampled(task);
+  const StackWalker::Result frames = walker_.walk(task, record, process, thread);
+  const WaitTracker::Stack stack{frames, walker_.wait_kind(frames.stack, record), record.period};
+  if (record.wait_start == 0) return waits_->set_next_stack(task.tid, stack);
+  waits_->set_current_stack(task.tid, since_start(record.wait_start), stack);
 }
 
 void RecordPipeline::handle(Task task, const ForkRecord& record) {
   processes_.fork(task, record);
   balance_.start_thread(task.tid);
+  if (waits_ && recording_.info.sampler == Sampler::perf_events)
+    waits_->start_thread(task, processes_.row_of(task));
 }
 
 void RecordPipeline::handle(Task task, const ExitRecord& record) {
-  if (waits_) waits_->forget(task.tid);
+  if (waits_) waits_->end_thread(task.tid);
   balance_.end_thread(task.tid);
   processes_.exit(task, record);
 }
@@ -71,10 +114,10 @@ void RecordPipeline::handle(Task, const LostRecord& record) {
 }
 
 void RecordPipeline::handle(Task task, const SwitchRecord& record) {
-  if (!waits_) return;
+  if (!waits_ || processes_.row_if_ended(task.tid)) return;
   task.time -= std::min(task.time, record.earlier_by);
   if (!record.is_out) return waits_->switch_in(task);
-  waits_->switch_out(task, processes_.sampled(task).second.row, record.is_preempted);
+  waits_->switch_out(task, processes_.sampled(task).second.row, record);
 }
 
 void RecordPipeline::handle(Task task, const PauseRecord& record) {
@@ -122,15 +165,17 @@ void RecordPipeline::balance_cpu_time() {
 
 void RecordPipeline::end_batch() {
   jit_.read_files();
-  processes_.close_unused_binaries();
+  processes_.release_unused();
 }
 
 void RecordPipeline::flush(uint64_t time) {
-  if (waits_) waits_->flush(since_start(time));
+  flushed_until_ = since_start(time);
+  if (waits_) waits_->flush(flushed_until_);
   jit_.take_used(recording_.code, recording_.jit_functions);
 }
 
 void RecordPipeline::finish() {
+  if (waits_) waits_->set_paused(true, flushed_until_);
   jit_.finish();
   jit_.take_used(recording_.code, recording_.jit_functions);
   add_runtime_hints(recording_, walker_.sample_counts());

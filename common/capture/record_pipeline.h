@@ -20,9 +20,11 @@ class RecordPipeline {
  public:
   // The recording's `info` must be complete. `start_time` is by the clock of the records.
   RecordPipeline(Recording& recording, SampleSink& sink, uint64_t start_time, Origin origin,
-                 OpenBinary open_binary = nullptr);
+                 OpenBinary open_binary = nullptr, LoadKernelSymbols load_kernel = nullptr);
 
   void add(const Record& record);
+  // Gives the same result as adding them one by one, but unwinds on this many threads.
+  void add_all(std::span<const Record* const> records, unsigned thread_count);
 
   // While the processes run, call this after each batch of records: it reads JIT files and closes binaries.
   void end_batch();
@@ -35,7 +37,7 @@ class RecordPipeline {
   bool needs_fresh_records() const;
 
  private:
-  void handle(Task task, const SampleRecord& record);
+  void handle(Task task, const SampleRecord& record, UnwindJob* job = nullptr);
   void handle(Task task, const MappingRecord& record) { processes_.map(task, record); }
   void handle(Task task, const ForkRecord& record);
   void handle(Task task, const ExitRecord& record);
@@ -47,6 +49,8 @@ class RecordPipeline {
   void handle(Task task, const PauseRecord& record);
   void handle(Task task, const CpuTimeRecord& record);
 
+  void add_wait_stack(Task task, const SampleRecord& record);
+  void add_kernel_root(Task task, const SampleRecord& record, ThreadId thread);
   void add_gap(const CpuTimeBalance::Gap& gap, ThreadId thread);
   void balance_cpu_time();
   uint64_t since_start(uint64_t time) const { return time - std::min(time, start_time_); }
@@ -54,6 +58,7 @@ class RecordPipeline {
   Recording& recording_;
   SampleSink& sink_;
   uint64_t start_time_;
+  uint64_t flushed_until_ = 0;
   bool is_live_;
   std::optional<uint8_t> cpu_event_;
   ModuleCatalog modules_;
@@ -62,6 +67,7 @@ class RecordPipeline {
   StackWalker walker_;
   std::optional<WaitTracker> waits_;
   CpuTimeBalance balance_;
+  std::vector<UnwindJob> jobs_;  // kept for their memory
 };
 
 }  // namespace profgrind

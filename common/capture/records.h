@@ -18,10 +18,14 @@ namespace profgrind {
 // A thread's state at the moment of a sample, before it is unwound.
 struct SampleRecord {
   uint64_t event_id = 0;  // the kernel's number for the open perf event
-  uint64_t period = 0;
+  uint64_t period = 0;    // for the stack of a wait: it was sampled from this many waits
   // The CPU time that this perf event has counted for the thread so far, or 0. What exceeds the periods of
   // the thread's samples was spent in the kernel, whose samples are discarded for an ordinary user.
   uint64_t counted_time = 0;
+  // For the stack of a thread that was found blocked: its system call, if that is known, and the time of its
+  // switch. Without that time, the stack is of the wait that is about to begin.
+  uint64_t system_call = UINT64_MAX;
+  uint64_t wait_start = 0;
   uint32_t cpu = 0;
   uint8_t event = 0;  // index into RecordingInfo::events
   bool in_kernel = false;
@@ -32,8 +36,9 @@ struct SampleRecord {
   SampleStore::Block storage;           // owns the memory of the fields below
   std::span<const uint64_t> registers;  // by DWARF number
   std::span<const uint64_t> callchain;  // user mode, without markers
-  std::string_view stack;               // only the valid bytes
-  std::span<const uint64_t> counters;   // ids and values in turn, where the sample reads counters
+  std::span<const uint64_t> kernel_callchain;
+  std::string_view stack;              // only the valid bytes
+  std::span<const uint64_t> counters;  // ids and values in turn, where the sample reads counters
 
   size_t stored_size() const { return registers.size_bytes() + callchain.size_bytes() + stack.size(); }
 };
@@ -61,7 +66,7 @@ struct ForkRecord {
 
 // A thread has ended.
 struct ExitRecord {
-  std::optional<int> status = std::nullopt;  // as a shell reports it, if the source knows it
+  std::optional<int> status = std::nullopt;  // of its process, as a shell reports it, if the source knows it
 };
 
 // The command line of a process, with credentials masked.
@@ -88,6 +93,7 @@ struct ThrottleRecord {};
 struct SwitchRecord {
   bool is_out = false;
   bool is_preempted = false;
+  uint32_t count = 1;       // the waits that it stands for, where the source cannot see each one
   uint64_t earlier_by = 0;  // for a switch that was found out later, at the time of the record
 };
 

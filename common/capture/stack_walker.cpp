@@ -1,16 +1,19 @@
 #include "capture/stack_walker.h"
 
+#include <algorithm>
+
 #include "base/clock.h"
 #include "capture/procfs/live_process.h"
 #include "capture/sampled_process.h"
+#include "capture/wait_kinds.h"
 #include "unwind/blocked_thread.h"
 
 namespace profgrind {
 
 StackWalker::Result StackWalker::walk(Task task, const SampleRecord& sample, LiveProcess& process,
-                                      LiveThread& thread) {
+                                      LiveThread& thread, UnwindJob* job) {
   SampledProcess code(process, modules_, is_live_ ? std::optional(task.tid) : std::nullopt);
-  StackEnd end = find_frames(task, sample, process, thread, code);
+  StackEnd end = find_frames(task, sample, process, thread, code, job);
   if (end == StackEnd::no_unwind_info && !frames_.empty() && code.is_in_unreadable_file(frames_.back())) {
     end = StackEnd::unreadable_binary;
   }
@@ -22,44 +25,59 @@ StackWalker::Result StackWalker::walk(Task task, const SampleRecord& sample, Liv
   StackId stack =
       end == StackEnd::entry_point ? no_id<StackId> : push(no_id<StackId>, PseudoFrame::truncated);
   if (end == StackEnd::unmapped || (frames_.empty() && !in_kernel)) stack = push(stack, PseudoFrame::unknown);
-  stack = push_frames(stack, process, code);
-  if (in_kernel) stack = push(stack, PseudoFrame::kernel);
+  stack = push_frames(stack, process, thread, code);
+  if (in_kernel) stack = is_wait ? push(stack, PseudoFrame::kernel) : push_kernel(stack, sample);
   if (index_of(stack) >= sample_counts_.size()) sample_counts_.resize(index_of(stack) + 1);
   if (!is_wait) ++sample_counts_[stack];
   return {stack, end};
 }
 
-// Most stacks start like the previous one, whose nodes then need no lookup.
-StackId StackWalker::push_frames(StackId stack, const LiveProcess& process, SampledProcess& code) {
-  if (std::exchange(last_process_, process.row) != process.row) last_stack_.clear();
-  LocationId caller = no_id<LocationId>;
-  for (size_t depth = 0; depth < frames_.size(); ++depth) {
+StackId StackWalker::push_kernel(StackId stack, const SampleRecord& sample) {
+  return kernel_.push(stacks_, push(stack, PseudoFrame::kernel), sample.kernel_callchain);
+}
+
+PseudoFrame StackWalker::wait_kind(StackId stack, const SampleRecord& sample) {
+  // A stack ends at one instruction, which nearly always makes one and the same system call.
+  return find_or_make(wait_kinds_, stack, [&] {
+    return kind_of_wait(sample.kernel_callchain.empty() ? name_of_system_call(sample.system_call)
+                                                        : kernel_.system_call_in(sample.kernel_callchain),
+                        code_, stack);
+  });
+}
+
+StackId StackWalker::push_frames(StackId stack, const LiveProcess& process, LiveThread& thread,
+                                 SampledProcess& code) {
+  std::vector<LiveThread::KnownFrame>& known = thread.last_frames;
+  if (std::exchange(thread.last_layout, process.layout) != process.layout) known.clear();
+  if (std::exchange(thread.last_root, stack) != stack) known.clear();
+  const auto first_new = std::ranges::mismatch(known.begin(), known.end(), frames_.rbegin(), frames_.rend(),
+                                               {}, &LiveThread::KnownFrame::frame);
+  known.erase(first_new.in1, known.end());
+  if (!known.empty()) stack = known.back().stack;
+
+  for (size_t depth = known.size(); depth < frames_.size(); ++depth) {
     const size_t index = frames_.size() - 1 - depth;
     const UnwoundFrame& frame = frames_[index];
-    const Site* call = depth != 0 && frames_[index + 1].is_call ? code.site_of(frames_[index + 1]) : nullptr;
     LocationId location = code.location_of(frame);
-    if (frame == one_missing_frame && call != nullptr) {
-      location = tail_calls_.only_callee(process, caller, call->call).value_or(location);
-    }
-    if (depth == last_stack_.size()) last_stack_.push_back({{no_id<StackId>, no_id<LocationId>}, {}});
-    auto& [node, id] = last_stack_[depth];
-    if (node.parent != stack || node.location != location) {
-      node = {stack, location};
-      if (call != nullptr && frame.address.value != 0) {
+    if (const Site* call =
+            depth != 0 && frames_[index + 1].is_call ? code.site_of(frames_[index + 1]) : nullptr) {
+      const LocationId caller = code_.stacks[stack].location;
+      if (frame == one_missing_frame) {
+        location = tail_calls_.only_callee(process, caller, call->call).value_or(location);
+      } else if (frame.address.value != 0) {
         for (const LocationId jump : tail_calls_.between(process, caller, call->call, location)) {
           stack = stacks_.push(stack, jump);
         }
       }
-      id = stacks_.push(stack, location);
     }
-    stack = id;
-    caller = location;
+    stack = stacks_.push(stack, location);
+    known.push_back({{frame.address, frame.is_call}, stack});
   }
   return stack;
 }
 
 StackEnd StackWalker::find_frames(Task task, const SampleRecord& sample, LiveProcess& process,
-                                  LiveThread& thread, SampledProcess& code) {
+                                  LiveThread& thread, SampledProcess& code, UnwindJob* job) {
   if (task.time - process.live_return_paths_since > second / 2) {
     process.live_return_paths.clear();
     process.live_return_paths_since = task.time;
@@ -76,10 +94,10 @@ StackEnd StackWalker::find_frames(Task task, const SampleRecord& sample, LivePro
   process.is_loading &= sample.in_kernel && sample.stack.empty();
   if (process.is_loading) return StackEnd::not_recorded;
 
-  const ThreadState state{*sample.architecture, sample.registers,
-                          sample.stack,         sample.stack_fills_window,
-                          sample.callchain,     info_.unwind == UnwindMethod::frame_pointers};
-  const Unwound unwound = unwind_recovering_frame_pointer(state, code, frames_);
+  const ThreadState state = thread_state_of(sample, info_);
+  const bool is_done = job != nullptr && job->layout == process.layout && !job->unwound->sp_without_fp;
+  if (is_done) frames_.swap(job->frames);
+  const Unwound unwound = is_done ? *job->unwound : unwind_recovering_frame_pointer(state, code, frames_);
   if (unwound.end == StackEnd::unmapped && sample.in_kernel) return StackEnd::not_recorded;
   if (!is_live_) return unwound.end;
   if (thread.start_up.complete(task.tid, state, unwound, code, frames_)) return StackEnd::entry_point;

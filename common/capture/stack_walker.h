@@ -3,7 +3,9 @@
 
 #include <vector>
 
+#include "capture/kernel_frames.h"
 #include "capture/module_catalog.h"
+#include "capture/parallel_unwinding.h"
 #include "capture/process_tracker.h"
 #include "capture/records.h"
 #include "capture/tail_calls.h"
@@ -22,17 +24,26 @@ class StackWalker {
   };
 
   // If `is_live`, the processes are running now, and their memory may be read.
-  StackWalker(Recording& recording, ModuleCatalog& modules, bool is_live)
+  StackWalker(Recording& recording, ModuleCatalog& modules, bool is_live,
+              LoadKernelSymbols load_kernel = nullptr)
       : info_(recording.info),
+        code_(recording.code),
         modules_(modules),
         tail_calls_(recording.code, modules),
+        kernel_(recording.code, modules, std::move(load_kernel), is_live),
         stacks_(recording.code.stacks),
         is_live_(is_live) {}
 
-  Result walk(Task task, const SampleRecord& sample, LiveProcess& process, LiveThread& thread);
+  // `job` may hold the sample's frames already.
+  Result walk(Task task, const SampleRecord& sample, LiveProcess& process, LiveThread& thread,
+              UnwindJob* job = nullptr);
 
   // The stack with one more frame at its leaf. `stack` may be no_id.
   StackId push(StackId stack, PseudoFrame frame) { return stacks_.push(stack, modules_.location_of(frame)); }
+  // The same with [kernel], and below it the kernel's functions where they are known.
+  StackId push_kernel(StackId stack, const SampleRecord& sample);
+  // What the thread waits for. `stack` is the result of walking the sample.
+  PseudoFrame wait_kind(StackId stack, const SampleRecord& sample);
   // How often `walk` has returned each stack. Later stacks may be missing from the table.
   const Table<StackId, uint32_t>& sample_counts() const { return sample_counts_; }
   // Whether it has had to read the memory of a running process. That works only while samples are fresh.
@@ -40,20 +51,21 @@ class StackWalker {
 
  private:
   StackEnd find_frames(Task task, const SampleRecord& sample, LiveProcess& process, LiveThread& thread,
-                       SampledProcess& code);
-  StackId push_frames(StackId stack, const LiveProcess& process, SampledProcess& code);
+                       SampledProcess& code, UnwindJob* job);
+  StackId push_frames(StackId stack, const LiveProcess& process, LiveThread& thread, SampledProcess& code);
   void close_stack_gap(uint32_t tid, const SampleRecord& sample);
 
   const RecordingInfo& info_;
+  const CodeTables& code_;
   ModuleCatalog& modules_;
   TailCalls tail_calls_;
+  KernelFrames kernel_;
   StackInterner stacks_;
   Table<StackId, uint32_t> sample_counts_;
+  FlatMap<StackId, PseudoFrame> wait_kinds_;
   bool is_live_;
   bool reads_processes_ = false;
-  std::vector<UnwoundFrame> frames_;                       // of the current sample, leaf first
-  std::vector<std::pair<StackNode, StackId>> last_stack_;  // root first
-  ProcessId last_process_{};
+  std::vector<UnwoundFrame> frames_;              // of the current sample, leaf first
   std::pair<uint32_t, uint64_t> last_stack_gap_;  // thread and address
 };
 

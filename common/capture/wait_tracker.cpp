@@ -1,44 +1,153 @@
 #include "capture/wait_tracker.h"
 
-namespace profgrind {
+#include "base/clock.h"
+#include "base/rounding.h"
 
-void WaitTracker::switch_out(Task task, ThreadId thread, bool is_preempted) {
-  const auto [found, is_new] = waits_.try_emplace(task.tid);
-  Wait& wait = found->second;
-  if (wait.has_begun) return;
-  if (is_new) {
-    // There is no stack. A wait for a CPU needs none to be understood; any other is shown as unknown.
-    wait.sample = {.stack = no_id<StackId>, .thread = thread, .event = event_};
-    if (!is_preempted) {
-      wait.sample.stack =
-          walker_.push(walker_.push(no_id<StackId>, PseudoFrame::truncated), PseudoFrame::unknown);
-      wait.sample.end = StackEnd::not_recorded;
-    }
-  }
-  if (is_preempted) wait.sample.stack = walker_.push(wait.sample.stack, PseudoFrame::preempted);
-  wait.sample.time = task.time;
-  wait.has_begun = true;
+namespace profgrind {
+namespace {
+
+// A source finds the stack of each wait that lasts this long, so such a wait stands only for itself.
+constexpr uint64_t long_wait = 20 * millisecond;
+// With fewer sampled waits, their proportions would be biased towards the short ones.
+constexpr size_t enough_examples = 48;
+
+}  // namespace
+
+WaitTracker::WaitTracker(const RecordingInfo& info, StackWalker& walker, SampleSink& sink)
+    : time_event_(info.find_event(ValueRole::wait_time).value()),
+      count_event_(info.find_event(ValueRole::wait_count)),
+      walker_(walker),
+      sink_(sink) {}
+
+void WaitTracker::set_current_stack(uint32_t tid, uint64_t start, const Stack& stack) {
+  const auto found = threads_.find(tid);
+  if (found == threads_.end()) return;
+  std::optional<Wait>& wait = found->second.wait;
+  if (!wait || wait->start != start) return;
+  // A sample's stack is the better one, since it had all registers.
+  if (!wait->stack) wait->stack = stack;
+  wait->stack->period = 1;
+}
+
+void WaitTracker::start_thread(Task task, ThreadId row) {
+  end_thread(task.tid);
+  WaitingThread& thread = threads_[task.tid];
+  thread.row = row;
+  thread.wait = Wait{.start = task.time, .booked_until = task.time, .is_preempted = true, .is_first = true};
+}
+
+void WaitTracker::switch_out(Task task, ThreadId row, const SwitchRecord& change) {
+  WaitingThread& thread = threads_[task.tid];
+  std::optional<Stack> stack = std::exchange(thread.next_stack, std::nullopt);
+  if (thread.wait && !thread.wait->is_first) return;  // it was also found waiting when it was attached
+  if (thread.row != row) share_out(thread, 0);        // it has called exec
+  thread.row = row;
+  thread.wait = Wait{task.time, task.time, change.count, change.is_preempted, false, stack};
 }
 
 void WaitTracker::switch_in(Task task) {
-  if (auto wait = waits_.extract(task.tid)) emit(wait.mapped(), task.time);
+  const auto found = threads_.find(task.tid);
+  if (found == threads_.end() || !found->second.wait) return;
+  book(found->second, task.time);
+  found->second.wait.reset();
+  share_out(found->second, enough_examples);
+}
+
+void WaitTracker::end_thread(uint32_t tid) {
+  if (auto ended = threads_.extract(tid)) share_out(ended.mapped(), 0);
 }
 
 void WaitTracker::flush(uint64_t time) {
-  for (auto& [tid, wait] : waits_) emit(wait, time);
+  for (auto& [tid, thread] : threads_) {
+    // A young wait may yet get its stack. A new thread may be starting where it is not recorded.
+    if (thread.wait && !thread.wait->is_first && thread.wait->start + long_wait <= time) book(thread, time);
+  }
 }
 
 void WaitTracker::set_paused(bool is_paused, uint64_t time) {
-  flush(time);
+  for (auto& [tid, thread] : threads_) {
+    if (thread.wait && !thread.wait->is_first) book(thread, time);
+    share_out(thread, 0);
+  }
   is_paused_ = is_paused;
 }
 
-void WaitTracker::emit(Wait& wait, uint64_t until) {
-  if (!wait.has_begun || until <= wait.sample.time) return;
-  wait.sample.length = until - wait.sample.time;
-  wait.sample.weight = static_cast<int64_t>(wait.sample.length);
-  if (!is_paused_) sink_.add(wait.sample);
-  wait.sample.time = until;
+void WaitTracker::book(WaitingThread& thread, uint64_t until) {
+  Wait& wait = *thread.wait;
+  if (until <= wait.booked_until) return;
+  const TimeRange range{std::exchange(wait.booked_until, until), until};
+  if (is_paused_) return;
+  const uint64_t time = range.end - range.start;
+  const uint64_t count = std::exchange(wait.count, 0);
+  const bool is_long = until - wait.start >= long_wait;
+  Pool& pool = thread.pools[wait.is_preempted ? 1 : 0];
+  if (!wait.stack && !is_long && !wait.is_first) {
+    pool.range = {pool.time == 0 ? range.start : pool.range.start, std::max(range.end, pool.range.end)};
+    pool.time += time;
+    pool.count += count;
+    return;
+  }
+  const StackWalker::Result frames = frames_of(wait.stack, wait.is_preempted);
+  emit(thread.row, frames, range, time, count);
+  if (!is_long && wait.stack && wait.stack->period > 1) {
+    pool.examples.push_back({frames, time * (wait.stack->period - 1), wait.stack->period - 1});
+  }
+}
+
+void WaitTracker::share_out(WaitingThread& thread, size_t least_examples) {
+  for (Pool& pool : thread.pools) {
+    if (pool.time == 0 || pool.examples.size() < least_examples) continue;
+    // The last few waits of a thread belong with the ones before them.
+    if (pool.examples.size() < enough_examples) {
+      pool.examples.insert(pool.examples.end(), pool.previous_examples.begin(), pool.previous_examples.end());
+    }
+    if (pool.examples.empty()) {
+      emit(thread.row, frames_of(std::nullopt, &pool == &thread.pools[1]), pool.range, pool.time, pool.count);
+    }
+    std::map<std::pair<StackId, StackEnd>, std::pair<uint64_t, uint64_t>> by_stack;
+    long double total_time = 0;
+    long double total_count = 0;
+    for (const Example& example : pool.examples) {
+      auto& [time, count] = by_stack[{example.frames.stack, example.frames.end}];
+      time += example.time;
+      count += example.count;
+      total_time += example.time;
+      total_count += example.count;
+    }
+    CarryingRounder times;
+    CarryingRounder counts;
+    for (const auto& [frames, sums] : by_stack) {
+      emit(thread.row, {frames.first, frames.second}, pool.range,
+           static_cast<uint64_t>(times.round(pool.time * (sums.first / total_time))),
+           static_cast<uint64_t>(counts.round(pool.count * (sums.second / total_count))));
+    }
+    pool.examples.resize(std::min(pool.examples.size(), enough_examples));
+    pool.previous_examples = std::exchange(pool.examples, {});
+    pool.time = pool.count = 0;
+  }
+}
+
+// A wait for a CPU needs no stack to be understood. Any other wait without one is shown as unknown.
+StackWalker::Result WaitTracker::frames_of(const std::optional<Stack>& stack, bool is_preempted) {
+  if (stack) {
+    return {walker_.push(stack->frames.stack, is_preempted ? PseudoFrame::preempted : stack->kind),
+            stack->frames.end};
+  }
+  if (is_preempted) return {walker_.push(no_id<StackId>, PseudoFrame::preempted), StackEnd::entry_point};
+  return {walker_.push(walker_.push(no_id<StackId>, PseudoFrame::truncated), PseudoFrame::unknown),
+          StackEnd::not_recorded};
+}
+
+void WaitTracker::emit(ThreadId thread, StackWalker::Result frames, TimeRange range, uint64_t time,
+                       uint64_t count) {
+  const auto add = [&](uint8_t event, uint64_t weight, uint64_t length) {
+    if (weight == 0) return;
+    sink_.add({range.start, static_cast<int64_t>(weight), length, frames.stack, thread, frames.end, event});
+  };
+  const uint64_t length = std::max(range.end - range.start, time);
+  add(time_event_, time, length);
+  // One wait is counted at the moment at which it begins.
+  if (count_event_) add(*count_event_, count, count == 1 ? 1 : length);
 }
 
 }  // namespace profgrind

@@ -1,8 +1,12 @@
-// Turns context switches into spans of time off the CPU. The stack of a wait arrives in a sample just before
-// its thread is switched out. Times are counted from the start of the recording.
+// Turns context switches into spans of time off the CPU. Times are counted from the start of the recording.
+//
+// Every wait is timed, but where waits are frequent, only some have a stack. Those are passed on as they are.
+// The short waits without one are added up for each thread, and that sum is shared among the stacks of the
+// sampled waits, in proportion to their lengths.
 #pragma once
 
-#include <map>
+#include <array>
+#include <unordered_map>
 
 #include "capture/stack_walker.h"
 #include "model/recording.h"
@@ -11,14 +15,24 @@ namespace profgrind {
 
 class WaitTracker {
  public:
-  // `event` is the index of the recording's wait event.
-  WaitTracker(uint8_t event, StackWalker& walker, SampleSink& sink)
-      : event_(event), walker_(walker), sink_(sink) {}
+  struct Stack {
+    StackWalker::Result frames;
+    PseudoFrame kind;
+    uint64_t period;  // it was sampled from this many waits
+  };
 
-  void set_stack(uint32_t tid, const Sample& sample) { waits_[tid] = {sample, false}; }
-  void switch_out(Task task, ThreadId thread, bool is_preempted);
+  // The recording must have a wait event.
+  WaitTracker(const RecordingInfo& info, StackWalker& walker, SampleSink& sink);
+
+  // For the wait that is about to begin.
+  void set_next_stack(uint32_t tid, const Stack& stack) { threads_[tid].next_stack = stack; }
+  // For the wait that began at `start`, if it still goes on.
+  void set_current_stack(uint32_t tid, uint64_t start, const Stack& stack);
+  // A new thread waits for its first turn on a CPU.
+  void start_thread(Task task, ThreadId row);
+  void switch_out(Task task, ThreadId row, const SwitchRecord& change);
   void switch_in(Task task);
-  void forget(uint32_t tid) { waits_.erase(tid); }
+  void end_thread(uint32_t tid);
 
   // Passes on the waits that are still going on, up to this time.
   void flush(uint64_t time);
@@ -26,17 +40,45 @@ class WaitTracker {
 
  private:
   struct Wait {
-    Sample sample;
-    bool has_begun;
+    uint64_t start = 0;
+    uint64_t booked_until = 0;
+    uint64_t count = 1;  // 0 once it has been counted
+    bool is_preempted = false;
+    bool is_first = false;
+    std::optional<Stack> stack = std::nullopt;
+  };
+  // A sampled wait, with the time and the number of other waits that it stands for.
+  struct Example {
+    StackWalker::Result frames;
+    uint64_t time;
+    uint64_t count;
+  };
+  // Short waits without a stack.
+  struct Pool {
+    TimeRange range;
+    uint64_t time = 0;
+    uint64_t count = 0;
+    std::vector<Example> examples;
+    std::vector<Example> previous_examples;
+  };
+  struct WaitingThread {
+    ThreadId row{};
+    std::optional<Stack> next_stack;
+    std::optional<Wait> wait;
+    std::array<Pool, 2> pools;  // by whether the waits are preemptions
   };
 
-  void emit(Wait& wait, uint64_t until);
+  void book(WaitingThread& thread, uint64_t until);
+  void share_out(WaitingThread& thread, size_t least_examples);
+  StackWalker::Result frames_of(const std::optional<Stack>& stack, bool is_preempted);
+  void emit(ThreadId thread, StackWalker::Result frames, TimeRange range, uint64_t time, uint64_t count);
 
-  uint8_t event_;
+  uint8_t time_event_;
+  std::optional<uint8_t> count_event_;
   StackWalker& walker_;
   SampleSink& sink_;
   bool is_paused_ = false;
-  std::map<uint32_t, Wait> waits_;
+  std::unordered_map<uint32_t, WaitingThread> threads_;
 };
 
 }  // namespace profgrind

@@ -14,7 +14,7 @@
 
 namespace profgrind {
 
-inline constexpr std::string_view version = "0.1.1";
+inline constexpr std::string_view version = "0.2.0";
 
 struct Option {
   const char* names;       // "long" or "long,s"

@@ -20,9 +20,14 @@ std::string_view name_of(UnwindMethod method) {
 std::string RecordingInfo::event_names() const {
   std::vector<std::string> names;
   for (const Event& event : events) {
-    if (!event.is_wait()) names.push_back(event.name);
+    if (!event.is_wait() && event.value.role != ValueRole::wait_count) names.push_back(event.name);
   }
   return list_in_words(names);
+}
+
+void RecordingInfo::add_wait_events() {
+  events.push_back({"off-cpu", value_type_of(ValueRole::wait_time)});
+  events.push_back({"waits", value_type_of(ValueRole::wait_count)});
 }
 
 std::optional<uint8_t> RecordingInfo::find_event(ValueRole role) const {

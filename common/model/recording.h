@@ -47,15 +47,16 @@ enum class Sampler : uint8_t { perf_events, ptrace };
 struct RecordingInfo {
   FileFormat format = FileFormat::pgdata;  // of the file that it was read from
   std::vector<std::string> command = {};
-  uint32_t pid = 0;
+  uint32_t pid = 0;  // 0 for a control group or a whole machine
   std::vector<Event> events = {};
   uint64_t frequency = 0;
   UnwindMethod unwind = UnwindMethod::unknown;
   uint64_t stack_window = 0;
-  uint64_t start_time = 0;         // nanoseconds since the epoch
-  uint8_t default_event = 0;       // the one that reports show first
-  bool includes_kernel = false;    // time in the kernel is part of the totals
-  bool has_kernel_stacks = false;  // that time was sampled, so it appears under its calling stacks
+  uint64_t start_time = 0;            // nanoseconds since the epoch
+  uint8_t default_event = 0;          // the one that reports show first
+  bool includes_kernel = false;       // time in the kernel is part of the totals
+  bool has_kernel_stacks = false;     // that time was sampled, so it appears under its calling stacks
+  bool has_kernel_functions = false;  // the samples carry the kernel's own call chains; not stored
   Sampler sampler = Sampler::perf_events;
   bool has_times = true;            // its samples do
   bool has_monotonic_times = true;  // by the clock that jitdump uses
@@ -63,6 +64,8 @@ struct RecordingInfo {
   // Such as "cycles and cache-misses".
   std::string event_names() const;
   std::optional<uint8_t> find_event(ValueRole role) const;
+  // Adds the two events of --off-cpu: the time of waits, and their number.
+  void add_wait_events();
 };
 
 // Something that makes a recording less complete than a reader would assume. The numbers are stored in
@@ -85,8 +88,9 @@ struct Limit {
     interpreted_code,    // samples; `event` is the runtime
     not_traced,          // processes; `event` has the reason
     fast_clock,          // samples
+    kernel_without_functions,
   };
-  static constexpr size_t kind_count = static_cast<size_t>(Kind::fast_clock) + 1;
+  static constexpr size_t kind_count = static_cast<size_t>(Kind::kernel_without_functions) + 1;
 
   Kind kind{};
   uint64_t amount = 0;

@@ -65,6 +65,8 @@ std::string describe(const Limit& limit) {
       return fmt::format(
           "{} of the samples were taken faster and weigh less, in order to catch short threads",
           format_share(limit.amount, limit.total));
+    case Kind::kernel_without_functions:
+      return "the kernel's own functions are not shown; that takes perf events and root";
     case Kind::out_of_descriptors:
       return fmt::format(
           "the collector ran out of file descriptors and could not read {}; raise 'ulimit -Hn'",
@@ -126,6 +128,7 @@ std::string explain_empty(const RecordingInfo& info, const RecordingStats& stats
   if (stats.paused >= stats.duration) {
     return "no samples: the recording ended before --delay had passed, or SIGUSR1 had ended --paused";
   }
+  if (info.pid == 0) return "no samples: none of the processes ran for long enough";
   if (stats.mmap_events == 0) {
     return "no samples: the kernel lets only root profile a program that is set-user-id or unreadable";
   }

@@ -13,10 +13,11 @@ struct KnownValue {
   std::string_view unit;
 };
 
-constexpr std::array<KnownValue, 4> known_values{{{ValueRole::cpu_time, "cpu", "nanoseconds"},
+constexpr std::array<KnownValue, 5> known_values{{{ValueRole::cpu_time, "cpu", "nanoseconds"},
                                                   {ValueRole::wait_time, "wait", "nanoseconds"},
                                                   {ValueRole::wall_time, "wall", "nanoseconds"},
-                                                  {ValueRole::sample_count, "samples", "count"}}};
+                                                  {ValueRole::sample_count, "samples", "count"},
+                                                  {ValueRole::wait_count, "waits", "count"}}};
 
 }  // namespace
 

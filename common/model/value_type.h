@@ -13,6 +13,7 @@ enum class ValueRole : uint8_t {
   wait_time,  // time off the CPU
   wall_time,  // CPU time plus wait time
   sample_count,
+  wait_count,
 };
 
 // A format without negative numbers holds a comparison as separate parts of a value.

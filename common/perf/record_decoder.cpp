@@ -47,20 +47,25 @@ void read_counters(ByteReader& in, uint64_t format, SampleStore& store, SampleRe
   sample.counters = counters;
 }
 
-// Gives the user-mode part.
-std::span<uint64_t> read_callchain(ByteReader& in, bool in_kernel, SampleStore& store) {
+// Sets the kernel's part, and gives the user-mode part.
+std::span<uint64_t> read_callchain(ByteReader& in, SampleStore& store, SampleRecord& sample) {
   ByteReader entries(in.bytes(8 * std::min<uint64_t>(in.native<uint64_t>(), UINT16_MAX)));
   const std::span<uint64_t> chain = store.take_words(entries.size() / 8);
   size_t size = 0;
-  for (bool is_user = !in_kernel; !entries.empty();) {
+  size_t kernel_size = 0;
+  for (uint64_t context = sample.in_kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER; !entries.empty();) {
     const auto entry = entries.native<uint64_t>();
     if (entry >= PERF_CONTEXT_MAX) {
-      is_user = entry == PERF_CONTEXT_USER;
-    } else if (is_user) {
+      context = entry;
+    } else if (context == PERF_CONTEXT_USER) {
       chain[size++] = entry;
+    } else if (context == PERF_CONTEXT_KERNEL && size == kernel_size) {
+      chain[size++] = entry;
+      ++kernel_size;
     }
   }
-  return chain.first(size);
+  sample.kernel_callchain = chain.first(kernel_size);
+  return chain.first(size).subspan(kernel_size);
 }
 
 void skip_branches(ByteReader& in, uint64_t kinds) {
@@ -103,7 +108,7 @@ void read_off_cpu_data(ByteReader in, SampleStore& store, Record& record) {
   record.tid = in.native<uint32_t>();
   sample.period = in.native<uint64_t>();
   sample.in_kernel = false;
-  sample.callchain = read_callchain(in, false, store);
+  sample.callchain = read_callchain(in, store, sample);
 }
 
 void read_sample(ByteReader& in, const perf_event_attr& attributes, bool is_off_cpu, InstructionSet kernel,
@@ -117,7 +122,12 @@ void read_sample(ByteReader& in, const perf_event_attr& attributes, bool is_off_
   sample.period = has(PERF_SAMPLE_PERIOD) ? in.native<uint64_t>() : fixed_period(attributes);
   if (has(PERF_SAMPLE_READ)) read_counters(in, attributes.read_format, store, sample);
   std::span<uint64_t> chain;
-  if (has(PERF_SAMPLE_CALLCHAIN)) sample.callchain = chain = read_callchain(in, sample.in_kernel, store);
+  if (has(PERF_SAMPLE_CALLCHAIN)) sample.callchain = chain = read_callchain(in, store, sample);
+  if (sample.in_kernel && sample.kernel_callchain.empty() && address != 0) {
+    const std::span<uint64_t> leaf = store.take_words(1);
+    leaf.front() = address;
+    sample.kernel_callchain = leaf;
+  }
   if (has(PERF_SAMPLE_RAW)) {
     const std::string_view raw = in.bytes(in.native<uint32_t>());
     if (is_off_cpu && raw.size() >= 3 * sizeof(uint64_t))
@@ -139,9 +149,7 @@ void read_sample(ByteReader& in, const perf_event_attr& attributes, bool is_off_
   chain.front() = address;
 }
 
-// False for a mapping that holds no user-mode code.
-bool read_mapping(ByteReader& in, const perf_event_header& header, MappingRecord& mapping) {
-  if (!is_user_mode(header) || (header.misc & PERF_RECORD_MISC_MMAP_DATA) != 0) return false;
+void read_mapping(ByteReader& in, const perf_event_header& header, MappingRecord& mapping) {
   mapping.start = {in.native<uint64_t>()};
   mapping.size = in.native<uint64_t>();
   mapping.offset = {in.native<uint64_t>()};
@@ -158,7 +166,6 @@ bool read_mapping(ByteReader& in, const perf_event_header& header, MappingRecord
     in.skip(8);
   }
   mapping.path = in.c_string();
-  return true;
 }
 
 }  // namespace
@@ -166,6 +173,19 @@ bool read_mapping(ByteReader& in, const perf_event_header& header, MappingRecord
 bool has_known_periods(const perf_event_attr& attributes) {
   return attributes.freq == 0 || (attributes.sample_type & (PERF_SAMPLE_PERIOD | PERF_SAMPLE_READ)) != 0 ||
          EventCode{attributes.type, attributes.config}.is_clock();
+}
+
+std::optional<MappingRecord> decode_kernel_mapping(std::string_view bytes) {
+  ByteReader in(bytes);
+  const auto header = in.native<perf_event_header>();
+  if ((header.type != PERF_RECORD_MMAP && header.type != PERF_RECORD_MMAP2) ||
+      (header.misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_KERNEL) {
+    return std::nullopt;
+  }
+  in.skip(2 * sizeof(uint32_t));  // the process and the thread
+  MappingRecord mapping;
+  read_mapping(in, header, mapping);
+  return mapping;
 }
 
 size_t RecordDecoder::add_layout(const perf_event_attr& attributes, uint8_t event, bool is_off_cpu) {
@@ -226,7 +246,9 @@ bool RecordDecoder::decode(std::string_view bytes, Record& record) {
       record.pid = in.native<uint32_t>();
       record.tid = in.native<uint32_t>();
       if (header.type != PERF_RECORD_COMM) {
-        return read_mapping(in, header, record.body.emplace<MappingRecord>());
+        if (!is_user_mode(header) || (header.misc & PERF_RECORD_MISC_MMAP_DATA) != 0) return false;
+        read_mapping(in, header, record.body.emplace<MappingRecord>());
+        return true;
       }
       record.body = NameRecord{std::string(in.c_string()), (header.misc & PERF_RECORD_MISC_COMM_EXEC) != 0};
       return true;
@@ -250,6 +272,7 @@ bool RecordDecoder::decode(std::string_view bytes, Record& record) {
       record.body = ThrottleRecord();
       return true;
     case PERF_RECORD_SWITCH:
+    case PERF_RECORD_SWITCH_CPU_WIDE:
       record.body = SwitchRecord{(header.misc & PERF_RECORD_MISC_SWITCH_OUT) != 0,
                                  (header.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) != 0};
       return true;

@@ -47,6 +47,9 @@ class RecordDecoder {
   FlatMap<uint64_t, size_t> layouts_by_id_;
 };
 
+// Gives nothing unless the record maps the kernel or one of its modules.
+std::optional<MappingRecord> decode_kernel_mapping(std::string_view bytes);
+
 // False for a counter that was recorded with `perf record -F N --no-period`. Its samples then weigh 1 each.
 bool has_known_periods(const perf_event_attr& attributes);
 

@@ -22,11 +22,17 @@ class RuleCache {
 
   // `offset` is a return address as found on the stack, or else the next instruction to run.
   const Site& site_at(FileOffset offset, bool is_return_address) {
-    return *find_or_make(sites_, offset.value << 1 | (is_return_address ? 1 : 0), [&] {
+    return *find_or_make(sites_, key_of(offset, is_return_address), [&] {
       Site& site = storage_.emplace_back(derive(offset, is_return_address));
       site.index = static_cast<uint32_t>(storage_.size() - 1);
       return &site;
     });
+  }
+
+  // Null unless `site_at` has been asked for it before.
+  const Site* known_site(FileOffset offset, bool is_return_address) const {
+    const auto found = sites_.find(key_of(offset, is_return_address));
+    return found == sites_.end() ? nullptr : found->second;
   }
 
   // The rule in the binary's unwind information, unchecked.
@@ -44,6 +50,9 @@ class RuleCache {
   bool is_in_plt(ElfAddress address) const;
 
  private:
+  static uint64_t key_of(FileOffset offset, bool is_return_address) {
+    return offset.value << 1 | (is_return_address ? 1 : 0);
+  }
   Site derive(FileOffset offset, bool is_return_address);
   std::optional<Destination> call_before(FileOffset offset, ElfAddress return_address) const;
   void derive_from_code(Site& site, FileOffset offset, ElfAddress address);

@@ -36,11 +36,14 @@ std::optional<Position> locate(ProcessCode& code, uint64_t value, bool is_return
   std::optional<ProcessCode::Place> place = code.find(address - step_back);
   if (!place) return std::nullopt;
   place->offset = place->offset + step_back;
-  const Site& site = place->rules != nullptr ? place->rules->site_at(place->offset, is_return_address)
-                     : is_return_address     ? call_without_rules
-                                             : instruction_without_rules;
-  if (is_return_address && site.arrival == Arrival::impossible) return std::nullopt;
-  return Position{address, is_return_address, *place, &site};
+  const Site* site = is_return_address ? &call_without_rules : &instruction_without_rules;
+  if (place->rules != nullptr) {
+    site = code.is_read_only ? place->rules->known_site(place->offset, is_return_address)
+                             : &place->rules->site_at(place->offset, is_return_address);
+  }
+  code.lacked_rules |= site == nullptr;
+  if (site == nullptr || (is_return_address && site->arrival == Arrival::impossible)) return std::nullopt;
+  return Position{address, is_return_address, *place, site};
 }
 
 class Walk {
@@ -97,7 +100,7 @@ class Walk {
   }
 
   const ReturnPaths& return_paths() {
-    return current_.place.rules != nullptr
+    return current_.place.rules != nullptr && !code_.is_read_only
                ? current_.place.rules->return_paths(current_.place.offset, current_.is_return_address)
                : code_.live_return_paths(current_.address, current_.is_return_address, architecture_);
   }

@@ -28,6 +28,10 @@ class ProcessCode {
   // Derives rules for code that has no file, from that memory.
   virtual const ReturnPaths& live_return_paths(RuntimeAddress address, bool is_return_address,
                                                const Architecture& architecture) = 0;
+
+  // If set, the unwinder uses only the rules that have been derived already, so that it changes no cache.
+  bool is_read_only = false;
+  bool lacked_rules = false;  // its result is then of no use
 };
 
 struct ThreadState {

@@ -18,7 +18,7 @@ struct EventReading {
 
 struct SampledEvent {
   EventCode code;
-  bool is_wait = false;  // a sample at each context switch
+  bool is_wait = false;  // a sample at context switches
 
   bool is_hardware() const;
   bool is_clock() const { return code.is_clock(); }

@@ -9,10 +9,12 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "capture/kernel/kernel_symbols.h"
 #include "capture/procfs/live_process.h"
 #include "capture/procfs/running_process.h"
 #include "perf/register_layout.h"
 #include "pgcollect/perf_source/refusal.h"
+#include "pgcollect/perf_source/wait_sampling.h"
 #include "pgcollect/target/reader_priority.h"
 
 namespace profgrind {
@@ -26,15 +28,22 @@ uint64_t highest_frequency() {
 
 }  // namespace
 
-EventSet::EventSet(const CollectOptions& options, const std::vector<uint32_t>& pids, bool samples_from_exec)
+EventSet::EventSet(const CollectOptions& options, const std::vector<uint32_t>& pids,
+                   const ProcessGroup* group, bool samples_from_exec)
     : options_(options),
+      group_(group),
       samples_from_exec_(samples_from_exec),
+      // Where /proc hides the stacks of long waits, each wait needs a sample.
+      has_sparse_waits_(options.off_cpu &&
+                        (group != nullptr ? geteuid() == 0 : may_see_blocked_calls(pids.front()))),
+      wants_kernel_functions_(options.kernel == KernelTime::with_stacks && KernelSymbols::are_visible()),
       frequency_(std::min(options.frequency, highest_frequency())),
       events_(choose_events(options)),
       rings_(options, events_, processors_.cpus()),
       fast_clock_factor_(choose_fast_clock_factor(pids)),
       decoder_(own_instruction_set),
-      samples_kernel_(options.kernel != KernelTime::left_out) {
+      samples_kernel_(options.kernel != KernelTime::left_out),
+      reads_counts_(group == nullptr) {
   if (frequency_ < options.frequency)
     limits_.push_back({Limit::Kind::rate_capped, frequency_, options.frequency});
   for (size_t channel = 0; channel < rings_.channels.size(); ++channel) {
@@ -42,6 +51,14 @@ EventSet::EventSet(const CollectOptions& options, const std::vector<uint32_t>& p
     for (size_t event = 0; event < (has_samples ? events_.size() : 1); ++event)
       slots_.push_back({channel, event});
     if (has_samples && has_fast_clock()) slots_.push_back({channel, 0, true});
+    for (size_t i = 1; has_samples && has_sparse_waits_ && i < wait_periods.size(); ++i) {
+      slots_.push_back({channel, events_.size() - 1, false, wait_periods[i]});
+    }
+  }
+  if (group != nullptr) {
+    attach_thread(0, 0);
+    check_counters(0);
+    return;
   }
   size_t attached = 0;
   for (const uint32_t pid : pids) attached += attach_threads(pid) == Attach::done ? 1U : 0U;
@@ -55,7 +72,9 @@ uint64_t EventSet::choose_fast_clock_factor(const std::vector<uint32_t>& pids) c
   constexpr size_t most_descriptors = 2048;  // each switch of clocks takes two system calls for each
   size_t descriptors = 0;
   for (const uint32_t pid : pids) descriptors += threads_of(pid).size() * processors_.cpus().size();
-  if (options_.has_chosen_frequency || !events_.front().is_clock() || descriptors > most_descriptors)
+  // A group's clock runs on from one thread to the next, so it sees the shortest ones anyway.
+  if (options_.has_chosen_frequency || group_ != nullptr || !events_.front().is_clock() ||
+      descriptors > most_descriptors)
     return 1;
   const uint64_t samples_in_ring = rings_.plan.sample_ring / RingPlan::record_size(rings_.plan.stack_window);
   return std::min(
@@ -83,7 +102,7 @@ void EventSet::check_counters(uint32_t pid) {
 void EventSet::describe(RecordingInfo& info) const {
   for (const SampledEvent& event : events_) {
     if (event.is_wait) {
-      info.events.push_back({"off-cpu", value_type_of(ValueRole::wait_time)});
+      info.add_wait_events();
     } else {
       add_event(info.events, name_of_event(event.code), event.code);
     }
@@ -91,6 +110,7 @@ void EventSet::describe(RecordingInfo& info) const {
   info.frequency = std::ranges::any_of(events_, &SampledEvent::is_clock) ? frequency_ : 0;
   info.stack_window = rings_.plan.stack_window;
   info.has_kernel_stacks = samples_kernel_ || std::ranges::any_of(events_, &SampledEvent::needs_kernel);
+  info.has_kernel_functions = wants_kernel_functions_;
   // Where the kernel may not be sampled, its time can still be measured, but its share of other events
   // cannot.
   info.includes_kernel =
@@ -127,13 +147,14 @@ EventSet::Attach EventSet::attach_thread(uint32_t pid, uint32_t tid) {
                       (error == ENOENT || error == EINVAL || error == EOPNOTSUPP);
     if (slot.is_missing) continue;
     // For a thread that is exiting, the kernel may answer that permission is denied.
-    if (!event && (error == ESRCH || is_exiting(tid))) return Attach::thread_is_gone;
+    const auto is_gone = [&] { return group_ == nullptr && is_exiting(tid); };
+    if (!event && (error == ESRCH || is_gone())) return Attach::thread_is_gone;
     if (!event) fail(slot, pid, error);
     uint64_t id = 0;
     if (ioctl(event.get(), PERF_EVENT_IOC_SET_OUTPUT, rings_.channels[slot.channel].owner.get()) != 0 ||
         ioctl(event.get(), PERF_EVENT_IOC_ID, &id) != 0) {
       const int output_error = errno;
-      if (is_exiting(tid)) return Attach::thread_is_gone;
+      if (is_gone()) return Attach::thread_is_gone;
       fail(slot, pid, output_error);
     }
     if (!slot.layout) slot.layout = decoder_.add_layout(attributes(slot), static_cast<uint8_t>(slot.event));
@@ -150,7 +171,9 @@ FileDescriptor EventSet::open_slot(const Slot& slot, uint32_t tid) {
   const bool is_first_of_kind = !slot.layout && channel.cpu == rings_.channels.front().cpu;
   const bool is_first_sampler = is_first_of_kind && channel.traffic == Traffic::samples && slot.event == 0;
   for (;;) {
-    FileDescriptor event = open_event(attributes(slot), tid, channel.cpu);
+    FileDescriptor event = group_ != nullptr
+                               ? open_cpu_event(attributes(slot), group_->descriptor(), channel.cpu)
+                               : open_event(attributes(slot), tid, channel.cpu);
     if (event) return event;
     if (is_first_of_kind && channel.traffic == Traffic::tracking && errno == EINVAL && has_build_ids_) {
       (has_lost_count_ ? has_lost_count_ : has_build_ids_) = false;
@@ -170,7 +193,8 @@ FileDescriptor EventSet::open_slot(const Slot& slot, uint32_t tid) {
 // starting others is never sampled. Samples that read their count prevent the swap. Where the kernel is too
 // old for that, so does one event on the parent that is not inherited.
 void EventSet::note_parent(uint32_t tid) {
-  if (!reads_counts_ && !swap_guards_.contains(tid) && swap_guards_.size() < descriptors_.limit() / 8) {
+  if (!reads_counts_ && group_ == nullptr && !swap_guards_.contains(tid) &&
+      swap_guards_.size() < descriptors_.limit() / 8) {
     swap_guards_.emplace(tid, open_event(idle_event(), tid, -1));
   }
 }
@@ -186,6 +210,7 @@ void EventSet::fail(const Slot& slot, uint32_t pid, int error_number) const {
   } else if (!options_.pids.empty()) {
     refusal.attached_pid = pid;
   }
+  if (group_ != nullptr) refusal.group_option = group_->descriptor() ? "--cgroup" : "-a";
   refusal.raise();
 }
 
@@ -195,11 +220,12 @@ bool EventSet::is_periodic(const Slot& slot) const {
 
 perf_event_attr EventSet::attributes(const Slot& slot) const {
   const Channel& channel = rings_.channels[slot.channel];
-  const bool is_command = options_.pids.empty();
+  const bool is_command = options_.records_command();
   perf_event_attr wanted = idle_event();
   wanted.disabled = is_command || channel.traffic != Traffic::tracking;
-  wanted.enable_on_exec = is_command && !slot.is_fast_clock && (samples_from_exec_ || !is_periodic(slot));
-  wanted.inherit = 1;
+  wanted.enable_on_exec = is_command && !slot.is_fast_clock && slot.wait_period == 1 &&
+                          (samples_from_exec_ || !is_periodic(slot));
+  wanted.inherit = group_ == nullptr;
   wanted.sample_id_all = 1;
   wanted.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
   wanted.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING | PERF_FORMAT_ID |
@@ -215,9 +241,13 @@ perf_event_attr EventSet::attributes(const Slot& slot) const {
     wanted.type = event.code.type;
     wanted.config = processors_.config_on(channel.cpu, event);
     wanted.exclude_kernel = !samples_kernel_ && !event.needs_kernel();
+    wanted.exclude_callchain_kernel = !wants_kernel_functions_;
+    wanted.exclude_idle = group_ != nullptr && !event.is_hardware();
     wanted.exclude_guest = event.is_hardware();  // Apple's counters cannot do otherwise
     // PERF_SAMPLE_PERIOD is left out, since it makes the kernel sample every software event.
-    wanted.sample_period = event.is_clock() ? clock_period(slot.is_fast_clock) : event.period(frequency_);
+    wanted.sample_period = event.is_clock() ? clock_period(slot.is_fast_clock)
+                           : event.is_wait  ? slot.wait_period
+                                            : event.period(frequency_);
     wanted.sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_CPU | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER |
                           PERF_SAMPLE_STACK_USER;
     if (reads_counts_) wanted.sample_type |= PERF_SAMPLE_READ;
@@ -233,8 +263,12 @@ void EventSet::control(unsigned long request, const std::function<bool(const Slo
   });
 }
 
-void EventSet::follow_switches() {
-  control(PERF_EVENT_IOC_ENABLE, [&](const Slot& slot) { return !is_periodic(slot); });
+void EventSet::follow_switches(uint64_t period) {
+  const auto is_unwanted = [&](const Slot& slot) {
+    return rings_.channels[slot.channel].traffic == Traffic::samples && slot.wait_period != period;
+  };
+  control(PERF_EVENT_IOC_ENABLE, [&](const Slot& slot) { return !is_periodic(slot) && !is_unwanted(slot); });
+  control(PERF_EVENT_IOC_DISABLE, [&](const Slot& slot) { return !is_periodic(slot) && is_unwanted(slot); });
 }
 
 void EventSet::set_sampling(bool is_on, bool is_fast) {

@@ -1,4 +1,5 @@
 // The perf events on the profiled threads. Each thread has, on each CPU, one for each thing that is recorded.
+// A process group has one such set as a whole.
 #pragma once
 
 #include <linux/perf_event.h>
@@ -11,6 +12,7 @@
 #include "pgcollect/perf_source/event_choice.h"
 #include "pgcollect/perf_source/event_descriptors.h"
 #include "pgcollect/perf_source/ring_set.h"
+#include "pgcollect/target/process_group.h"
 
 namespace profgrind {
 
@@ -22,9 +24,10 @@ class EventSet {
     std::vector<Limit> limits;
   };
 
-  // Opens the events on a command that has yet to exec, or on all threads of running processes. Throws
-  // Error, with the remedy, if the kernel refuses.
-  EventSet(const CollectOptions& options, const std::vector<uint32_t>& pids, bool samples_from_exec);
+  // Opens the events on `group`, or if that is null, on a command that has yet to exec or on all threads of
+  // running processes. Throws Error, with the remedy, if the kernel refuses.
+  EventSet(const CollectOptions& options, const std::vector<uint32_t>& pids, const ProcessGroup* group,
+           bool samples_from_exec);
 
   void describe(RecordingInfo& info) const;
   std::vector<Channel>& channels() { return rings_.channels; }
@@ -34,8 +37,9 @@ class EventSet {
   bool has_fast_clock() const { return fast_clock_factor_ > 1; }
   uint64_t clock_period(bool is_fast) const;
 
-  // For running processes. Switches are then followed to the end, since a wait can outlast a pause.
-  void follow_switches();
+  // Follows context switches to the end, since a wait can outlast a pause, and samples every `period`th.
+  void follow_switches(uint64_t period);
+  bool has_sparse_waits() const { return has_sparse_waits_; }
   void set_sampling(bool is_on, bool is_fast);
   void stop();
   // `sampled_totals` has the sum of the periods of each event's samples.
@@ -51,6 +55,7 @@ class EventSet {
     size_t channel;
     size_t event;  // for a channel of samples
     bool is_fast_clock = false;
+    uint64_t wait_period = 1;
     std::optional<size_t> layout = std::nullopt;
     bool is_missing = false;  // this kind of core has no such counter
   };
@@ -67,7 +72,10 @@ class EventSet {
   void control(unsigned long request, const std::function<bool(const Slot&)>& is_chosen);
 
   const CollectOptions& options_;
+  const ProcessGroup* group_;
   bool samples_from_exec_;
+  bool has_sparse_waits_;
+  bool wants_kernel_functions_;
   std::vector<Limit> limits_;
   uint64_t frequency_;
   Processors processors_ = Processors::of_this_machine();
@@ -80,7 +88,7 @@ class EventSet {
   std::map<uint32_t, FileDescriptor> swap_guards_;
   // These are given up if the kernel refuses them.
   bool samples_kernel_;
-  bool reads_counts_ = true;    // since Linux 6.12
+  bool reads_counts_;           // since Linux 6.12
   bool has_lost_count_ = true;  // since Linux 6.0
   bool has_build_ids_ = true;   // since Linux 5.12
 };

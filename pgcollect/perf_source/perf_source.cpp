@@ -6,21 +6,33 @@
 
 namespace profgrind {
 
-PerfSource::PerfSource(const CollectOptions& options, const std::vector<uint32_t>& pids,
-                       bool samples_from_exec)
+namespace {
+
+// A thread that is being created copies the old state of its events, so each change is repeated this much
+// later.
+constexpr uint64_t repeat_delay = 20 * millisecond;
+
+}  // namespace
+
+PerfSource::PerfSource(const CollectOptions& options, const Targets& targets, bool samples_from_exec)
     : is_attached_(!options.pids.empty()),
-      exec_starts_sampling_(!is_attached_ && samples_from_exec),
+      follows_cpus_(targets.group != nullptr),
+      exec_starts_sampling_(options.records_command() && samples_from_exec),
       start_time_(now()),
       clock_offset_(time_namespace_offset()),
-      events_(options, pids, exec_starts_sampling_),
+      events_(options, targets.pids, targets.group, exec_starts_sampling_),
       short_threads_(events_.clock_period(false), start_time_),
       sampled_totals_(most_events) {
+  const std::vector<uint32_t> pids = follows_cpus_ ? targets.group->processes() : targets.pids;
+  for (const uint32_t pid : pids) exit_statuses_.watch(pid);
   RecordingInfo info;
   events_.describe(info);
   const std::optional<uint8_t> wait = info.find_event(ValueRole::wait_time);
-  if (!is_attached_ || !wait) return;
+  if (!wait) return;
+  if (events_.has_sparse_waits()) waits_.emplace(*wait, info.stack_window);
+  if (options.records_command()) return;
   const uint64_t time = now();
-  events_.follow_switches();
+  events_.follow_switches(wait_period_);
   for (const uint32_t pid : pids) {
     std::ranges::move(describe_waits(pid, time, *wait, info.stack_window), back_inserter(initial_records_));
   }
@@ -33,8 +45,7 @@ void PerfSource::set_sampling(bool is_on) {
 
 void PerfSource::switch_events() {
   events_.set_sampling(is_sampling_, is_fast_);
-  // A thread that is being created right now copies the old state, so the switch is repeated a little later.
-  switch_again_at_ = now() + 20 * millisecond;
+  switch_again_at_ = now() + repeat_delay;
 }
 
 bool PerfSource::wait(int descriptor, uint64_t timeout) {
@@ -50,6 +61,7 @@ bool PerfSource::wait(int descriptor, uint64_t timeout) {
   polled_.push_back({descriptor, POLLIN, 0});
   const auto interval =
       static_cast<uint64_t>(ignores_tracking ? 2 : batch_interval(start_time_, true).count());
+  if (waits_) timeout = std::min(timeout, waits_->poll_interval() - 1);
   poll(polled_.data(), polled_.size(), static_cast<int>(std::min(interval, timeout / millisecond + 1)));
   return polled_.back().revents != 0;
 }
@@ -61,6 +73,7 @@ void PerfSource::read(RecordBatch& batch) {
   batch.complete_before = time - millisecond;
   for (Record& record : std::exchange(initial_records_, {})) batch.records.push_back(std::move(record));
   for (Channel& channel : events_.channels()) drain(channel, batch.records);
+  if (waits_) adapt_to_waits(time, batch.records);
 
   const bool wants_fast = events_.has_fast_clock() && is_sampling_ && short_threads_.are_common(time);
   if (std::exchange(is_fast_, wants_fast) != wants_fast) {
@@ -71,26 +84,49 @@ void PerfSource::read(RecordBatch& batch) {
   }
 }
 
+void PerfSource::adapt_to_waits(uint64_t time, std::vector<Record>& records) {
+  const uint64_t period = waits_->choose_period(time);
+  if (period != wait_period_ || time > set_wait_period_again_at_) {
+    set_wait_period_again_at_ =
+        std::exchange(wait_period_, period) != period ? time + repeat_delay : UINT64_MAX;
+    events_.follow_switches(period);
+  }
+  waits_->read_stacks(time, records);
+}
+
 void PerfSource::drain(Channel& channel, std::vector<Record>& records) {
   if (channel.traffic == Traffic::samples && channel.ring->is_more_than_half_full())
     short_threads_.back_off(now());
   channel.ring->drain([&](std::string_view bytes) {
     tracking_was_busy_ |= channel.traffic == Traffic::tracking;
     Record& record = records.emplace_back();
-    if (!events_.decoder().decode(bytes, record)) return records.pop_back();
-    record.time += clock_offset_;
-    if (auto* sample = std::get_if<SampleRecord>(&record.body)) {
-      if (!accept_sample(record.tid, *sample)) records.pop_back();
-    } else if (auto* lost = std::get_if<LostRecord>(&record.body)) {
-      accept_loss(channel, *lost);
-    } else if (const auto* fork = std::get_if<ForkRecord>(&record.body)) {
-      events_.note_parent(fork->parent_tid);
-    } else if (std::holds_alternative<ExitRecord>(record.body)) {
-      events_.note_exit(record.tid);
-      event_ids_.erase(record.tid);
-      short_threads_.add_exit();
-    }
+    if (!events_.decoder().decode(bytes, record) || !accept(channel, record)) records.pop_back();
   });
+}
+
+bool PerfSource::accept(Channel& channel, Record& record) {
+  record.time += clock_offset_;
+  if (auto* lost = std::get_if<LostRecord>(&record.body)) {
+    accept_loss(channel, *lost);
+    return true;
+  }
+  // The id is 0 for an idle CPU and in another pid namespace, and -1 in the last moments of a thread.
+  if (record.tid == 0 || record.tid == UINT32_MAX || record.pid == UINT32_MAX) return false;
+  if (const auto* change = std::get_if<SwitchRecord>(&record.body)) {
+    if (waits_) waits_->add_switch(record, *change);
+  } else if (auto* sample = std::get_if<SampleRecord>(&record.body)) {
+    return accept_sample(record.tid, *sample);
+  } else if (const auto* fork = std::get_if<ForkRecord>(&record.body)) {
+    events_.note_parent(fork->parent_tid);
+    if (record.pid == record.tid) exit_statuses_.watch(record.pid);
+  } else if (auto* exit = std::get_if<ExitRecord>(&record.body)) {
+    exit->status = exit_statuses_.status_after_exit(record.pid, record.tid);
+    events_.note_exit(record.tid);
+    event_ids_.erase(record.tid);
+    short_threads_.add_exit();
+    if (waits_) waits_->end_thread(record.tid);
+  }
+  return true;
 }
 
 bool PerfSource::accept_sample(uint32_t tid, SampleRecord& sample) {
@@ -120,6 +156,7 @@ void PerfSource::accept_loss(Channel& channel, LostRecord& lost) const {
 SampleSource::Outcome PerfSource::finish(RecordBatch& batch) {
   events_.stop();
   is_sampling_ = false;
+  waits_.reset();
   read(batch);
   EventSet::Readings readings = events_.read_counters(sampled_totals_);
   for (size_t i = 0; i < readings.lost.size(); ++i) {
@@ -132,7 +169,8 @@ SampleSource::Outcome PerfSource::finish(RecordBatch& batch) {
     batch.records.push_back({now(), 0, 0, lost});
   }
   if (fast_samples_.amount * 20 > fast_samples_.total) readings.limits.push_back(fast_samples_);
-  return {readings.cpu_time, readings.limits};
+  // The time of an event that follows a CPU includes its idle time.
+  return {follows_cpus_ ? 0 : readings.cpu_time, readings.limits};
 }
 
 }  // namespace profgrind

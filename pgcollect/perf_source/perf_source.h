@@ -10,15 +10,17 @@
 
 #include "capture/sample_source.h"
 #include "pgcollect/perf_source/event_set.h"
+#include "pgcollect/perf_source/exit_statuses.h"
 #include "pgcollect/perf_source/short_thread_detector.h"
+#include "pgcollect/perf_source/wait_sampling.h"
+#include "pgcollect/target/targets.h"
 
 namespace profgrind {
 
 class PerfSource final : public SampleSource {
  public:
-  // `pids` has a command that has yet to exec, or running processes. Throws Error, with the remedy, if the
-  // kernel refuses.
-  PerfSource(const CollectOptions& options, const std::vector<uint32_t>& pids, bool samples_from_exec);
+  // Throws Error, with the remedy, if the kernel refuses.
+  PerfSource(const CollectOptions& options, const Targets& targets, bool samples_from_exec);
 
   void describe(RecordingInfo& info) const override { events_.describe(info); }
   void set_sampling(bool is_on) override;
@@ -28,16 +30,23 @@ class PerfSource final : public SampleSource {
 
  private:
   void drain(Channel& channel, std::vector<Record>& records);
+  bool accept(Channel& channel, Record& record);
   bool accept_sample(uint32_t tid, SampleRecord& sample);
   void accept_loss(Channel& channel, LostRecord& lost) const;
   void switch_events();
+  void adapt_to_waits(uint64_t time, std::vector<Record>& records);
 
   bool is_attached_;
+  bool follows_cpus_;
   bool exec_starts_sampling_;
   uint64_t start_time_;
   uint64_t clock_offset_;
   EventSet events_;
   ShortThreadDetector short_threads_;
+  ExitStatuses exit_statuses_;
+  std::optional<WaitSampling> waits_;
+  uint64_t wait_period_ = 1;
+  uint64_t set_wait_period_again_at_ = UINT64_MAX;
   std::vector<Record> initial_records_;
   std::vector<uint64_t> sampled_totals_;  // the sum of the periods of each event
   // For each thread, the kernel's id of the event that samples it, by CPU, event and period.

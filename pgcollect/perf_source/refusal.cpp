@@ -32,6 +32,19 @@ std::string Refusal::explain() const {
         "process {} is not yours to profile: it is another user's, or has privileges; use sudo",
         *attached_pid);
   }
+  if (is_denied && !group_option.empty() && paranoid_level > 0) {
+    return fmt::format(
+        "{} samples whole CPUs, which is denied: kernel.perf_event_paranoid is {}; use sudo, or run 'sudo "
+        "sysctl "
+        "kernel.perf_event_paranoid=0'",
+        group_option, paranoid_level);
+  }
+  if (group_option == "--cgroup" && counter.empty() &&
+      (error_number == ENOENT || error_number == EBADF || error_number == EINVAL)) {
+    return "the kernel cannot sample this control group: it lacks CONFIG_CGROUP_PERF, or its perf_event "
+           "controller is "
+           "mounted under cgroup v1; use -p";
+  }
   if (is_denied && !kernel_option.empty() && paranoid_level > 1) {
     return fmt::format(
         "{} samples kernel mode, which is denied: kernel.perf_event_paranoid is {}; run 'sudo sysctl "

@@ -75,4 +75,10 @@ FileDescriptor open_event(perf_event_attr attributes, uint32_t tid, int cpu) {
       static_cast<int>(syscall(SYS_perf_event_open, &attributes, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC)));
 }
 
+FileDescriptor open_cpu_event(perf_event_attr attributes, const FileDescriptor& control_group, int cpu) {
+  const unsigned long flags = PERF_FLAG_FD_CLOEXEC | (control_group ? PERF_FLAG_PID_CGROUP : 0);
+  return FileDescriptor(
+      static_cast<int>(syscall(SYS_perf_event_open, &attributes, control_group.get(), cpu, -1, flags)));
+}
+
 }  // namespace profgrind

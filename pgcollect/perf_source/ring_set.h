@@ -36,5 +36,7 @@ struct RingSet {
 perf_event_attr idle_event();
 // No descriptor, and errno, on failure.
 FileDescriptor open_event(perf_event_attr attributes, uint32_t tid, int cpu);
+// For all threads of a control group, or without one, of the machine.
+FileDescriptor open_cpu_event(perf_event_attr attributes, const FileDescriptor& control_group, int cpu);
 
 }  // namespace profgrind

@@ -81,7 +81,7 @@ void PtraceSource::stop() {
 void PtraceSource::describe(RecordingInfo& info) const {
   info.sampler = Sampler::ptrace;
   info.events = {{"cpu-clock", value_type_of(ValueRole::cpu_time)}};
-  if (poller_) info.events.push_back({"off-cpu", value_type_of(ValueRole::wait_time)});
+  if (poller_) info.add_wait_events();
   const uint64_t period =
       rates_.trigger_period != 0 ? rates_.trigger_period : std::max(rates_.timer_interval, tick_length());
   info.frequency = (second + period / 2) / period;

@@ -153,7 +153,8 @@ Tracer::Wait Tracer::handle_next(int options) {
 
 void Tracer::handle_exit(uint32_t tid, int status) {
   if (traced_.threads.contains(tid)) traced_.update_name(tid, now());
-  traced_.remove_thread(tid, ExitRecord{status});
+  // The kernel reports the main thread last, with the status of the process.
+  traced_.remove_thread(tid, traced_.processes.contains(tid) ? ExitRecord{status} : ExitRecord());
   if (!reap_(tid)) waitpid(static_cast<pid_t>(tid), nullptr, __WALL | WNOHANG);
 }
 
@@ -167,6 +168,7 @@ void Tracer::handle_stop(uint32_t tid, int status) {
   if (event == PTRACE_EVENT_EXEC) return handle_exec(tid);
   if (!traced_.threads.contains(tid)) add_new_thread(tid);
   TracedThread& thread = traced_.threads.at(tid);
+  ++thread.stops;
   if (event == PTRACE_EVENT_STOP) return handle_event_stop(tid, signal);
   if (event != 0) return static_cast<void>(ptrace(PTRACE_CONT, tid, 0, 0));  // the child reports by itself
   if (signal != system_call_stop) return handle_signal(tid, signal);

@@ -5,10 +5,21 @@
 #include "base/clock.h"
 #include "base/flat_map.h"
 #include "base/text.h"
+#include "capture/procfs/live_process.h"
 #include "capture/procfs/running_process.h"
 #include "pgcollect/ptrace_source/stack_snapshot.h"
 
 namespace profgrind {
+namespace {
+
+// How far a count has risen since the last call. The first call gives 1.
+uint32_t take_increase(std::optional<uint64_t>& last, uint64_t count) {
+  const uint64_t increase = last ? count - std::min(count, *last) : 1;
+  last = std::max(count, last.value_or(0));
+  return static_cast<uint32_t>(increase);
+}
+
+}  // namespace
 
 std::optional<WaitPoller::SchedulerTimes> WaitPoller::read_times(uint32_t tid) {
   const std::optional<std::string> text = try_read_file(fmt::format("/proc/{0}/task/{0}/schedstat", tid));
@@ -50,6 +61,7 @@ void WaitPoller::look_at(uint32_t pid, uint32_t tid, Watched& thread, uint64_t t
   }
 
   const std::optional<BlockedCall> call = blocked_call_of(tid);
+  const ProcessStatus status(tid);
   const std::lock_guard lock(traced_.mutex);
   const auto traced = traced_.threads.find(tid);
   if (traced == traced_.threads.end()) return;
@@ -58,9 +70,11 @@ void WaitPoller::look_at(uint32_t pid, uint32_t tid, Watched& thread, uint64_t t
   // Nothing tells where a thread stood while it waited for a CPU.
   const uint64_t runnable = times->runnable - thread.at_first.runnable;
   if (runnable - thread.reported_runnable >= millisecond) {
-    add_switch({.is_out = true,
-                .is_preempted = true,
-                .earlier_by = runnable - std::exchange(thread.reported_runnable, runnable)});
+    add_switch(
+        {.is_out = true,
+         .is_preempted = true,
+         .count = take_increase(thread.counted_preemptions, status.number("nonvoluntary_ctxt_switches")),
+         .earlier_by = runnable - std::exchange(thread.reported_runnable, runnable)});
     add_switch({.is_out = false});
   }
   if (!call || traced->second.injection || traced->second.is_leaving_exec) return;
@@ -73,6 +87,7 @@ void WaitPoller::look_at(uint32_t pid, uint32_t tid, Watched& thread, uint64_t t
   if (read_times(tid) != times) return;  // it ran during the copy
   sample.event = event_;
   sample.in_kernel = true;
+  sample.system_call = call->own_number();
   if (time - traced->second.name_read_at > 50 * millisecond) traced_.update_name(tid, time);
   traced_.records.push_back({time, pid, tid, std::move(sample)});
   // Waits that began and ended between two polls are charged to the ones that polls find, as samples would
@@ -80,7 +95,11 @@ void WaitPoller::look_at(uint32_t pid, uint32_t tid, Watched& thread, uint64_t t
   const uint64_t accounted = times->running - thread.at_first.running + runnable + thread.reported_blocked;
   const uint64_t elapsed = time - thread.since;
   const uint64_t unreported = std::min(elapsed - std::min(elapsed, accounted), 8 * interval);
-  add_switch({.is_out = true, .earlier_by = unreported});
+  const uint64_t switches = status.number("voluntary_ctxt_switches");
+  add_switch(
+      {.is_out = true,
+       .count = take_increase(thread.counted_waits, switches - std::min(switches, traced->second.stops)),
+       .earlier_by = unreported});
   thread.reported_blocked += unreported;
   thread.is_waiting = true;
 }

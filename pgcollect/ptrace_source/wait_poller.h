@@ -33,6 +33,9 @@ class WaitPoller {
     SchedulerTimes last;
     uint64_t reported_blocked = 0;
     uint64_t reported_runnable = 0;
+    std::optional<uint64_t> counted_waits =
+        std::nullopt;  // the kernel's counts, when they were last reported
+    std::optional<uint64_t> counted_preemptions = std::nullopt;
     bool is_waiting = false;  // a wait has been opened for it, and lasted until the previous poll
   };
 

@@ -82,6 +82,7 @@ Program pgcollect_program() {
       .usage =
           "Usage: pgcollect [FILE] [options] [--] COMMAND [ARG...]\n"
           "       pgcollect [FILE] [options] -p PID[,PID...]\n"
+          "       pgcollect [FILE] [options] {--cgroup PATH | -a} [-- COMMAND [ARG...]]\n"
           "Records the call stacks of a program, with its threads and children, into FILE.\n"
           "A first word that names a program is the command, unless '--' follows it.\n",
       .options =
@@ -91,7 +92,7 @@ Program pgcollect_program() {
                "samples per second of CPU time (default 997); also sets the periods of other events"},
               {"software,s", nullptr, "sample cpu-clock, which is the default"},
               {"event,e", "NAME", "sample cycles, instructions, cache-misses, page-faults...; repeatable"},
-              {"kernel", nullptr, "record the calling stacks of time in the kernel, by ptrace if need be"},
+              {"kernel", nullptr, "time in the kernel by calling stack, and as root also by kernel function"},
               {"no-kernel", nullptr, "user time only; by default, time in the kernel is included"},
               {"off-cpu", nullptr, "also record where threads wait; implies --kernel"},
               {"delay", "SECONDS", "start sampling after this time"},
@@ -99,6 +100,8 @@ Program pgcollect_program() {
               {"paused", nullptr, "start paused; each SIGUSR1 to pgcollect resumes or pauses"},
               {"pid,p", "PID[,PID...]", "attach to running processes, until they end or Ctrl-C"},
               {"no-children", nullptr, "with -p: leave out the descendants that exist already"},
+              {"cgroup", "PATH", "record a control group until Ctrl-C, or for as long as COMMAND runs"},
+              {"all,a", nullptr, "the same for the whole machine"},
               {"sampler", "auto|perf|ptrace", "default: perf events where they are allowed, else ptrace"},
               {"unwind", "dwarf|fp", "unwind by .eh_frame (default), or by frame pointers"},
               {"stack-size", "BYTES", "stack to copy with each sample (default: up to 65528; 512 with fp)"},
@@ -152,6 +155,15 @@ CollectOptions parse_collect_options(const Arguments& arguments) {
     throw UsageError("--sampler ptrace samples only CPU time; leave -e out");
   }
 
+  options.control_group = arguments.last("cgroup");
+  options.records_machine = arguments.has("all");
+  if (arguments.has("pid") + arguments.has("cgroup") + arguments.has("all") > 1) {
+    throw UsageError("give only one of -p, --cgroup and -a");
+  }
+  if (options.sampler == Sampler::ptrace && options.records_group()) {
+    throw UsageError("--cgroup and -a need perf events; leave --sampler ptrace out");
+  }
+
   options.command = arguments.operands();
   if (!options.command.empty() && !arguments.starts_with_command()) {
     if (arguments.has("output")) throw UsageError("give FILE or -o, not both");
@@ -162,7 +174,7 @@ CollectOptions parse_collect_options(const Arguments& arguments) {
   }
   options.output = arguments.last("output").value_or(options.output);
   if (options.output == "-") throw UsageError("FILE cannot be '-': standard output belongs to the program");
-  if (options.command.empty() && options.pids.empty()) {
+  if (options.command.empty() && options.records_command()) {
     if (arguments.operands().empty()) throw UsageError("name a command, or -p PID");
     throw UsageError("'{}' is no program that can be run; to record into it, add a command or -p PID",
                      options.output);

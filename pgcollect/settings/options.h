@@ -16,7 +16,7 @@ inline constexpr uint32_t largest_stack_window = 65'528;
 enum class KernelTime {
   left_out,
   included,     // under its calling stacks where the kernel permits that, and otherwise as one amount
-  with_stacks,  // fails where that is not possible
+  with_stacks,  // with the kernel's functions where permitted; fails without the calling stacks
 };
 
 struct CollectOptions {
@@ -34,8 +34,13 @@ struct CollectOptions {
   std::optional<uint32_t> stack_size;
   std::vector<uint32_t> pids;
   bool includes_children = true;  // those that exist when attaching
+  std::optional<std::string> control_group;
+  bool records_machine = false;
   std::vector<std::string> command;
 
+  // Events then follow CPUs and not threads, and a command only sets how long the recording lasts.
+  bool records_group() const { return control_group || records_machine; }
+  bool records_command() const { return pids.empty() && !records_group(); }
   bool samples_only_cpu_time() const {
     return events.empty() || (events.size() == 1 && events.front().is_clock());
   }

@@ -8,6 +8,7 @@
 namespace profgrind {
 
 CpuTimeRecord CpuAccount::read_total() {
+  if (group_ != nullptr) return group_total_ = group_->cpu_time().value_or(group_total_);
   CpuTimeRecord sum = reaped_;
   std::erase_if(processes_, [&](const auto& entry) {
     const auto [pid, counts_children] = entry;

@@ -10,14 +10,18 @@
 #include <vector>
 
 #include "capture/records.h"
+#include "pgcollect/target/process_group.h"
 
 namespace profgrind {
 
 class CpuAccount {
  public:
+  // A group has an account of its own, which takes the place of its processes'. It may be null.
+  explicit CpuAccount(const ProcessGroup* group) : group_(group) {}
+
   // `counts_children` must be false if the process has children that are not recorded.
   void add_process(uint32_t pid, bool counts_children = true) {
-    processes_.try_emplace(pid, counts_children);
+    if (group_ == nullptr) processes_.try_emplace(pid, counts_children);
   }
   // For the command, whose time goes to the collector when it is reaped.
   void add_reaped(CpuTimeRecord used) { reaped_ = used; }
@@ -29,6 +33,8 @@ class CpuAccount {
  private:
   CpuTimeRecord read_total();
 
+  const ProcessGroup* group_;
+  CpuTimeRecord group_total_;           // the last reading, since the group may be removed
   std::map<uint32_t, bool> processes_;  // each pid, and whether its children count
   CpuTimeRecord reaped_;
   bool is_sampling_ = false;

@@ -1,4 +1,6 @@
 // Tracking processes, walking stacks and summing samples, on records that are made up.
+#include <sys/syscall.h>
+
 #include <random>
 
 #include "base/byte_writer.h"
@@ -6,6 +8,7 @@
 #include "capture/jit/jit_file.h"
 #include "capture/record_order.h"
 #include "capture/record_pipeline.h"
+#include "model/overview.h"
 #include "model/sample_aggregator.h"
 #include "tests/support/fixtures.h"
 #include "tests/support/replay.h"
@@ -68,9 +71,9 @@ TEST(ProcessTracker, ForkCopiesAndExecResetsInWhateverOrderTheRingsAreRead) {
     RecordPipeline pipeline(replay.recording, replay, 0, Origin::elsewhere);
     RecordOrder order;
     order.add(std::vector(records));
-    order.release_until(5, [&](const Record& record) { pipeline.add(record); });
+    order.release_until(5, [&](std::span<Record* const> records) { pipeline.add_all(records, 1); });
     EXPECT_THAT(leaves_of(replay), ElementsAre("/parent"));
-    order.release_until(99, [&](const Record& record) { pipeline.add(record); });
+    order.release_until(99, [&](std::span<Record* const> records) { pipeline.add_all(records, 1); });
     EXPECT_THAT(leaves_of(replay), ElementsAre("/parent", "[unknown]", "/child", "/later"));
     EXPECT_EQ(replay.recording.threads[replay.samples.at(2).thread].name, "child");
   }
@@ -155,8 +158,81 @@ TEST(WaitTracker, WaitsLastFromSwitchToSwitchExceptWhilePaused) {
     pipeline.add(record);
   }
   pipeline.flush(99);
-  EXPECT_THAT(leaves_of(replay), ElementsAre("/program", "[unknown]", "[unknown]", "/program"));
-  EXPECT_THAT(replay.to_profile().values, ElementsAre(0, 9, 9, 0, 0, 10, 10, 0));
+  pipeline.finish();
+  EXPECT_THAT(weights_by_leaf(replay), UnorderedElementsAre(Pair("[blocked]", 9), Pair("[unknown]", 10)));
+}
+
+TEST(WaitTracker, SharesWaitsWithoutAStackInProportionToTheLengthsOfTheSampledOnes) {
+  Replay replay;
+  replay.recording.info.add_wait_events();
+  std::vector<Record> records{{0, 1, 1, unreadable_file("/program")}};
+  std::map<std::string, int64_t> truth;
+  std::mt19937 random(1);
+  for (uint64_t i = 0, time = 1; i < 50'000; ++i) {
+    // Reads are nine times as frequent as sleeps, which last fifty times as long.
+    const bool is_read = random() % 10 != 0;
+    const uint64_t length = (is_read ? 1000 : 50'000) * (1 + random() % 3);
+    if (i % 11 == 0) {
+      SampleRecord stack = sample_at(is_read ? 0x1800 : 0x1900);
+      stack.event = 1;
+      stack.period = 11;
+      stack.system_call = is_read ? SYS_read : SYS_nanosleep;
+      records.push_back({time, 1, 1, stack});
+    }
+    records.push_back({time, 1, 1, SwitchRecord{true}});
+    records.push_back({time += length, 1, 1, SwitchRecord{false}});
+    truth[is_read ? "[I/O]" : "[sleeping]"] += static_cast<int64_t>(length);
+  }
+  replay.play(records);
+  const std::vector<int64_t> totals = overview_of(replay.to_profile()).totals;
+  const int64_t total = truth["[I/O]"] + truth["[sleeping]"];
+  EXPECT_THAT(totals, ElementsAre(0, total, 50'000, total, 0));
+  std::erase_if(replay.samples, [](const Sample& sample) { return sample.event != 1; });
+  EXPECT_NEAR(static_cast<double>(weights_by_leaf(replay)["[I/O]"]), static_cast<double>(truth["[I/O]"]),
+              static_cast<double>(total) * 0.03);
+}
+
+// The records of a whole machine: the kernel's threads, and samples that follow the exit of their thread.
+TEST(RecordPipeline, TimeWithoutAUserStackGoesToItsThreadAndItsKernelFunctions) {
+  Replay replay;
+  const auto load = [] {
+    return KernelSymbols(
+        "ff00 T _text\nff10 T do_exit\nff20 t free_pages.cold\nff30 T _etext\nffa0 t journal\t[ext4]\n");
+  };
+  RecordPipeline pipeline(replay.recording, replay, 0, Origin::running, nullptr, load);
+  const auto in_kernel = [](const std::vector<uint64_t>& chain) {
+    SampleRecord sample{.period = 10, .in_kernel = true};
+    sample.kernel_callchain = chain;
+    return sample;
+  };
+  const std::vector<uint64_t> exiting{0xff24, 0xff20};
+  const std::vector<uint64_t> in_module{0xffa8, 0xff40};
+  for (const Record& record : std::vector<Record>{{0, 5, 5, NameRecord{"short"}},
+                                                  {0, 9, 9, NameRecord{"kworker"}},
+                                                  {20, 5, 5, ExitRecord()},
+                                                  {30, 5, 5, in_kernel(exiting)},
+                                                  {40, 9, 9, in_kernel(in_module)}}) {
+    pipeline.add(record);
+  }
+  const CodeTables& code = replay.recording.code;
+  std::vector<std::string> stacks;
+  for (const Sample& sample : replay.samples) {
+    stacks.push_back(replay.recording.threads[sample.thread].name);
+    for (StackId node = sample.stack; node != no_id<StackId>; node = code.stacks[node].parent) {
+      stacks.back() += " " + code.symbols[code.locations[code.stacks[node].location].symbol].name;
+    }
+  }
+  EXPECT_THAT(stacks, ElementsAre("short free_pages do_exit [kernel]", "kworker journal [unknown] [kernel]"));
+  EXPECT_EQ(replay.recording.processes.size(), 2);
+}
+
+TEST(KernelSymbols, AnotherBootMovesTheImageAndDropsModules) {
+  KernelSymbols symbols("1000 T _text\n1010 T schedule\n90000 t journal\t[ext4]\n");
+  symbols.relocate("_text", 0x5000);
+  EXPECT_EQ(symbols.find(0x5018).value().name, "schedule");
+  EXPECT_FALSE(symbols.find(0x1018));
+  EXPECT_FALSE(symbols.find(0x94004));
+  EXPECT_TRUE(KernelSymbols("0000 T _text\n0000 T schedule\n").empty());
 }
 
 TEST(CpuTimeBalance, SplitsWhatSamplesMissIntoKernelUnsampledAndLost) {

@@ -48,7 +48,7 @@ TEST_F(MissingTime, ComputingReadingAndSleepingComeOutInTheirShares) {
   EXPECT_NEAR(seconds(wall, "main;reads"), 0.3, 0.05);
   EXPECT_NEAR(seconds(wall, "main;sleeps"), 0.5, 0.05);
   EXPECT_EQ(wall.total(), value("cpu").total() + value("wait").total());
-  EXPECT_EQ(CallgrindFile(check("pgconvert r.pgdata")).header["events"], "cpu wait wall Samples");
+  EXPECT_EQ(CallgrindFile(check("pgconvert r.pgdata")).header["events"], "cpu wait waits wall Samples");
   EXPECT_THAT(CallgrindFile(check("pgconvert r.pgdata -d symbol --value wall")).differences_from(wall),
               IsEmpty());
 }

@@ -57,11 +57,13 @@ TEST_P(Wrapper, ATerminalShowsOneStatusLineThatStaysOutOfTheCommandsOutput) {
   const std::string command = "pgcollect r.pgdata sh -c \"sleep 0.5; echo output\"";
   const std::string screen =
       check(user() + "env TERM=xterm script -qec 'stty rows 20 cols 80; " + command + "' /dev/null");
-  const std::string while_running = screen.substr(0, screen.find("output"));
+  // With ptrace, a line that says so comes first.
+  const size_t start = screen.find('\033');
+  const std::string while_running = screen.substr(start, screen.find("output") - start);
   EXPECT_THAT(while_running, AllOf(HasSubstr("\033[1;19r"),
                                    ::testing::ContainsRegex("20H.*pgcollect: 0.[0-9] s, [0-9]+ sample"),
                                    Not(HasSubstr("\n"))));
-  EXPECT_THAT(screen.substr(while_running.size()), HasSubstr("\033[r"));
+  EXPECT_THAT(screen.substr(start + while_running.size()), HasSubstr("\033[r"));
   EXPECT_THAT(run(user() + command).err, Not(AnyOf(HasSubstr("\033"), HasSubstr("\r"))));
 }
 

@@ -53,6 +53,7 @@ std::optional<ProcessState> process_state(uint32_t pid) {
   // By their numbers in proc(5). The name before them may hold anything.
   enum Field {
     state = 3,
+    parent = 4,
     group = 5,
     foreground_group = 8,
     flags = 9,
@@ -60,14 +61,19 @@ std::optional<ProcessState> process_state(uint32_t pid) {
     children_user,
     children_system,
     threads = 20,
-    start = 22
+    start = 22,
+    exit_code = 52
   };
   std::string_view rest = std::string_view(*stat).substr(stat->rfind(')') + 1);
   const std::string_view letter = take_word(rest);
-  std::array<uint64_t, start + 1> fields{};
+  std::array<uint64_t, exit_code + 1> fields{};
   for (size_t i = state + 1; i < fields.size(); ++i) fields[i] = parse_number(take_word(rest)).value_or(0);
   constexpr uint64_t exiting_flag = 4;  // PF_EXITING
   const uint64_t tick = second / static_cast<uint64_t>(sysconf(_SC_CLK_TCK));
+  const bool is_exiting = (fields[flags] & exiting_flag) != 0;
+  // The exit code of another user's process reads as 0.
+  const bool has_status = is_exiting && (fields[exit_code] != 0 || geteuid() == 0 ||
+                                         ProcessStatus(pid).last_number("Uid") == geteuid());
   return ProcessState{
       .has_ended = (letter == "Z" || letter == "X") && fields[threads] <= 1,
       .is_in_background = fields[foreground_group] != 0 && fields[foreground_group] != fields[group],
@@ -75,7 +81,10 @@ std::optional<ProcessState> process_state(uint32_t pid) {
       .system_time = fields[system] * tick,
       .children_user_time = fields[children_user] * tick,
       .children_system_time = fields[children_system] * tick,
-      .is_exiting = (fields[flags] & exiting_flag) != 0};
+      .is_exiting = is_exiting,
+      .thread_count = fields[threads],
+      .parent = static_cast<uint32_t>(fields[parent]),
+      .wait_status = has_status ? std::optional(static_cast<int>(fields[exit_code])) : std::nullopt};
 }
 
 bool is_exiting(uint32_t tid) {

@@ -44,6 +44,9 @@ struct ProcessState {
   uint64_t children_user_time = 0;
   uint64_t children_system_time = 0;
   bool is_exiting = false;  // its main thread is
+  uint64_t thread_count = 0;
+  uint32_t parent = 0;
+  std::optional<int> wait_status = std::nullopt;  // once it is exiting, if this user may know
 };
 
 std::optional<ProcessState> process_state(uint32_t pid);

@@ -29,16 +29,18 @@ uint32_t process_of(uint32_t id) {
   return static_cast<uint32_t>(*pid);
 }
 
-std::vector<uint32_t> threads_of(uint32_t pid) {
-  std::vector<uint32_t> tids;
+std::vector<uint32_t> numbered_entries(const std::string& directory) {
+  std::vector<uint32_t> ids;
   std::error_code gone;
-  for (std::filesystem::directory_iterator entry(fmt::format("/proc/{}/task", pid), gone), end; entry != end;
-       entry.increment(gone)) {
-    if (const auto tid = parse_number(entry->path().filename().native())) {
-      tids.push_back(static_cast<uint32_t>(*tid));
-    }
+  for (std::filesystem::directory_iterator entry(directory, gone), end; entry != end; entry.increment(gone)) {
+    if (const auto id = parse_number(entry->path().filename().native()))
+      ids.push_back(static_cast<uint32_t>(*id));
   }
-  return tids;
+  return ids;
+}
+
+std::vector<uint32_t> threads_of(uint32_t pid) {
+  return numbered_entries(fmt::format("/proc/{}/task", pid));
 }
 
 std::vector<uint32_t> children_of(uint32_t pid) {
@@ -86,6 +88,10 @@ std::vector<uint64_t> BlockedCall::registers() const {
   return values;
 }
 
+uint64_t BlockedCall::own_number() const {
+  return &architecture() == architecture_of(own_instruction_set) ? number : UINT64_MAX;
+}
+
 std::optional<BlockedCall> blocked_call_of(uint32_t tid) {
   // The line has the call's number, its arguments, and last the two registers.
   const std::string line = read_proc(tid, "syscall");
@@ -93,6 +99,24 @@ std::optional<BlockedCall> blocked_call_of(uint32_t tid) {
   BlockedCall call{parse_number(take_word(rest)).value_or(UINT64_MAX), 0, 0};
   while (!rest.empty()) call.sp = std::exchange(call.ip, hex(take_word(rest)));
   return call.sp != 0 ? std::optional(call) : std::nullopt;
+}
+
+bool may_see_blocked_calls(uint32_t pid) {
+  return !read_proc(pid, "syscall").empty();
+}
+
+SampleRecord copy_blocked_stack(uint32_t tid, const BlockedCall& call, size_t stack_window,
+                                SampleStore& store) {
+  SampleRecord sample;
+  sample.architecture = &call.architecture();
+  sample.system_call = call.own_number();
+  sample.storage = store.reserve(sizeof(Registers) + stack_window);
+  const std::span<uint64_t> registers = store.take_words(sample.architecture->ip + 1U);
+  std::ranges::copy(call.registers(), registers.begin());
+  sample.registers = registers;
+  sample.stack = store.copy(read_process_memory(tid, {call.sp}, stack_window));
+  sample.stack_fills_window = sample.stack.size() == stack_window;
+  return sample;
 }
 
 std::vector<Record> describe_process(uint32_t pid, uint64_t time) {
@@ -123,15 +147,8 @@ std::vector<Record> describe_waits(uint32_t pid, uint64_t time, uint8_t event, s
         records.push_back({time, pid, tid, SwitchRecord{.is_out = true}});
       continue;
     }
-    SampleRecord sample;
+    SampleRecord sample = copy_blocked_stack(tid, *call, stack_window, store);
     sample.event = event;
-    sample.architecture = &call->architecture();
-    sample.storage = store.reserve(sizeof(Registers) + stack_window);
-    const std::span<uint64_t> registers = store.take_words(sample.architecture->ip + 1U);
-    std::ranges::copy(call->registers(), registers.begin());
-    sample.registers = registers;
-    sample.stack = store.copy(read_process_memory(tid, {call->sp}, stack_window));
-    sample.stack_fills_window = sample.stack.size() == stack_window;
     if (blocked_call_of(tid) == call) records.push_back({time, pid, tid, std::move(sample)});
     records.push_back({time, pid, tid, SwitchRecord{.is_out = true}});
   }

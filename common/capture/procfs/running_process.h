@@ -19,6 +19,8 @@ inline constexpr InstructionSet own_instruction_set = InstructionSet::x86_64;
 
 // The process of a process or thread id. Throws Error if there is none.
 uint32_t process_of(uint32_t id);
+// The entries of a directory of /proc whose names are ids.
+std::vector<uint32_t> numbered_entries(const std::string& directory);
 std::vector<uint32_t> threads_of(uint32_t pid);
 std::vector<uint32_t> children_of(uint32_t pid);
 // With credentials masked.
@@ -36,10 +38,16 @@ struct BlockedCall {
   const Architecture& architecture() const;
   // By DWARF number. The unknown ones are 0.
   std::vector<uint64_t> registers() const;
+  // `number`, unless it is by the numbering of a 32-bit program.
+  uint64_t own_number() const;
   bool operator==(const BlockedCall&) const = default;
 };
 // Gives nothing if the thread is running, or may not be inspected.
 std::optional<BlockedCall> blocked_call_of(uint32_t tid);
+// Whether this user may call `blocked_call_of` for the process. Yama may deny that.
+bool may_see_blocked_calls(uint32_t pid);
+SampleRecord copy_blocked_stack(uint32_t tid, const BlockedCall& call, size_t stack_window,
+                                SampleStore& store);
 
 // Its command line, its threads' names and its executable mappings.
 std::vector<Record> describe_process(uint32_t pid, uint64_t time);

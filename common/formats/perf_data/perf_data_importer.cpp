@@ -7,6 +7,7 @@
 #include "base/byte_reader.h"
 #include "base/text.h"
 #include "binary/vdso.h"
+#include "formats/perf_data/perf_data_kernel.h"
 #include "perf/event_names.h"
 
 namespace profgrind {
@@ -70,6 +71,11 @@ uint64_t PerfDataImporter::add(std::string_view bytes) {
   if (type == PERF_RECORD_LOST_SAMPLES &&
       (ByteReader(bytes).native<perf_event_header>().misc & dropped_by_filter) == 0) {
     lost_samples_ += ByteReader(bytes).native<std::array<uint64_t, 2>>()[1];
+  }
+
+  if (std::optional<MappingRecord> kernel = decode_kernel_mapping(bytes)) {
+    if (kernel->path.starts_with(kernel_image_name)) kernel_image_ = std::move(kernel);
+    return 0;
   }
 
   Record record;
@@ -161,9 +167,21 @@ void PerfDataImporter::choose_events() {
 void PerfDataImporter::release_until(uint64_t time) {
   if (!pipeline_) {
     pipeline_.emplace(recording_, sink_, std::min(first_sample_time_, latest_),
-                      ran_here_ ? Origin::ran_here : Origin::elsewhere, settings_.open_binary);
+                      ran_here_ ? Origin::ran_here : Origin::elsewhere, settings_.open_binary,
+                      [this] { return load_kernel_symbols(); });
   }
-  order_.release_until(time, [&](Record& record) { pass_on(record); });
+  order_.release_until(time, [&](std::span<Record* const> records) {
+    for (Record* record : records) pass_on(*record);
+  });
+}
+
+KernelSymbols PerfDataImporter::load_kernel_symbols() {
+  if (!kernel_image_) return KernelSymbols();
+  kernel_image_->made_before = modified_;
+  if (const auto listed = header_.build_ids.find(kernel_image_name); listed != header_.build_ids.end()) {
+    kernel_image_->build_id = listed->second;
+  }
+  return find_kernel_symbols(*kernel_image_, is_same_kernel_, settings_.open_binary);
 }
 
 void PerfDataImporter::pass_on(Record& record) {

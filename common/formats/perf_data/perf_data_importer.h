@@ -30,6 +30,7 @@ class PerfDataImporter {
   void start();
   void choose_events();
   void release_until(uint64_t time);
+  KernelSymbols load_kernel_symbols();
   void pass_on(Record& record);
   void add_sample(const Record& record);
   void add_group_sample(const Record& leader);
@@ -47,6 +48,7 @@ class PerfDataImporter {
   bool ran_here_ = false;
   uint8_t first_sampled_event_ = UINT8_MAX;
   bool is_same_kernel_ = false;
+  std::optional<MappingRecord> kernel_image_;
   uint64_t latest_ = 0;
   uint64_t latest_before_round_ = 0;
   uint64_t first_sample_time_ = UINT64_MAX;

@@ -186,7 +186,7 @@ ByteWriter TableEncoder::new_modules(const Table<ModuleId, Module>& modules) {
 
 void TableDecoder::read_module(ByteReader& in) {
   Module module;
-  module.kind = read_code<ModuleKind>(in, static_cast<size_t>(ModuleKind::pseudo) + 1);
+  module.kind = read_code<ModuleKind>(in, static_cast<size_t>(ModuleKind::kernel) + 1);
   module.path = checked_name(in.counted_bytes());
   module.identity.build_id = in.counted_bytes();
   module.identity.code_checksum = read_32(in);

@@ -1,0 +1,17 @@
+// Tells what a thread is waiting for, from its system call and the functions that made it.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "model/code_tables.h"
+
+namespace profgrind {
+
+// For a system call of this machine's own instruction set. Empty for one that does not usually block.
+std::string_view name_of_system_call(uint64_t number);
+
+// One of sleeping, lock, input_output and blocked. `system_call` is empty if it is unknown.
+PseudoFrame kind_of_wait(std::string_view system_call, const CodeTables& code, StackId stack);
+
+}  // namespace profgrind

@@ -27,7 +27,7 @@ std::string lower_case(std::string text) {
 
 bool has_foreign_ending(const fs::path& path) {
   constexpr std::string_view endings =
-      " .png .jpg .jpeg .gif .webp .svg .pdf .ps .eps .csv .tsv .xls .xlsx .json .xml .yaml .yml .toml .md "
+      " .png .jpg .jpeg .gif .webp .pdf .ps .eps .csv .tsv .xls .xlsx .json .xml .yaml .yml .toml .md "
       ".rst "
       ".doc .docx .sh .rb .pl .sql .db .sqlite .o .a .so .exe .data .gz .bz2 .xz .zst .zip .tar .tgz ";
   return has_source_ending(path) ||

@@ -17,7 +17,8 @@ Program pgconvert_program() {
       .options =
           {
               {"format,f", formats.c_str(),
-               "default: by OUTPUT's ending (.pb.gz, .folded, .txt, .dot, .html, .json), else the table on a "
+               "default: by OUTPUT's ending (.pb.gz, .folded, .txt, .dot, .html, .svg, .json, .json.gz), "
+               "else the table on a "
                "terminal, else callgrind"},
               {"mode,m", "flat|callgraph", "default: callgraph, but flat at -d object"},
               {"detail,d", "object|symbol|source",
@@ -44,11 +45,12 @@ Program pgconvert_program() {
               {"diff-values", "A,B", "subtract only these values"},
               {"fail-above", "PERCENT", "exit 3 if the total or a function has grown by more, beyond noise"},
               {"interactive", nullptr, "browse in the terminal; ? lists the keys"},
-              {"top", "N", "rows of the table (30) or nodes of the graph (50); 0 for all"},
+              {"top", "N", "rows of the table (30), waits (20) or nodes of the graph (50); 0 for all"},
               {"cum", nullptr, "sort the table by inclusive cost"},
               {"files", nullptr, "source files in place of functions"},
               {"callers", "RE", "the callers and callees of matching functions"},
               {"tree", nullptr, "the call tree"},
+              {"waits", nullptr, "the longest waits: when, thread, length and stack"},
               {"list", "RE", "the source of matching functions, with costs"},
               {"disasm", "RE", "their instructions, with costs"},
               {"min-node", "PERCENT", "leave cheaper functions out of the tree or graph (0.5)"},

@@ -11,11 +11,10 @@ const MOST_CALLS = 200;
 function callList(costs, heading, calls, whole) {
   const ranked = [...calls].filter(([, cost]) => cost.inclusive !== 0)
                      .sort(([, a], [, b]) => Math.abs(b.inclusive) - Math.abs(a.inclusive));
-  if (ranked.length === 0) return [];
   const rows = ranked.slice(0, MOST_CALLS)
                    .map(([func, cost]) => functionRow(costs.profile, func, [costCell(costs, cost.inclusive, whole)]));
   const count = ranked.length > MOST_CALLS ? `the top ${MOST_CALLS} of ${ranked.length}` : ranked.length;
-  return [element("h3", "", `${heading} (${count})`), element("div", "calls", element("table", "", ...rows))];
+  return element("div", "", element("h3", "", `${heading} (${count})`), element("table", "", ...rows));
 }
 
 /**
@@ -27,53 +26,84 @@ function callList(costs, heading, calls, whole) {
 function sourceListing(costs, file, lines, byLine) {
   const whole = [...byLine.values()].reduce((most, cost) => Math.max(most, Math.abs(cost.inclusive)), 1);
   const table = element("table", "source", element("tr", "", ...["self", "inclusive"].map(text => element("th", "cost", text))));
+  // The indentation that all lines share would only push them out of sight.
+  const indent = lines.map(line => file.lines?.[line]?.search(/\S/) ?? -1).filter(start => start >= 0)
+                     .reduce((least, start) => Math.min(least, start), Infinity);
   lines.forEach((line, i) => {
     if (i > 0 && file.lines && lines[i - 1] + 1 !== line) {
       table.append(element("tr", "", element("td", ""), element("td", ""), element("td", "line", "\u22ee")));
     }
     const {self, inclusive} = byLine.get(line) ?? {self: 0, inclusive: 0};
-    table.append(element("tr", "", costCell(costs, self, whole), costCell(costs, inclusive, whole),
-                         element("td", "line", String(line)), element("td", "", file.lines?.[line] ?? "")));
+    const row = element("tr", "", costCell(costs, self, whole), costCell(costs, inclusive, whole),
+                        element("td", "line", String(line)), element("td", "", file.lines?.[line]?.slice(indent) ?? ""));
+    if (inclusive !== 0) row.dataset.cost = String(Math.abs(inclusive));
+    table.append(row);
   });
   return [element("h3", "", file.path + (file.remark ? ` (${file.remark})` : "")), table];
 }
 
 /**
  * @param {Costs} costs
- * @param {number} func -1 for none.
+ * @param {number} func
+ * @param {Map<number, Cost>} places
  */
-function showDetails(costs, func) {
-  const {profile} = costs;
-  const panel = byId("details");
-  panel.scrollTop = 0;
-  if (func < 0) return panel.replaceChildren(element("p", "remark", "No function has a cost here."));
-
-  const {callers, callees, places} = costs.breakDown(func);
-  const [self, inclusive] = [costs.functionSelf[func], costs.functionInclusive[func]];
-  const object = profile.objectOf(func);
-  panel.replaceChildren(
-      element("h2", "", profile.nameOf(func)),
-      element("p", "remark", `self ${describeCost(costs, self)}, inclusive ${describeCost(costs, inclusive)}`,
-              object && `, in ${object}`),
-      ...callList(costs, "Callers", callers, Math.abs(inclusive) || costs.reference),
-      ...callList(costs, "Callees", callees, Math.abs(inclusive) || costs.reference));
-
+function sourceOf(costs, func, places) {
+  const {description, places: allPlaces} = costs.profile;
   /** @type {Map<number, Map<number, Cost>>} */
   const byFile = new Map();
+  let unplaced = 0;
   for (const [place, cost] of places) {
-    const {file, line} = profile.places[place];
-    byFile.set(file, (byFile.get(file) ?? new Map()).set(line, cost));
+    const {file, line} = allPlaces[place];
+    if (file < 0 || line === 0) {
+      unplaced += cost.self;
+    } else {
+      byFile.set(file, (byFile.get(file) ?? new Map()).set(line, cost));
+    }
   }
-  for (const [id, byLine] of byFile) {
-    const file = profile.description.files[id];
-    const lines = profile.description.functions[func][3]?.[id] ?? [...byLine.keys()].sort((a, b) => a - b);
-    if (file) panel.append(...sourceListing(costs, file, lines, byLine));
-  }
-  const unplaced = byFile.get(-1)?.get(0)?.self;
-  const reason = profile.description.baseTitle ? " Different builds are compared by function." : "";
-  if (byFile.has(-1) && byFile.size === 1) {
-    panel.append(element("h3", "", "Source"), element("p", "remark", "No source lines are known." + reason));
+  const parts = [...byFile].flatMap(([id, byLine]) => sourceListing(
+      costs, description.files[id], description.functions[func][4]?.[id] ?? [...byLine.keys()].sort((a, b) => a - b), byLine));
+  const reason = description.baseTitle ? " Different builds are compared by function." : "";
+  if (byFile.size === 0) {
+    parts.push(element("p", "remark", "No source lines are known." + reason));
   } else if (unplaced) {
-    panel.append(element("p", "remark", `${describeCost(costs, unplaced)} of the self cost is on no known line.`));
+    parts.push(element("p", "remark", `${describeCost(costs, unplaced)} of the self cost is on no known line.`));
   }
+  return parts;
+}
+
+function revealHottestLine() {
+  const pane = byId("source");
+  const rows = /** @type {HTMLElement[]} */ ([...pane.querySelectorAll("tr[data-cost]")]);
+  const hottest = rows.reduce((best, row) => Number(row.dataset.cost) > Number(best.dataset.cost) ? row : best, rows[0]);
+  pane.scrollTop = 0;
+  const bottom = hottest ? hottest.getBoundingClientRect().bottom - pane.getBoundingClientRect().top : 0;
+  if (bottom > pane.clientHeight - 2 * ROW_HEIGHT) pane.scrollTop = bottom - (pane.clientHeight + ROW_HEIGHT) / 2;
+}
+
+/**
+ * @param {Costs} costs
+ * @param {number} func -1 for none.
+ * @param {string} pane The one to show if there is no room for both.
+ */
+function showDetails(costs, func, pane) {
+  const {profile} = costs;
+  const panel = byId("details");
+  panel.dataset.function = String(func);
+  const advice = profile.description.values.length > 1 ? " Try another value." : "";
+  byId("name").textContent = func < 0 ? `No function has a cost here.${advice}` : profile.labels[func];
+  byId("name").title = profile.nameOf(func);
+  if (func < 0) return;
+
+  const {callers, callees, places} = costs.breakDown(func);
+  const [self, inclusive] = [costs.ofFunction.self[func], costs.ofFunction.inclusive[func]];
+  const object = profile.objectOf(func);
+  byId("summary").textContent = byId("summary").title =
+      `self ${describeCost(costs, self)}, inclusive ${describeCost(costs, inclusive)}${object && `, in ${object}`}`;
+  const whole = Math.abs(inclusive) || costs.reference;
+  byId("calls").replaceChildren(callList(costs, "Callers", callers, whole), callList(costs, "Callees", callees, whole));
+  byId("source").replaceChildren(...sourceOf(costs, func, places));
+  const hasSource = byId("source").querySelector("table") !== null;
+  panel.dataset.pane = !hasSource ? "both" : pane === "calls" ? "calls" : "source";
+  for (const name of ["source", "calls"]) setPressed(`show-${name}`, panel.dataset.pane === name);
+  revealHottestLine();
 }

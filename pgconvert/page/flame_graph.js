@@ -1,210 +1,223 @@
 // Draws the flame graph, and moves about in it by mouse and keyboard.
 
-const ROW_HEIGHT = 19;
-const MARGIN = 6;
 const NARROWEST = 1.5;
-const HUES = [28, 44, 10, 95, 170, 205, 335, 65];
+const PARTS_OF_A_CROWD = 8;
 
 /**
  * @typedef {object} FlameView
  * @property {FlameTree} tree
  * @property {Box} zoom
+ * @property {string} part The range of the zoomed box's children that is shown. Empty for all.
  * @property {number} selected A function, or -1.
- * @property {Uint8Array | null} matches By function, while searching.
- * @property {boolean} isDark
+ * @property {Matches | null} matches While searching.
+ * @property {Palette} palette
  *
- * @typedef {{box: Box | null, x: number, width: number}} Slot A slot without a box stands for boxes too narrow to draw.
+ * @typedef {object} Slot
+ * @property {Box} box
+ * @property {{from: number, to: number}} [crowd] The slot stands for these children of the box, too narrow to draw.
+ * @property {number} depth
+ * @property {number} x
+ * @property {number} width
  */
 
 class FlameGraph {
   /**
    * @param {Profile} profile
-   * @param {(box: Box, zooms: boolean) => void} choose
+   * @param {Store} store
    */
-  constructor(profile, choose) {
+  constructor(profile, store) {
     this.profile = profile;
-    this.choose = choose;
-    this.frame = byId("flame");
-    this.canvas = /** @type {HTMLCanvasElement} */ (byId("flame-canvas"));
+    this.store = store;
+    this.rowsView = new ScrollingCanvas("flame", ROW_HEIGHT, MARGIN);
     /** @type {FlameView | null} */
     this.view = null;
     /** @type {Slot[][]} */
     this.rows = [];
-    /** @type {Box | null} Under the pointer, or reached by keys. */
+    /** @type {Slot | null} Under the pointer, or reached by keys. */
     this.cursor = null;
-    this.largestChange = 1;
 
-    // The object with the most frames gets the first colour.
-    const {objects, functions} = profile.description;
-    const counts = objects.map(() => 0);
-    for (const func of profile.func.subarray(1)) ++counts[functions[func][1]];
-    const ranked = [...objects.keys()].sort((a, b) => counts[b] - counts[a]);
-    this.hues = new Map(ranked.map((object, rank) => [object, HUES[rank % HUES.length]]));
-
-    this.canvas.addEventListener("mousemove", event => this.point(this.boxAt(event)));
-    this.canvas.addEventListener("mouseleave", () => this.point(null));
-    this.canvas.addEventListener("click", event => {
-      const box = this.boxAt(event);
-      if (box) choose(box, true);
+    const {canvas, frame} = this.rowsView;
+    canvas.addEventListener("mousemove", event => this.point(this.slotAt(event)));
+    canvas.addEventListener("mouseleave", () => this.point(null));
+    canvas.addEventListener("click", event => {
+      // The first click of a double click has zoomed, so another box is under the pointer by now.
+      const slot = event.detail > 1 ? null : this.slotAt(event);
+      if (slot) this.choose(slot, true);
     });
-    this.frame.addEventListener("keydown", event => this.onKey(event));
-    this.frame.addEventListener("scroll", () => this.draw());
-    new ResizeObserver(() => this.view && this.show(this.view)).observe(this.frame);
+    frame.addEventListener("keydown", event => this.onKey(event));
+    frame.addEventListener("scroll", () => this.draw());
+    new ResizeObserver(() => this.view && !frame.hidden && this.show(this.view)).observe(frame);
+  }
+
+  /**
+   * @param {Slot} slot
+   * @param {boolean} zooms
+   */
+  choose({box, crowd}, zooms) {
+    const selection = box.parent && !crowd ? {function: String(box.func)} : {};
+    const zoom = {zoom: box.path().map(step => step.func).join("."), part: crowd ? `${crowd.from}-${crowd.to - 1}` : ""};
+    this.store.change(zooms ? {...selection, ...zoom} : selection, zooms ? null : "keys");
   }
 
   /** @param {FlameView} view */
   show(view) {
-    const {tree, zoom} = view;
-    const hasMoved = zoom !== this.view?.zoom;
-    if (tree !== this.view?.tree) {
-      const {functionSelf, functionInclusive, functions} = tree.costs;
-      this.largestChange =
-          functions.reduce((most, f) => Math.max(most, Math.abs(functionSelf[f]), Math.abs(functionInclusive[f])), 1);
-    }
+    const {tree, zoom, part, matches} = view;
+    const last = this.view;
     this.view = view;
-    const full = {x: MARGIN, width: this.frame.clientWidth - 2 * MARGIN};
-    this.rows = [tree.root, ...zoom.path()].map(box => [{box, ...full}]);
-    for (let row = this.rows[zoom.depth]; (row = this.rowBelow(row, tree, full.width / zoom.size)).length > 0;) {
+    const full = {x: MARGIN, width: this.rowsView.frame.clientWidth - 2 * MARGIN};
+    this.rows = [tree.root, ...zoom.path()].map(box => [{box, depth: box.depth, ...full}]);
+    const children = tree.childrenOf(zoom);
+    const chosen = parseIndexes(part, children.length);
+    const shown = chosen ? {from: chosen[0], to: chosen[chosen.length - 1] + 1} : {from: 0, to: children.length};
+    const scale = full.width / (chosen ? tree.sumOf(zoom, shown).size : zoom.size);
+    for (let row = this.slotsBelow(zoom, shown, MARGIN, scale, view); row.length > 0;) {
       this.rows.push(row);
+      row = row.flatMap(({box, crowd, x}) => crowd ? [] : this.slotsBelow(box, {from: 0, to: Infinity}, x, scale, view));
     }
-    byId("flame-extent").style.height = `${this.rows.length * ROW_HEIGHT + 2 * MARGIN}px`;
-    if (hasMoved) {
-      // The rows above the first fork say little, so the view starts scrolled past most of them.
-      const isFork = (/** @type {Slot[]} */ row) => row.every(({width}) => width < 0.9 * full.width);
-      const fork = Math.max(this.rows.findIndex(isFork), zoom.depth);
-      const isInSight = fork * ROW_HEIGHT < this.frame.clientHeight / 2;
-      this.frame.scrollTop = isInSight ? 0 : (fork - 3) * ROW_HEIGHT;
-      this.cursor = zoom.parent && zoom;
+    this.rowsView.setRowCount(this.rows.length);
+
+    const {cursor} = this;
+    if (zoom !== last?.zoom || part !== last.part) {
+      const fork = this.rows.findIndex(row => row.every(({width}) => width < 0.9 * full.width));
+      this.rowsView.skipTo(Math.max(fork, zoom.depth));
+      this.cursor = zoom.parent && this.rows[zoom.depth][0];
+    } else if (cursor) {
+      this.cursor = this.rows[cursor.depth]?.find(({box, crowd}) => box === cursor.box && crowd?.from === cursor.crowd?.from) ?? null;
     }
+    if (matches && matches !== last?.matches) this.revealMatch(tree, matches);
     this.point(this.cursor);
   }
 
   /**
-   * @param {Slot[]} row
-   * @param {FlameTree} tree
+   * @param {Box} parent
+   * @param {{from: number, to: number}} range Of its children.
+   * @param {number} x
    * @param {number} scale
+   * @param {FlameView} view
    */
-  rowBelow(row, tree, scale) {
+  slotsBelow(parent, {from, to}, x, scale, {tree, zoom}) {
+    const children = tree.childrenOf(parent);
+    const end = Math.min(to, children.length);
     /** @type {Slot[]} */
-    const below = [];
-    for (let {box, x} of row) {
-      let rest = 0;
-      for (const child of box ? tree.childrenOf(box) : []) {
-        const width = child.size * scale;
-        if (width < NARROWEST) {
-          rest += width;
-        } else {
-          below.push({box: child, x, width});
-          x += width;
-        }
-      }
-      if (rest >= NARROWEST) below.push({box: null, x, width: rest});
+    const slots = [];
+    /** @type {(box: Box, size: number, crowd?: Slot["crowd"]) => void} */
+    const add = (box, size, crowd) => {
+      slots.push({box, crowd, depth: parent.depth + 1, x, width: size * scale});
+      x += size * scale;
+    };
+    let next = from;
+    for (; next < end && children[next].size * scale >= NARROWEST; ++next) add(children[next], children[next].size);
+    // Zooming into a crowd that fills the whole width would change nothing, so such a crowd is split.
+    const step = Math.ceil((end - next) / (parent === zoom && next === from ? PARTS_OF_A_CROWD : 1));
+    for (; next < end; next += step) {
+      const crowd = {from: next, to: Math.min(next + step, end)};
+      add(parent, tree.sumOf(parent, crowd).size, crowd);
     }
-    return below;
+    return slots;
   }
 
   /**
-   * @param {Box} box
-   * @param {FlameView} view
+   * The width of a slot that is a match. In a crowd, matches count at any depth.
+   * @param {Slot} slot
+   * @param {FlameTree} tree
+   * @param {Matches} matches
    */
-  colourOf(box, {tree, matches, isDark}) {
-    const grey = isDark ? "#3b3e45" : "#e4e2de";
-    if (matches && box.parent) return !matches[box.func] ? grey : isDark ? "#9b4fc4" : "#d9a2f5";
-    if (tree.costs.isSigned) {
-      const heat = Math.min(Math.abs(box.cost) / this.largestChange, 1) ** 0.6;
-      const hue = box.cost > 0 ? 4 : 214;
-      return box.cost === 0 ? grey : `hsl(${hue} ${15 + 70 * heat}% ${isDark ? 25 + 19 * heat : 89 - 23 * heat}%)`;
+  matchedWidth({box, crowd, width}, tree, matches) {
+    if (!crowd) return matches.functions[box.func] ? width : 0;
+    const size = tree.childrenOf(box).slice(crowd.from, crowd.to).reduce((sum, child) => sum + tree.matchedSize(child, matches), 0);
+    return size && Math.max(width * size / tree.sumOf(box, crowd).size, 2);
+  }
+
+  /**
+   * Scrolls to the widest match, unless it is in sight.
+   * @param {FlameTree} tree
+   * @param {Matches} matches
+   */
+  revealMatch(tree, matches) {
+    let best = {depth: 0, width: 0};
+    for (const slot of this.rows.flat()) {
+      const width = this.matchedWidth(slot, tree, matches);
+      if (width > best.width) best = {depth: slot.depth, width};
     }
-    if (!box.parent || this.profile.pseudoFunctions.has(box.func)) return grey;
-    const shade = Math.imul(box.func + 1, 0x9e3779b1) / 2 ** 31;
-    const hue = (this.hues.get(this.profile.description.functions[box.func][1]) ?? 0) + 6 * shade;
-    return isDark ? `hsl(${hue} 48% ${33 + 4 * shade}%)` : `hsl(${hue} ${hue < 55 ? 88 : 50}% ${73 + 4 * shade}%)`;
+    const [first, last] = this.rowsView.rowsInSight();
+    if (best.width > 0 && (best.depth < first || best.depth > last)) this.rowsView.skipTo(best.depth);
   }
 
   draw() {
-    const {canvas, frame, view} = this;
-    const context = canvas.getContext("2d");
-    if (!view || !context) return;
-    canvas.style.width = `${frame.clientWidth}px`;
-    canvas.style.height = `${frame.clientHeight}px`;
-    canvas.width = frame.clientWidth * devicePixelRatio;
-    canvas.height = frame.clientHeight * devicePixelRatio;
-    context.scale(devicePixelRatio, devicePixelRatio);
-    context.font = "12px system-ui, sans-serif";
-    const ink = view.isDark ? "#f4f4f5" : "#1f2023";
-    const first = Math.max(Math.floor((frame.scrollTop - MARGIN) / ROW_HEIGHT), 0);
-    this.rows.slice(first, first + frame.clientHeight / ROW_HEIGHT + 2).forEach((row, i) => {
-      const y = MARGIN + (first + i) * ROW_HEIGHT - frame.scrollTop;
-      context.globalAlpha = first + i < view.zoom.depth ? 0.55 : 1;
-      for (const {box, x, width} of row) {
-        const inner = width - (width > 4 ? 1 : 0.4);
-        context.fillStyle = box ? this.colourOf(box, view) : "#8884";
-        context.fillRect(x, y, inner, ROW_HEIGHT - 1);
-        if (!box) continue;
-        context.fillStyle = context.strokeStyle = ink;
-        if (box === this.cursor) context.strokeRect(x + 0.5, y + 0.5, inner - 1, ROW_HEIGHT - 2);
-        if (box.parent && box.func === view.selected) context.fillRect(x, y + ROW_HEIGHT - 3, inner, 2);
-        if (width > 30) context.fillText(fitText(context, this.profile, box.func, width - 9), x + 4, y + 13);
+    if (!this.view) return;
+    const {tree, zoom, selected, matches, palette} = this.view;
+    this.rowsView.draw((context, depth, y) => {
+      context.globalAlpha = depth < zoom.depth ? 0.55 : 1;
+      for (const slot of this.rows[depth]) {
+        const {box, crowd, x, width} = slot;
+        if (crowd && matches) {
+          context.fillStyle = palette.match;
+          context.fillRect(x, y, this.matchedWidth(slot, tree, matches), ROW_HEIGHT - 1);
+        }
+        if (width < NARROWEST) continue;
+        const showsChange = tree.costs.isSigned && !matches;
+        drawBox(context, palette, slot, y, {
+          colour: showsChange ? palette.ofChange((crowd ? tree.sumOf(box, crowd) : box).cost / tree.costs.largest,
+                                                 tree.costs.changes?.isNoise(crowd ? -1 : box.func) ?? false) :
+                  crowd ? "#8883" : palette.ofFunction(box.func, matches),
+          label: room => crowd ? fitText(context, this.describeCrowd(tree, box, crowd), room) : fitName(context, this.profile, box.func, room),
+          isPointedAt: slot === this.cursor,
+          isSelected: !crowd && box.func >= 0 && box.func === selected,
+        });
       }
     });
   }
 
-  /** @param {MouseEvent} event */
-  boxAt({offsetX, offsetY}) {
-    const row = this.rows[Math.floor((offsetY + this.frame.scrollTop - MARGIN) / ROW_HEIGHT)] ?? [];
-    return row.find(({x, width}) => x <= offsetX && offsetX < x + width)?.box ?? null;
+  /**
+   * @param {FlameTree} tree
+   * @param {Box} box
+   * @param {{from: number, to: number}} crowd
+   */
+  describeCrowd(tree, box, {from, to}) {
+    const names = tree.childrenOf(box).slice(from, Math.min(to, from + 8)).map(({func}) => this.profile.labels[func]);
+    return `${formatCount(to - from, "narrow function")}: ${names.join(", ")}${names.length < to - from ? ", …" : ""}`;
   }
 
-  /** @param {Box | null} box */
-  point(box) {
+  /** @param {MouseEvent} event */
+  slotAt({offsetX, offsetY}) {
+    return this.rows[this.rowsView.rowAt(offsetY)]?.find(({x, width}) => x <= offsetX && offsetX < x + width) ?? null;
+  }
+
+  /** @param {Slot | null} slot */
+  point(slot) {
     if (!this.view) return;
-    this.cursor = box;
-    const {costs} = this.view.tree;
-    const {cost, size, func} = box ?? this.view.zoom;
+    this.cursor = slot;
+    const {tree, tree: {costs}} = this.view;
+    const {box, crowd} = slot ?? {box: this.view.zoom, crowd: undefined};
+    const {cost, size} = crowd ? tree.sumOf(box, crowd) : box;
     const [before, after] = [size - cost, size + cost].map(twice => formatSize(twice / 2, costs.unit));
-    byId("status").replaceChildren(
-        element("b", "", describeCost(costs, cost)), costs.isSigned ? `, from ${before} to ${after}` : "", "\u2003",
-        this.profile.nameOf(func), "\u2003", element("span", "remark", this.profile.objectOf(func)));
+    showStatus(describeCost(costs, cost) + (costs.isSigned ? `, from ${before} to ${after}` : ""),
+               crowd ? this.describeCrowd(tree, box, crowd) : this.profile.nameOf(box.func),
+               crowd ? "" : this.profile.objectOf(box.func));
     this.draw();
   }
 
   /** @param {KeyboardEvent} event */
   onKey(event) {
-    if (!this.view || event.altKey || event.ctrlKey || event.metaKey) return;
-    const box = this.cursor ?? this.view.zoom;
-    const boxesIn = (/** @type {number} */ depth) => (this.rows[depth] ?? []).flatMap(slot => slot.box ?? []);
-    const row = boxesIn(box.depth);
-    /** @type {Map<string, Box | null | undefined>} */
-    const targets = new Map([
-      ["ArrowUp", box.parent],
-      ["ArrowDown", boxesIn(box.depth + 1).find(child => child.parent === box)],
-      ["ArrowLeft", row[row.indexOf(box) - 1]],
-      ["ArrowRight", row[row.indexOf(box) + 1]],
-      ["Enter", box],
-    ]);
-    if (!targets.has(event.key)) return;
+    if (!this.view || event.altKey || event.ctrlKey || event.metaKey || !/^(Arrow|Enter)/.test(event.key)) return;
     event.preventDefault();
-    const target = this.cursor = targets.get(event.key) ?? box;
-    const top = target.depth * ROW_HEIGHT;
-    const least = top + ROW_HEIGHT + 2 * MARGIN - this.frame.clientHeight;
-    this.frame.scrollTop = Math.min(Math.max(this.frame.scrollTop, least), top);
-    this.choose(target, event.key === "Enter");
+    const slot = this.cursor ?? this.rows[this.view.zoom.depth][0];
+    const slotsIn = (/** @type {number} */ depth) => (this.rows[depth] ?? []).filter(({width}) => width >= NARROWEST);
+    const row = slotsIn(slot.depth);
+    const parentOf = (/** @type {Slot} */ {box, crowd}) => crowd ? box : box.parent;
+    /** @type {Record<string, Slot | undefined>} */
+    const targets = {
+      ArrowUp: slotsIn(slot.depth - 1).find(({box, crowd}) => !crowd && box === parentOf(slot)),
+      ArrowDown: slot.crowd ? slot : slotsIn(slot.depth + 1).find(child => parentOf(child) === slot.box),
+      ArrowLeft: row[row.indexOf(slot) - 1],
+      ArrowRight: row[row.indexOf(slot) + 1],
+    };
+    // From a box that is out of sight, the first key goes to what is on the screen.
+    const [first, last] = this.rowsView.rowsInSight();
+    const isInSight = first <= slot.depth && slot.depth <= last;
+    const target = (isInSight ? targets[event.key] : slotsIn(first)[0]) ?? slot;
+    this.rowsView.reveal(target.depth);
+    this.point(target);
+    this.choose(target, isInSight && event.key === "Enter");
   }
-}
-
-/**
- * A name that does not fit loses its template arguments and parameters, then its outer scopes, then its end.
- * @param {CanvasRenderingContext2D} context
- * @param {Profile} profile
- * @param {number} func
- * @param {number} width
- */
-function fitText(context, profile, func, width) {
-  const fits = (/** @type {string} */ text) => text.length * 3 < width && context.measureText(text).width <= width;
-  if (fits(profile.nameOf(func))) return profile.nameOf(func);
-  let text = profile.briefNameOf(func).replaceAll("(anonymous namespace)::", "");
-  while (!fits(text) && /^[\w.-]+(::|\/)./.test(text)) text = text.replace(/^[\w.-]+(::|\/)/, "");
-  if (fits(text)) return text;
-  for (text = text.slice(0, width / 5); text && !fits(text + "…");) text = text.slice(0, -1);
-  return text + "…";
 }

@@ -37,6 +37,50 @@ class FlameTree {
     this.costs = costs;
     this.isInverted = isInverted;
     this.root = Object.assign(new Box(null, -1), {cost: costs.inclusive[0], size: costs.size[0], nodes: [0]});
+    /** By node: how much of its subtree, or if inverted whether its stack, holds a match. */
+    this.matchedByNode = memoized((/** @type {Matches} */ {places}) => {
+      const {tree, size} = costs;
+      if (isInverted) return tree.stacksWith(places);
+      const matched = new Float64Array(size.length);
+      for (let node = size.length - 1; node > 0; --node) {
+        if (places[tree.place[node]]) matched[node] = size[node];
+        matched[tree.parent[node]] += matched[node];
+      }
+      return matched;
+    });
+  }
+
+  /**
+   * The part of a box's size that has a match in the box or below it.
+   * @param {Box} box
+   * @param {Matches} matches
+   */
+  matchedSize({nodes, origins}, matches) {
+    const matched = this.matchedByNode(matches);
+    return nodes.reduce((sum, node, i) => sum + matched[node] * (this.isInverted ? this.costs.selfSize[origins[i]] : 1), 0);
+  }
+
+  /**
+   * Whether zooming into a box leaves a match on the graph.
+   * @param {Box} box
+   * @param {Matches} matches
+   */
+  leadsToMatch(box, matches) {
+    return !box.parent || box.path().some(({func}) => matches.functions[func]) || this.matchedSize(box, matches) > 0;
+  }
+
+  /**
+   * @param {Box} box
+   * @param {{from: number, to: number}} range Of its children.
+   */
+  sumOf(box, {from, to}) {
+    const children = this.childrenOf(box);
+    const sum = {cost: 0, size: 0};
+    for (let i = from; i < to; ++i) {
+      sum.cost += children[i].cost;
+      sum.size += children[i].size;
+    }
+    return sum;
   }
 
   /**
@@ -45,7 +89,7 @@ class FlameTree {
    */
   childrenOf(box) {
     if (box.children) return box.children;
-    const {self, selfSize, inclusive, size, profile: {func, parent, end}} = this.costs;
+    const {self, selfSize, inclusive, size, tree: {func, parent, end}} = this.costs;
     /** @type {Map<number, Box>} */
     const groups = new Map();
     /** @type {(node: number, cost: number, width: number) => Box} */

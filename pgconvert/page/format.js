@@ -1,7 +1,28 @@
-// Numbers as text, and the table cells that show them. Names only ever become text nodes.
+// Numbers and times as text.
 
 /** @type {Record<string, number | undefined>} */
 const NANOSECONDS = {nanoseconds: 1, microseconds: 1e3, milliseconds: 1e6, seconds: 1e9};
+const COUNT_FORMAT = new Intl.NumberFormat("en-US");
+
+/**
+ * @param {number} number
+ * @param {number} least
+ * @param {number} most
+ */
+function clamp(number, least, most) {
+  return Math.min(Math.max(number, least), most);
+}
+
+/**
+ * Like printf, it rounds a tie to the even digit, so that the page and the terminal agree.
+ * @param {number} number Not negative.
+ * @param {number} digits
+ */
+function toFixed(number, digits) {
+  const isTie = number * 2 ** (digits + 1) % 2 === 1;
+  const lower = Math.floor(number * 10 ** digits);
+  return (isTie && lower % 2 === 0 ? lower / 10 ** digits : number).toFixed(digits);
+}
 
 /**
  * @param {number} amount
@@ -11,7 +32,7 @@ const NANOSECONDS = {nanoseconds: 1, microseconds: 1e3, milliseconds: 1e6, secon
 function inBestUnit(amount, step, units) {
   let index = 0;
   for (; amount >= step && index + 1 < units.length; ++index) amount /= step;
-  return `${amount.toFixed(index === 0 ? 0 : 2)} ${units[index]}`;
+  return `${toFixed(amount, index === 0 ? 0 : 2)} ${units[index]}`;
 }
 
 /**
@@ -22,7 +43,49 @@ function formatSize(size, unit) {
   const scale = NANOSECONDS[unit];
   if (size !== 0 && typeof scale === "number") return inBestUnit(size * scale, 1000, ["ns", "µs", "ms", "s"]);
   if (size !== 0 && unit === "bytes") return inBestUnit(size, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
-  return size.toLocaleString("en-US");
+  return COUNT_FORMAT.format(size);
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ * @param {string} [plural]
+ */
+function formatCount(count, noun, plural = `${noun}s`) {
+  return `${formatSize(count, "")} ${count === 1 ? noun : plural}`;
+}
+
+/** @param {number} amount */
+function signOf(amount) {
+  return amount < 0 ? "\u2212" : amount > 0 ? "+" : "";
+}
+
+/** @param {number} ratio Not negative. */
+function formatRatio(ratio) {
+  return ratio >= 100 ? `${Number(ratio.toPrecision(3))}x` : `${toFixed(100 * ratio, 1)}%`;
+}
+
+/** @param {number} nanoseconds */
+function formatDuration(nanoseconds) {
+  return formatSize(Math.round(nanoseconds), "nanoseconds");
+}
+
+/** @param {number} nanoseconds Since the recording began. */
+function formatMoment(nanoseconds) {
+  return `${(nanoseconds / 1e9).toFixed(3)} s`;
+}
+
+/**
+ * Gives all digits, and no zeros at the end.
+ * @param {number} nanoseconds
+ */
+function formatSeconds(nanoseconds) {
+  return (nanoseconds / 1e9).toFixed(9).replace(/\.?0+$/, "");
+}
+
+/** @param {ProcessTrack} process */
+function describeProcess({command, start, end, exitStatus}) {
+  return `${formatDuration(end - start)} from ${formatMoment(start)}${exitStatus ? `, exit status ${exitStatus}` : ""}: ${command}`;
 }
 
 /**
@@ -31,10 +94,10 @@ function formatSize(size, unit) {
  * @returns {[string, string]} The amount and its share. 0.00% and 100.00% mean none and all.
  */
 function formatCost(costs, amount) {
-  const sign = amount < 0 ? "\u2212" : amount > 0 && costs.isSigned ? "+" : "";
+  const sign = amount < 0 || costs.isSigned ? signOf(amount) : "";
   let percent = 100 * Math.abs(amount) / (costs.reference || 1);
-  if (percent > 0 && percent < 100) percent = Math.min(Math.max(percent, 0.01), 99.99);
-  return [sign + formatSize(Math.abs(amount), costs.unit), `${sign}${percent.toFixed(2)}%`];
+  if (percent > 0 && percent < 100) percent = clamp(percent, 0.01, 99.99);
+  return [sign + formatSize(Math.abs(amount), costs.unit), `${sign}${toFixed(percent, 2)}%`];
 }
 
 /**
@@ -44,44 +107,4 @@ function formatCost(costs, amount) {
 function describeCost(costs, amount) {
   const [text, share] = formatCost(costs, amount);
   return `${text} (${share})`;
-}
-
-/**
- * @param {string} tag
- * @param {string} className
- * @param {...(Node | string)} children
- */
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children);
-  return made;
-}
-
-/**
- * @param {Costs} costs
- * @param {number} amount
- * @param {number} whole The amount at which the bar is full.
- */
-function costCell(costs, amount, whole) {
-  if (amount === 0) return element("td", "cost");
-  const [text, share] = formatCost(costs, amount);
-  const direction = !costs.isSigned ? "" : amount > 0 ? " more" : " less";
-  const cell = element("td", "cost" + direction, text, " ", element("small", "", share));
-  cell.style.setProperty("--size", `${100 * Math.abs(amount) / whole}%`);
-  return cell;
-}
-
-/**
- * @param {Profile} profile
- * @param {number} func
- * @param {HTMLElement[]} cells
- */
-function functionRow(profile, func, cells) {
-  const full = profile.nameOf(func);
-  const name = element("td", "name", element("button", "", full.length > 48 ? profile.briefNameOf(func) : full));
-  name.title = full;
-  const row = element("tr", "function", ...cells, name, element("td", "object", profile.objectOf(func)));
-  row.dataset.function = String(func);
-  return row;
 }

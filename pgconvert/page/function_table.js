@@ -7,6 +7,20 @@ const COLUMNS = [
   {key: "name", label: "Function", className: "name"},
   {key: "object", label: "Object", className: "object"},
 ];
+const CHANGE_HEADINGS = ["before", "after", "change", "margin"];
+
+/**
+ * @param {Change} change
+ * @param {string} unit
+ */
+function changeCells(change, unit) {
+  if (change.before === 0 && change.after === 0) return CHANGE_HEADINGS.map(() => element("td", "change"));
+  const cells = [formatSize(change.before, unit), formatSize(change.after, unit), change.describeGrowth(),
+                 change.describeMargin(unit) + (change.isNoise ? " ~" : "")].map(text => element("td", "change", text));
+  cells[3].title = change.isNoise ? "The change is within noise." : change.margin !== null ? "The change is beyond noise." :
+      "A margin needs sample counts or several runs. For one thread or a filter, give that option to pgconvert.";
+  return cells;
+}
 
 class FunctionTable {
   /**
@@ -23,36 +37,51 @@ class FunctionTable {
       button.addEventListener("click", () => sortBy(key));
       return element("th", className, button);
     });
-    byId("headings").append(...this.headings);
+    this.changeHeadings = profile.description.baseTitle ? CHANGE_HEADINGS.map(text => element("th", "change", text)) : [];
+    byId("headings").append(...this.headings.slice(0, 2), ...this.changeHeadings, ...this.headings.slice(2));
     byId("more").addEventListener("click", () => this.addRows());
   }
 
   /**
+   * In a comparison, the changes that lie within noise come last.
    * @param {Costs} costs
-   * @param {Uint8Array | null} matches
+   * @param {number[]} functions
+   * @param {string} key A column's.
+   * @param {CostKind} kind
+   */
+  rank({ofFunction, changes}, functions, key, kind) {
+    const [first, second] = [ofFunction[kind], ofFunction[kind === "self" ? "inclusive" : "self"]];
+    const textOf = (/** @type {number} */ f) => key === "name" ? this.profile.nameOf(f) : this.profile.objectOf(f);
+    const noisy = new Set(changes && functions.filter(f => changes.of(f, kind).isNoise));
+    return functions.sort((a, b) =>
+        (key !== kind && Number(textOf(a) > textOf(b)) - Number(textOf(a) < textOf(b))) ||
+        Number(noisy.has(a)) - Number(noisy.has(b)) ||
+        Math.abs(first[b]) - Math.abs(first[a]) || Math.abs(second[b]) - Math.abs(second[a]) || first[b] - first[a]);
+  }
+
+  /**
+   * @param {Costs} costs
+   * @param {Matches | null} matches
    * @param {string} sort A column's key; after a minus, in reverse.
    */
   fill(costs, matches, sort) {
-    const {profile} = this;
-    const {functionSelf, functionInclusive} = costs;
-    const key = sort.replace("-", "");
-    const isText = key === "name" || key === "object";
-    const [first, second] = key === "inclusive" ? [functionInclusive, functionSelf] : [functionSelf, functionInclusive];
-    const textOf = (/** @type {number} */ f) => key === "name" ? profile.nameOf(f) : profile.objectOf(f);
-    this.functions = costs.functions.filter(f => !matches || matches[f]).sort((a, b) =>
-        (isText && Number(textOf(a) > textOf(b)) - Number(textOf(a) < textOf(b))) ||
-        Math.abs(first[b]) - Math.abs(first[a]) || Math.abs(second[b]) - Math.abs(second[a]) || first[b] - first[a]);
-    if (sort !== key) this.functions.reverse();
+    const key = COLUMNS.find(column => column.key === sort.replace("-", ""))?.key ?? "self";
+    const kind = key === "inclusive" ? key : "self";
+    const isReversed = sort.startsWith("-");
+    this.functions = this.rank(costs, costs.functions.filter(f => !matches || matches.functions[f]), key, kind);
+    if (isReversed) this.functions.reverse();
     this.headings.forEach((heading, i) => {
       heading.removeAttribute("aria-sort");
-      if (COLUMNS[i].key === key) heading.setAttribute("aria-sort", isText === (sort === key) ? "ascending" : "descending");
+      if (COLUMNS[i].key === key) heading.setAttribute("aria-sort", (key === kind) === isReversed ? "ascending" : "descending");
     });
+    document.body.classList.toggle("compared", costs.changes !== null);
+    for (const heading of this.changeHeadings) heading.hidden = !costs.changes;
+    if (costs.changes) this.changeHeadings[0].textContent = `${kind === "self" ? "self" : "incl."} before`;
 
     const rows = byId("rows");
     this.addRows = () => {
-      for (const f of this.functions.slice(rows.children.length, 2 * rows.children.length || ROWS_AT_ONCE)) {
-        const cells = [functionSelf[f], functionInclusive[f]].map(amount => costCell(costs, amount, costs.reference));
-        rows.append(functionRow(profile, f, cells));
+      for (const func of this.functions.slice(rows.children.length, 2 * rows.children.length || ROWS_AT_ONCE)) {
+        rows.append(this.rowOf(costs, func, kind));
       }
       const left = this.functions.length - rows.children.length;
       byId("more").hidden = left === 0;
@@ -61,6 +90,24 @@ class FunctionTable {
     rows.replaceChildren();
     this.addRows();
     byId("functions").scrollTop = 0;
+  }
+
+  /**
+   * @param {Costs} costs
+   * @param {number} func
+   * @param {CostKind} ranked
+   */
+  rowOf(costs, func, ranked) {
+    const {changes} = costs;
+    const cells = /** @type {CostKind[]} */ (["self", "inclusive"]).map(kind => {
+      const cell = costCell(costs, costs.ofFunction[kind][func], changes ? costs.largest : costs.reference);
+      cell.classList.toggle("noise", changes?.of(func, kind).isNoise ?? false);
+      return cell;
+    });
+    const change = changes?.of(func, ranked);
+    const row = functionRow(this.profile, func, change ? [...cells, ...changeCells(change, costs.unit)] : cells);
+    row.classList.toggle("noise", change?.isNoise ?? false);
+    return row;
   }
 
   /**

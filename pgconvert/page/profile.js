@@ -3,83 +3,63 @@
 /**
  * @typedef {object} SourceFile
  * @property {string} path
- * @property {string} remark
+ * @property {string} [remark]
  * @property {Record<string, string>} [lines] The text, by line number.
+ *
+ * @typedef {TimeRange & {name: string, pid: number, command: string, exitStatus: number | null}} ProcessTrack
+ * @typedef {TimeRange & {label: string, process: number}} ThreadTrack
+ * @typedef {{label: string, text: string, isBad?: boolean}} Figure
+ * @typedef {{total: number, self: number[], inclusive: number[]}} Margins Of error, for the total and by function.
  *
  * @typedef {object} Description
  * @property {string} title
  * @property {string} baseTitle Empty unless it is a comparison.
- * @property {{label: string, text: string, isBad: boolean}[]} figures
- * @property {{name: string, unit: string, reference: number}[]} values The reference is the total before filtering.
+ * @property {Figure[]} figures
+ * @property {{name: string, unit: string, reference: number, margins: Margins | null}[]} values The reference is the
+ *     total before filtering.
  * @property {number} value The index of the value to show first.
+ * @property {number} countValue That of the number of samples, or -1.
+ * @property {boolean} isFiltered Whether pgconvert's filters were used.
+ * @property {string[]} warnings What pgconvert warned of.
  * @property {string[]} notes What limits the recording or the comparison.
  * @property {number[]} pseudoFunctions Those that stand for something other than a function, such as [kernel].
- * @property {string[]} threads
- * @property {string[]} objects
- * @property {[string, number, string, Record<string, number[]>?][]} functions Name, object, short name if it
- *     differs, and the lines to show by file.
- * @property {(SourceFile | null)[]} files
+ * @property {(TimeRange & {interval: number, hasCpuTime: boolean}) | null} timeline Null if samples have no times.
+ * @property {ProcessTrack[]} processes
+ * @property {ThreadTrack[]} threads Ordered by process.
+ * @property {string[]} objects Paths.
+ * @property {[string, number, string, string, Record<string, number[]>?][]} functions Name, object, short name if it
+ *     differs, the suffix with which both end to make them unique, and the lines to show by file.
+ * @property {SourceFile[]} files
  */
 
-/**
- * @param {string} id
- * @returns {HTMLElement}
- */
-function byId(id) {
-  const found = document.getElementById(id);
-  if (!found) throw new Error(`the page has no ${id}`);
-  return found;
-}
-
-/** The stacks are a tree. Its nodes are numbered in preorder, so node 0 is the root. */
 class Profile {
   /**
    * @param {Description} description
-   * @param {Uint8Array} bytes Varints: the places, the nodes, then the samples, each after their count.
+   * @param {VarintReader} reader The places and the nodes, each after their count, and then the samples.
    */
-  constructor(description, bytes) {
-    let at = 0;
-    const next = () => {
-      let number = 0;
-      for (let scale = 1; ; scale *= 128) {
-        const byte = bytes[at++];
-        number += (byte & 127) * scale;
-        if (byte < 128) return number;
-      }
-    };
+  constructor(description, reader) {
     this.description = description;
     this.pseudoFunctions = new Set(description.pseudoFunctions);
-    /** A place is a line in a function. Its file is -1 if that is unknown. */
-    this.places = Array.from({length: next()}, () => ({func: next(), file: next() - 1, line: next()}));
+    this.labels = labelsOf(description.functions);
+    /** @type {Place[]} */
+    this.places = Array.from({length: reader.next()}, () => ({func: reader.next(), file: reader.next() - 1, line: reader.next()}));
 
-    const count = next();
-    this.parent = new Uint32Array(count);
-    this.place = new Uint32Array(count);
-    this.func = new Int32Array(count).fill(-1);
+    const count = reader.next();
+    const [parent, place] = [new Uint32Array(count), new Uint32Array(count)];
     for (let node = 1; node < count; ++node) {
-      this.parent[node] = node - next();
-      this.place[node] = next();
-      this.func[node] = this.places[this.place[node]].func;
+      parent[node] = node - reader.next();
+      place[node] = reader.next();
     }
-    /** The node after each one's subtree. */
-    this.end = new Uint32Array(count);
-    for (let node = count - 1; node >= 0; --node) {
-      this.end[node] ||= node + 1;
-      this.end[this.parent[node]] ||= this.end[node];
-    }
+    this.tree = new StackTree(this.places, parent, place, null);
 
-    const width = description.values.length;
-    this.sampleNode = new Uint32Array(next());
-    this.sampleThread = new Uint32Array(this.sampleNode.length);
-    this.sampleValues = new Float64Array(this.sampleNode.length * width);
-    for (let sample = 0, node = 0; sample < this.sampleNode.length; ++sample) {
-      this.sampleNode[sample] = node += next();
-      this.sampleThread[sample] = next();
-      for (let value = 0; value < width; ++value) {
-        const isNegative = bytes[at] & 1;
-        this.sampleValues[sample * width + value] = Math.floor(next() / 2) * (isNegative ? -1 : 1);
-      }
-    }
+    const Samples = description.timeline ? TimedSamples : SummedSamples;
+    this.samples = new Samples(reader, description, count);
+    /** The samples from before pgconvert's filters. They have no stacks. */
+    this.unfiltered = description.isFiltered ? new Samples(reader, description, 1) : null;
+
+    /** @type {number[][]} The threads of each process. */
+    this.threadsOf = description.processes.map(() => []);
+    description.threads.forEach(({process}, thread) => this.threadsOf[process].push(thread));
   }
 
   /** @param {number} func */
@@ -87,17 +67,15 @@ class Profile {
     return func < 0 ? "all" : this.description.functions[func][0];
   }
 
-  /**
-   * Without template arguments and parameters.
-   * @param {number} func
-   */
-  briefNameOf(func) {
-    return this.description.functions[func]?.[2] || this.nameOf(func);
-  }
-
   /** @param {number} func */
   objectOf(func) {
-    return func < 0 ? "" : this.description.objects[this.description.functions[func][1]];
+    return func < 0 ? "" : baseName(this.description.objects[this.description.functions[func][1]]);
+  }
+
+  /** @param {number} process */
+  processLabelOf(process) {
+    const {name, pid} = this.description.processes[process];
+    return `${name || "unknown process"}${pid ? ` (${pid})` : ""}`;
   }
 
   static async load() {
@@ -107,6 +85,6 @@ class Profile {
     // Older releases of TypeScript do not declare it.
     const Unpacker = /** @type {new (format: string) => TransformStream} */ (Reflect.get(window, "DecompressionStream"));
     const bytes = new Response(new Response(packed).body?.pipeThrough(new Unpacker("gzip"))).arrayBuffer();
-    return new Profile(JSON.parse(byId("description").textContent ?? ""), new Uint8Array(await bytes));
+    return new Profile(JSON.parse(byId("description").textContent ?? ""), new VarintReader(new Uint8Array(await bytes)));
   }
 }

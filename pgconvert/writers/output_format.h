@@ -48,9 +48,12 @@ std::string write_source_listing(const Report& report);
 std::string write_disassembly(const Report& report);
 std::string write_callers(const Report& report);
 std::string write_tree(const Report& report);
+std::string write_waits(const Report& report);
 std::string write_json(const Report& report);
 std::string write_dot(const Report& report);
 std::string write_page(const Report& report);
+std::string write_svg(const Report& report);
+std::string write_firefox(const Report& report);
 
 bool is_callgrind_output(const ExistingFile& file);
 bool is_pprof_output(const ExistingFile& file);
@@ -59,6 +62,8 @@ bool is_text_output(const ExistingFile& file);
 bool is_json_output(const ExistingFile& file);
 bool is_dot_output(const ExistingFile& file);
 bool is_page_output(const ExistingFile& file);
+bool is_svg_output(const ExistingFile& file);
+bool is_firefox_output(const ExistingFile& file);
 
 // The first row is the default.
 inline const std::vector<OutputFormat>& output_formats() {
@@ -107,6 +112,13 @@ inline const std::vector<OutputFormat>& output_formats() {
        .is_earlier_output = is_text_output,
        .write = write_tree},
       {.name = "text",
+       .options = {"waits"},
+       .view_option = "waits",
+       .default_top = 20,
+       .needs = {.timeline = true},
+       .is_earlier_output = is_text_output,
+       .write = write_waits},
+      {.name = "text",
        .options = {"interactive"},
        .view_option = "interactive",
        .needs = {.threads = true, .terminal = true},
@@ -130,6 +142,16 @@ inline const std::vector<OutputFormat>& output_formats() {
        .needs = {.threads = true, .timeline = true, .unfiltered_rows = true},
        .is_earlier_output = is_page_output,
        .write = write_page},
+      {.name = "svg",
+       .endings = {".svg"},
+       .can_be_inverted = true,
+       .is_earlier_output = is_svg_output,
+       .write = write_svg},
+      {.name = "firefox",
+       .endings = {".json.gz"},
+       .needs = {.threads = true, .gzip = true, .timeline = true},
+       .is_earlier_output = is_firefox_output,
+       .write = write_firefox},
   };
   return formats;
 }

@@ -28,8 +28,10 @@ std::string to_base64(std::string_view bytes) {
 EMBED(page_markup, "page.html");
 EMBED(page_style, "page.css");
 EMBED(page_script,
-      "profile.js, format.js, state.js, costs.js, flame_tree.js, flame_graph.js, function_table.js, "
-      "details.js, main.js");
+      "memoized.js, elements.js, stack_tree.js, samples.js, names.js, profile.js, format.js, state.js, "
+      "changes.js, costs.js, canvas.js, "
+      "flame_tree.js, flame_graph.js, activity.js, track_rows.js, timeline.js, time_boxes.js, time_chart.js, "
+      "function_table.js, details.js, header.js, controls.js, main.js");
 
 std::string write_page(const Report& report) {
   // Within a script element, only `<` can end the text.

@@ -2,17 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
-#include <numeric>
 
 #include "base/byte_writer.h"
-#include "base/file.h"
 #include "base/text.h"
-#include "model/row_sums.h"
 #include "model/short_name.h"
 #include "model/stack_interner.h"
 #include "pgconvert/analysis/preorder.h"
 #include "pgconvert/analysis/source_text.h"
+#include "pgconvert/writers/page_samples.h"
 
 namespace profgrind {
 namespace {
@@ -29,7 +28,6 @@ json quality_figures(const Report& report) {
   const bool is_recording = !profile.info.events.empty();
   const std::string rate =
       profile.info.frequency == 0 ? "" : fmt::format(" at {} Hz", format_count(profile.info.frequency));
-  add(profile.find_value(ValueRole::sample_count).has_value(), "samples", format_count(counts.recorded()));
   add(is_recording, "event", profile.info.event_names() + rate);
   add(profile.stats.duration != 0, "duration", format_duration(profile.stats.duration));
   add(is_recording || counts.truncated() != 0, "whole stacks",
@@ -54,7 +52,6 @@ void add_sources(const Report& report, json& files, json& functions) {
     bool has_text = false;
     for (const auto& [file_id, hits] : by_file) {
       json& entry = files[index_of(file_id)];
-      entry["path"] = printable(report.profile.source_files[file_id].path);
       if (!report.settings.embeds_source) {
         entry["remark"] = "left out, by --no-source";
         continue;
@@ -66,7 +63,7 @@ void add_sources(const Report& report, json& files, json& functions) {
       for (const uint32_t line : lines) {
         if (line <= file.lines.size()) entry["lines"][std::to_string(line)] = file.lines[line - 1];
       }
-      functions[index_of(id)][3][std::to_string(index_of(file_id))] = lines;
+      functions[index_of(id)][4][std::to_string(index_of(file_id))] = lines;
       embedded.insert(file_id);
       has_text = true;
     }
@@ -78,12 +75,69 @@ void add_sources(const Report& report, json& files, json& functions) {
                                   format_count(embedded.size(), "file")));
 }
 
-std::string thread_name(const Process& process, const Thread& thread) {
-  std::string name = process.name == thread.name || process.name.empty()
-                         ? thread.name
-                         : fmt::format("{} / {}", process.name, thread.name);
-  if (thread.tid != 0) name += fmt::format(" ({})", thread.tid);
-  return name.empty() ? "unknown" : printable(trim(name));
+// Warnings can name threads and files, so a page that leaves some of the profile out only counts them.
+std::vector<std::string> explanations(const Report& report) {
+  const Profile& profile = report.profile;
+  const bool is_whole = !report.header.filters && !report.header.is_selection;
+  const std::set<std::string> warnings = report.console.warnings();
+  std::vector<std::string> lines;
+  if (is_whole) {
+    std::ranges::transform(warnings, std::back_inserter(lines), printable);
+    return lines;
+  }
+  if (profile.rows.empty()) lines.emplace_back("no samples are left");
+  if (!warnings.empty()) {
+    lines.push_back(
+        fmt::format("pgconvert printed {}, left out here since warnings can name what was filtered out",
+                    format_count(warnings.size(), "warning")));
+  }
+  return lines;
+}
+
+// Costs are whole numbers, so cutting a margin to two decimals leaves the same changes within it.
+json margins_of(const Report& report, size_t value) {
+  if (!report.header.base_title) return nullptr;
+  const Changes changes(report.profile, report.tree(), report.header.runs, value);
+  if (!changes.total.margin) return nullptr;
+  const auto margin_of = [](const Change& change) {
+    return std::floor(100 * std::min(change.margin.value_or(0), 9e18)) / 100;
+  };
+  json margins{{"total", margin_of(changes.total)}};
+  for (const FunctionId id : changes.self.ids()) {
+    margins["self"].push_back(margin_of(changes.self[id]));
+    margins["inclusive"].push_back(margin_of(changes.inclusive[id]));
+  }
+  return margins;
+}
+
+void add_tracks(const Profile& profile, const Tracks& tracks, json& description) {
+  const TimeRange range = profile.timeline ? profile.timeline->range : TimeRange();
+  const auto with_lifetime = [&](json entry, const Lifetime& lifetime) {
+    entry["start"] = std::clamp(lifetime.start, range.start, range.end);
+    entry["end"] = std::clamp(lifetime.end.value_or(range.end), range.start, range.end);
+    return entry;
+  };
+  json& processes = description["processes"] = json::array();
+  for (const ProcessTrack& track : tracks.processes) {
+    const Process& process = profile.processes[track.row];
+    processes.push_back(
+        with_lifetime({{"name", printable(process.name)},
+                       {"pid", process.pid},
+                       {"command", command_of(process)},
+                       {"exitStatus", process.exit_status ? json(*process.exit_status) : json()}},
+                      track.lifetime));
+  }
+  json& threads = description["threads"] = json::array();
+  for (const Track& track : tracks.threads) {
+    threads.push_back(with_lifetime(
+        {{"label", label_of(profile, track)}, {"process", index_of(track.process)}}, track.lifetime));
+  }
+  description["timeline"] = nullptr;
+  if (!profile.timeline) return;
+  description["timeline"] = {{"start", range.start},
+                             {"end", range.end},
+                             {"interval", sampling_interval(profile.info)},
+                             {"hasCpuTime", profile.info.find_event(ValueRole::cpu_time).has_value()}};
 }
 
 // The page shows no instructions. So all frames on one source line are one "place", and their nodes are
@@ -101,8 +155,7 @@ Table<FrameId, PlaceId> encode_places(const Profile& profile, ByteWriter& out) {
   ByteWriter rows;
   for (const Frame& frame : profile.frames) {
     places.add(find_or_make(ids, {frame.function, frame.file, frame.line}, [&] {
-      for (const uint32_t number :
-           {index_of(frame.function), frame.line == 0 ? 0 : index_of(frame.file) + 1, frame.line}) {
+      for (const uint32_t number : {index_of(frame.function), index_of(frame.file) + 1, frame.line}) {
         rows.varint(number);
       }
       return PlaceId{static_cast<uint32_t>(ids.size())};
@@ -142,26 +195,6 @@ Table<StackId, uint32_t> encode_nodes(const Report& report, const Table<FrameId,
   return of_stack;
 }
 
-void encode_samples(const Profile& profile, const Table<StackId, uint32_t>& nodes, ByteWriter& out) {
-  // The number of a node takes the place of the stack.
-  RowSums sums = aggregate(profile, [&](const Row& row) {
-    return Row{.stack = StackId{nodes[row.stack]}, .thread = row.thread, .is_base = row.is_base};
-  });
-  std::vector<size_t> order(sums.rows.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](size_t i) { return sums.rows[i].key(); });
-  out.varint(order.size());
-  uint32_t previous = 0;
-  for (const size_t i : order) {
-    const uint32_t node = index_of(sums.rows[i].stack);
-    out.varint(node - std::exchange(previous, node));
-    out.varint(index_of(sums.rows[i].thread));
-    for (const int64_t value : sums.values_of(i)) {
-      out.varint(static_cast<uint64_t>(std::abs(value)) << 1 | (value < 0 ? 1 : 0));
-    }
-  }
-}
-
 }  // namespace
 
 std::string describe_for_page(const Report& report) {
@@ -170,14 +203,11 @@ std::string describe_for_page(const Report& report) {
   for (const ValueType& type : profile.value_types) {
     values.push_back({{"name", printable(type.name)},
                       {"unit", printable(type.unit)},
-                      {"reference", report.header.reference[values.size()]}});
-  }
-  json threads = json::array();
-  for (const Thread& thread : profile.threads) {
-    threads.push_back(thread_name(profile.processes[thread.process], thread));
+                      {"reference", report.header.reference[values.size()]},
+                      {"margins", margins_of(report, values.size())}});
   }
   json objects = json::array();
-  for (const Module& module : profile.code.modules) objects.push_back(printable(base_name(module.path)));
+  for (const Module& module : profile.code.modules) objects.push_back(printable(module.path));
   json functions = json::array();
   json pseudo_functions = json::array();
   for (const FunctionId id : profile.functions.ids()) {
@@ -187,9 +217,12 @@ std::string describe_for_page(const Report& report) {
     }
     const std::string& name = report.names[id];
     const std::string brief = name.find_first_of("(<") == std::string::npos ? name : shorten(name);
-    functions.push_back({name, index_of(function.module), brief == name ? "" : brief});
+    const std::string plain = printable(function.name);
+    const std::string suffix = name.starts_with(plain) ? name.substr(plain.size()) : "";
+    functions.push_back({name, index_of(function.module), brief == name ? "" : brief, suffix});
   }
-  json files(profile.source_files.size(), nullptr);
+  json files = json::array();
+  for (const SourceFile& file : profile.source_files) files.push_back({{"path", printable(file.path)}});
   add_sources(report, files, functions);
 
   json description{{"title", printable(report.header.title)},
@@ -197,7 +230,11 @@ std::string describe_for_page(const Report& report) {
                    {"figures", quality_figures(report)},
                    {"value", report.settings.value}};
   description["values"] = std::move(values);
-  description["threads"] = std::move(threads);
+  const std::optional<size_t> count_value = profile.find_value(ValueRole::sample_count);
+  description["countValue"] = count_value ? json(*count_value) : json(-1);
+  description["isFiltered"] = report.header.unfiltered != nullptr;
+  description["warnings"] = explanations(report);
+  add_tracks(profile, Tracks(profile), description);
   description["objects"] = std::move(objects);
   description["functions"] = std::move(functions);
   description["pseudoFunctions"] = std::move(pseudo_functions);
@@ -209,7 +246,7 @@ std::string describe_for_page(const Report& report) {
 std::string encode_for_page(const Report& report) {
   ByteWriter out;
   const Table<FrameId, PlaceId> places = encode_places(report.profile, out);
-  encode_samples(report.profile, encode_nodes(report, places, out), out);
+  encode_page_samples(report, Tracks(report.profile), encode_nodes(report, places, out), out);
   return out.written();
 }
 

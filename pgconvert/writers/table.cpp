@@ -4,25 +4,12 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "base/utf8.h"
-#include "model/recording_limits.h"
 #include "pgconvert/analysis/ranking.h"
 #include "pgconvert/writers/output_format.h"
 #include "pgconvert/writers/table_layout.h"
 
 namespace profgrind {
 namespace {
-
-// Why there is no table, if there is none.
-std::optional<std::string> explain_no_rows(const Report& report) {
-  const Profile& profile = report.profile;
-  if (profile.rows.empty()) {
-    const bool is_untouched = !report.header.filters && !report.header.is_selection;
-    return is_untouched ? explain_empty(profile.info, profile.stats, profile.threads.size())
-                        : "no samples are left";
-  }
-  if (!functions_by_cost(report, 0).empty()) return std::nullopt;
-  return report.header.base_title ? "no differences" : "all costs are 0";
-}
 
 bool has_ranked_cost(const Report& report, FunctionId id) {
   if (report.header.base_title)

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "model/recording_limits.h"
 #include "pgconvert/analysis/ranking.h"
 #include "pgconvert/analysis/significance.h"
 
@@ -102,6 +103,17 @@ TextLine TableLayout::row(FunctionId function, const std::string& name) const {
                   : change.difference() > 0                     ? Emphasis::hot
                                                                 : Emphasis::better;
   return line;
+}
+
+std::optional<std::string> explain_no_rows(const Report& report) {
+  const Profile& profile = report.profile;
+  if (profile.rows.empty()) {
+    const bool is_untouched = !report.header.filters && !report.header.is_selection;
+    return is_untouched ? explain_empty(profile.info, profile.stats, profile.threads.size())
+                        : "no samples are left";
+  }
+  if (!functions_by_cost(report, 0).empty()) return std::nullopt;
+  return report.header.base_title ? "no differences" : "all costs are 0";
 }
 
 std::vector<std::string> describe_noise(const Report& report) {

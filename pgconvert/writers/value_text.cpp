@@ -23,6 +23,16 @@ std::string in_best_unit(double amount, std::initializer_list<std::pair<const ch
   return fmt::format("{:.{}f} {}", amount, unit == steps.begin()->first ? 0 : 2, unit);
 }
 
+}  // namespace
+
+std::optional<double> nanoseconds_in(std::string_view unit) {
+  for (const auto& [name, size] :
+       {std::pair{"nanoseconds", 1.0}, {"microseconds", 1e3}, {"milliseconds", 1e6}, {"seconds", 1e9}}) {
+    if (unit == name) return size;
+  }
+  return std::nullopt;
+}
+
 std::string format_amount(uint64_t count, std::string_view unit) {
   const auto amount = static_cast<double>(count);
   if (count == 0) return "0";
@@ -30,16 +40,11 @@ std::string format_amount(uint64_t count, std::string_view unit) {
   if (unit == "bytes") {
     return in_best_unit(amount, {{"B", 1}, {"KiB", 1024}, {"MiB", 1024}, {"GiB", 1024}, {"TiB", 1024}});
   }
-  for (const auto& [name, size] :
-       {std::pair{"nanoseconds", 1.0}, {"microseconds", 1e3}, {"milliseconds", 1e6}, {"seconds", 1e9}}) {
-    if (unit == name) {
-      return in_best_unit(amount * size, {{"ns", 1}, {"us", 1000}, {"ms", 1000}, {"s", 1000}});
-    }
+  if (const std::optional<double> size = nanoseconds_in(unit)) {
+    return in_best_unit(amount * *size, {{"ns", 1}, {"us", 1000}, {"ms", 1000}, {"s", 1000}});
   }
   return format_count(count);
 }
-
-}  // namespace
 
 ValueText::ValueText(const Report& report)
     : type_(report.profile.value_types[report.settings.value]),

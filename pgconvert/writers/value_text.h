@@ -9,6 +9,11 @@
 
 namespace profgrind {
 
+// Nothing if it is no unit of time.
+std::optional<double> nanoseconds_in(std::string_view unit);
+// Such as 1.25 s, 3.50 MiB or 1,234.
+std::string format_amount(uint64_t count, std::string_view unit);
+
 // Formats the value that a report shows. In a comparison, numbers have signs.
 class ValueText {
  public:

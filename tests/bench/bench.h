@@ -50,4 +50,6 @@ using IsChosen = std::function<bool(const std::string&)>;
 void measure_workloads(Bench& bench, const IsChosen& is_chosen);
 void measure_imports(Bench& bench, const IsChosen& is_chosen);
 
+void measure_page(Bench& bench);
+
 }  // namespace profgrind::testing

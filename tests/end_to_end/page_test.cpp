@@ -5,6 +5,7 @@
 
 #include "tests/support/browser.h"
 #include "tests/support/fixtures.h"
+#include "tests/support/invented_recording.h"
 
 namespace profgrind::testing {
 namespace {
@@ -88,11 +89,8 @@ TEST_F(Page, ZoomsSearchesInvertsAndKeepsAllThatInItsAddress) {
   page.open(path("page.html"));
   for (size_t i = 0; i < before.size(); ++i) EXPECT_NE(page.evaluate(looks)[i], before[i]);
   page.open(path("page.html"), address);
-  page.click("#search");
-  page.click_box(0.5, 2);
-  EXPECT_EQ(page.evaluate("location.hash"), address);
-  EXPECT_EQ(page.evaluate(looks)[1], before[1]);
-  EXPECT_EQ(page.evaluate(looks)[2], before[2]);
+  EXPECT_EQ(page.evaluate(looks), before);
+  EXPECT_THAT(page.text("#status"), MatchesRegex("15 .15.00%.*draw.*"));
   page.open(path("page.html"), "#zoom=9.x&function=99&thread=7&value=none&sort=?&search=(");
   EXPECT_EQ(page.text("#figures dd"), "100");
 }
@@ -115,12 +113,18 @@ TEST_F(Page, WorksByKeyboardAlone) {
   EXPECT_EQ(page.text("#matched"), "20 (20.00%) in 1 function");
 }
 
-TEST_F(Page, ShowsMoreInRedAndLessInBlue) {
-  write("old", "main;slower 30\nmain;faster 30\n");
-  write("new", "main;slower 60\nmain;faster 10\n");
+TEST_F(Page, ShowsMoreInRedAndLessInBlueAndRanksNoiseLast) {
+  write("old", "main;slower 300\nmain;faster 300\nmain;steady 99400\n");
+  write("new", "main;slower 600\nmain;faster 100\nmain;steady 99800\n");
   Browser& page = open("new --base old");
-  EXPECT_THAT(rows("#rows"), ElementsAre("+30 +50.00%|+30 +50.00%|slower|", "−20 −33.33%|−20 −33.33%|faster|",
-                                         "|+10 +16.67%|main|"));
+  EXPECT_THAT(rows("#rows"),
+              ElementsAre(MatchesRegex(R"(\+300 \+0.30%.*\|300\|600\|\+100.0%\|±[0-9.]+%\|slower\|)"),
+                          MatchesRegex(R"(−200 .*\|300\|100\|−66.7%\|±[0-9.]+%\|faster\|)"),
+                          MatchesRegex(R"(\+400 .*\|99,400\|99,800\|\+0.4%\|±[0-9.]+% ~\|steady\|)"),
+                          "|+500 +0.50%|||||main|"));
+  page.click("#rows tr:nth-child(3)");
+  page.press("x");
+  EXPECT_THAT(page.text("#figures"), HasSubstr("before600after700change+100 (+0.10%)shares of100,000"));
   const auto redness = [&](int x) {
     return page
         .evaluate(fmt::format(
@@ -141,10 +145,76 @@ TEST_F(Page, ShowsARecordingsSourceThreadsAndQuality) {
   Browser& page = open("r.pgdata --value samples");
   EXPECT_THAT(page.text("#figures"), AllOf(HasSubstr("whole stacks"), HasSubstr("lost0")));
   EXPECT_THAT(rows(".source"), Contains(MatchesRegex("[0-9]+ .*%.*SPIN.3.;")));
-  page.press("Tab");
-  page.press("Tab");
+  page.evaluate("byId('thread').focus()");
+  page.press("ArrowDown");  // the first process
   page.press("ArrowDown");
   EXPECT_THAT(rows("#rows"), Contains(MatchesRegex(".*\\|in_(main|child|thread)\\|family")).Times(1));
+}
+
+TEST_F(Page, HasTheNumbersOfTheTextForAnyThreadTimeAndFilter) {
+  write("r.pgdata",
+        invent_recording({.threads = 6, .samples_per_thread = 300, .functions = 8, .stacks = 40}));
+  std::mt19937 random(1);
+  for (const std::string given : {"", "--ignore f7"}) {
+    Browser& page = open("r.pgdata " + given);
+    page.drag("#overview", 0.3, 0.6);
+    std::string time = page.evaluate("byId('time').value");
+    for (size_t round = 0; round < 8; ++round) {
+      const size_t thread = random() % 6;
+      const std::string value = std::array{"cpu", "wait", "wall", "samples"}[round % 4];
+      const std::string filter = std::array{"focus", "hide"}[random() % 2];
+      const std::string function = fmt::format("f{}", 1 + random() % 6);
+      const std::string address =
+          fmt::format("#value={}&thread={}&time={}&{}={}", value, thread, time, filter, function);
+      page.evaluate(fmt::format(
+          "new Promise(done => (addEventListener('popstate', () => done()), location.hash = '{}'))",
+          address));
+      const std::string text =
+          check(fmt::format("pgconvert r.pgdata --top 0 {} --value {} --thread {} --time {} --{} {}", given,
+                            value, 100 + thread, time, filter, function));
+      // The page leaves a cost of 0 blank, and has the function before the object.
+      write("text", text);
+      const std::vector<std::string> expected = lines_of(check(
+          R"(sed -En '/^$/,$ { s/ +0 +0.00%/|/; s/% +/%|/g; s/ +/ /g; s/^ //; s/\| /|/; s/ us / µs /g; )"
+          R"(s/\|(program|-) (.*)/|\2|\1/p }' text | sed 's/-$//')"));
+      EXPECT_THAT(rows("#rows"), ::testing::UnorderedElementsAreArray(expected)) << given << address;
+      const std::string count = lines_of(text).at(1).substr(0, lines_of(text).at(1).find(' '));
+      EXPECT_THAT(page.text("#figures"), HasSubstr("samples" + count + "event")) << given << address;
+      const auto start = random() % 200'000;
+      time = fmt::format("0.{:06}:0.{:06}", start, start + 50'000 + random() % 200'000);
+    }
+  }
+  EXPECT_THAT(open("r.pgdata").text("#warnings"), HasSubstr("/no/such/program"));
+}
+
+TEST_F(Page, BackRestoresTheViewButNotTheTheme) {
+  Browser& page = open_example();
+  const nlohmann::json entries = page.evaluate("history.length");
+  page.press("Escape");
+  EXPECT_EQ(page.evaluate("history.length"), entries);
+  page.click_box(0.3, 2);
+  const std::string zoomed = page.evaluate("location.hash");
+  for (const char* key : {"/", "d", "r", "Escape", "t"}) page.press(key);
+  EXPECT_EQ(page.text("h2"), "draw");
+  page.go_back();
+  EXPECT_EQ(page.evaluate("location.hash"), zoomed + "&theme=dark");
+  EXPECT_EQ(page.text("h2"), "parse");
+}
+
+TEST_F(Page, TellsNamesApartFindsThemAsShownAndCollapsesCycles) {
+  const std::string pair = "std::pair<std::basic_string<char, std::char_traits<char> >, ";
+  write("in", "main;" + pair + "int>::pair() 4\nmain;" + pair + "long>::pair() 3\nmain;a;b;a;b;a;b;leaf 2\n");
+  Browser& page = open("in");
+  for (const auto& [row, found] : {std::pair{1, "4 (44.44%)"}, {2, "3 (33.33%)"}}) {
+    page.open(path("page.html"));
+    const std::string shown = page.text(fmt::format("#rows tr:nth-child({}) .name", row));
+    page.press("/");
+    page.type(shown);
+    EXPECT_THAT(page.text("#matched"), HasSubstr(found)) << shown;
+  }
+  page.open(path("page.html"), "#collapse=1");
+  page.click_box(0.9, 4);
+  EXPECT_EQ(page.text("h2"), "leaf");
 }
 
 TEST_F(Page, HoldsTwoHundredThousandStacks) {

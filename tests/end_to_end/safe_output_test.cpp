@@ -5,7 +5,8 @@
 namespace profgrind::testing {
 namespace {
 
-const std::vector<std::string> formats{"callgrind", "pprof", "folded", "text", "dot", "html"};
+const std::vector<std::string> formats{"callgrind", "pprof", "folded", "text",
+                                       "dot",       "html",  "svg",    "firefox"};
 
 class SafeOutput : public CommandTest {
  protected:
@@ -30,9 +31,10 @@ TEST_F(SafeOutput, AFileThatPgconvertDidNotWriteStays) {
 }
 
 TEST_F(SafeOutput, AnEarlierOutputOfAnyKindIsReplaced) {
-  for (const std::string options : {"-f callgrind", "-f pprof", "-f pprof --ignore main", "-f folded",
-                                    "-f folded -m flat", "--all-values", "-f text", "-f text --base in",
-                                    "--list work", "--disasm work", "-f dot", "-f html"}) {
+  for (const std::string options :
+       {"-f callgrind", "-f pprof", "-f pprof --ignore main", "-f folded", "-f folded -m flat",
+        "--all-values", "-f text", "-f text --base in", "--list work", "--disasm work", "-f dot", "-f html",
+        "-f svg", "-f firefox"}) {
     check(": >out && pgconvert in out " + options + " && pgconvert in out -f folded");
     EXPECT_EQ(read("out"), "main 1\nmain;work 3\n") << options;
   }
@@ -93,7 +95,7 @@ TEST_F(SafeOutput, CredentialsInAnImportedProfileAreMasked) {
 
 TEST_F(SharedOutput, StatesWhatLimitsTheRecording) {
   record("--no-kernel sh -c 'i=0; while [ $i -lt 50000 ]; do i=$((i + 1)); done'");
-  for (const std::string format : {"callgrind", "pprof", "text", "dot", "html"}) {
+  for (const std::string format : {"callgrind", "pprof", "text", "dot", "html", "svg", "firefox"}) {
     check("pgconvert r.pgdata -f " + format + " | gzip -dcf | grep -ac 'in the kernel.* left out'");
   }
 }

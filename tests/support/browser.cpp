@@ -110,18 +110,36 @@ std::string Browser::text(const std::string& selector) {
   return evaluate(fmt::format("document.querySelector({}).textContent", json(selector).dump()));
 }
 
+json Browser::point_in(const std::string& selector, double across) {
+  return evaluate(
+      fmt::format("(box => [box.x + box.width * {}, box.y + box.height / 2])"
+                  "(document.querySelector({}).getBoundingClientRect())",
+                  across, json(selector).dump()));
+}
+
+void Browser::mouse(const char* type, const json& point) {
+  call("Input.dispatchMouseEvent",
+       {{"type", type}, {"x", point[0]}, {"y", point[1]}, {"button", "left"}, {"clickCount", 1}});
+}
+
 void Browser::click_at(const json& point) {
-  for (const char* type : {"mouseMoved", "mousePressed", "mouseReleased"}) {
-    call("Input.dispatchMouseEvent",
-         {{"type", type}, {"x", point[0]}, {"y", point[1]}, {"button", "left"}, {"clickCount", 1}});
-  }
+  for (const char* type : {"mouseMoved", "mousePressed", "mouseReleased"}) mouse(type, point);
 }
 
 void Browser::click(const std::string& selector) {
-  click_at(
-      evaluate(fmt::format("(box => [box.x + box.width / 2, box.y + box.height / "
-                           "2])(document.querySelector({}).getBoundingClientRect())",
-                           json(selector).dump())));
+  click_at(point_in(selector, 0.5));
+}
+
+void Browser::drag(const std::string& selector, double from, double to, const std::function<void()>& midway) {
+  const json end = point_in(selector, to);
+  mouse("mousePressed", point_in(selector, from));
+  mouse("mouseMoved", end);
+  midway();
+  mouse("mouseReleased", end);
+}
+
+void Browser::go_back() {
+  evaluate("new Promise(done => (addEventListener('popstate', () => done()), history.back()))");
 }
 
 void Browser::click_box(double across, int row) {

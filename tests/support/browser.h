@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <functional>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
@@ -28,6 +29,11 @@ class Browser {
   void click(const std::string& selector);
   // In the flame graph; `across` goes from 0 to 1.
   void click_box(double across, int row);
+  // From left to right across an element. `midway` is called just before the button is released.
+  void drag(
+      const std::string& selector, double from, double to, const std::function<void()>& midway = [] {});
+  // Returns when the page has gone back in its history.
+  void go_back();
   void press(const std::string& key);
   void type(const std::string& text);
   nlohmann::json call(const std::string& method, const nlohmann::json& parameters = nlohmann::json::object());
@@ -37,6 +43,8 @@ class Browser {
 
  private:
   nlohmann::json receive();
+  nlohmann::json point_in(const std::string& selector, double across);
+  void mouse(const char* type, const nlohmann::json& point);
   void click_at(const nlohmann::json& point);
 
   pid_t pid_ = 0;

@@ -67,6 +67,8 @@ void RecordPipeline::handle(Task task, const SampleRecord& record, UnwindJob* jo
   const auto [process, thread] = processes_.sampled(task);
   const auto [stack, end] = walker_.walk(task, record, process, thread, job);
   if (record.event == cpu_event_) {
+    const bool has_own_clock = recording_.info.sampler == Sampler::perf_events && recording_.info.pid != 0;
+    if (waits_ && has_own_clock) waits_->add_cpu_time(task.tid, record.period);
     if (const uint64_t missed = balance_.add_sample(task.tid, record); missed != 0) {
       const uint64_t start = task.time - std::min(task.time, missed);
       add_gap({PseudoFrame::kernel, missed, {start, start + missed}}, thread.row);

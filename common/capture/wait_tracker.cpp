@@ -1,5 +1,7 @@
 #include "capture/wait_tracker.h"
 
+#include <algorithm>
+
 #include "base/clock.h"
 #include "base/rounding.h"
 
@@ -42,6 +44,8 @@ void WaitTracker::switch_out(Task task, ThreadId row, const SwitchRecord& change
   if (thread.wait && !thread.wait->is_first) return;  // it was also found waiting when it was attached
   if (thread.row != row) share_out(thread, 0);        // it has called exec
   thread.row = row;
+  const std::optional<uint64_t> since = std::exchange(thread.running_since, std::nullopt);
+  if (since && !is_paused_) thread.overlap -= static_cast<int64_t>(task.time - std::min(task.time, *since));
   thread.wait = Wait{task.time, task.time, change.count, change.is_preempted, false, stack};
 }
 
@@ -50,11 +54,18 @@ void WaitTracker::switch_in(Task task) {
   if (found == threads_.end() || !found->second.wait) return;
   book(found->second, task.time);
   found->second.wait.reset();
+  found->second.running_since = task.time;
   share_out(found->second, enough_examples);
 }
 
 void WaitTracker::end_thread(uint32_t tid) {
   if (auto ended = threads_.extract(tid)) share_out(ended.mapped(), 0);
+}
+
+void WaitTracker::add_cpu_time(uint32_t tid, uint64_t time) {
+  const auto found = threads_.find(tid);
+  if (found != threads_.end() && found->second.running_since)
+    found->second.overlap += static_cast<int64_t>(time);
 }
 
 void WaitTracker::flush(uint64_t time) {
@@ -77,9 +88,13 @@ void WaitTracker::book(WaitingThread& thread, uint64_t until) {
   if (until <= wait.booked_until) return;
   const TimeRange range{std::exchange(wait.booked_until, until), until};
   if (is_paused_) return;
-  const uint64_t time = range.end - range.start;
   const uint64_t count = std::exchange(wait.count, 0);
   const bool is_long = until - wait.start >= long_wait;
+  const uint64_t length = range.end - range.start;
+  const int64_t overlap =
+      is_long ? 0 : std::clamp<int64_t>(thread.overlap, 0, static_cast<int64_t>(length / 2));
+  thread.overlap -= overlap;
+  const uint64_t time = length - static_cast<uint64_t>(overlap);
   Pool& pool = thread.pools[wait.is_preempted ? 1 : 0];
   if (!wait.stack && !is_long && !wait.is_first) {
     pool.range = {pool.time == 0 ? range.start : pool.range.start, std::max(range.end, pool.range.end)};
@@ -88,9 +103,9 @@ void WaitTracker::book(WaitingThread& thread, uint64_t until) {
     return;
   }
   const StackWalker::Result frames = frames_of(wait.stack, wait.is_preempted);
-  emit(thread.row, frames, range, time, count);
+  emit(thread.row, frames, {range.start, range.start + time}, time, count);
   if (!is_long && wait.stack && wait.stack->period > 1) {
-    pool.examples.push_back({frames, time * (wait.stack->period - 1), wait.stack->period - 1});
+    pool.examples.push_back({frames, length * (wait.stack->period - 1), wait.stack->period - 1});
   }
 }
 

@@ -33,6 +33,9 @@ class WaitTracker {
   void switch_out(Task task, ThreadId row, const SwitchRecord& change);
   void switch_in(Task task);
   void end_thread(uint32_t tid);
+  // For a sample of the thread's own clock. That clock runs during a part of each context switch, which the
+  // switch's records count as waiting. The overlap is taken off the short waits that follow.
+  void add_cpu_time(uint32_t tid, uint64_t time);
 
   // Passes on the waits that are still going on, up to this time.
   void flush(uint64_t time);
@@ -65,6 +68,8 @@ class WaitTracker {
     ThreadId row{};
     std::optional<Stack> next_stack;
     std::optional<Wait> wait;
+    std::optional<uint64_t> running_since;
+    int64_t overlap = 0;  // its sampled CPU time, less the time between its switches and what was taken off
     std::array<Pool, 2> pools;  // by whether the waits are preemptions
   };
 

@@ -11,6 +11,7 @@
 #include "model/overview.h"
 #include "model/sample_aggregator.h"
 #include "tests/support/fixtures.h"
+#include "tests/support/own_stacks.h"
 #include "tests/support/replay.h"
 
 namespace profgrind::testing {
@@ -71,9 +72,9 @@ TEST(ProcessTracker, ForkCopiesAndExecResetsInWhateverOrderTheRingsAreRead) {
     RecordPipeline pipeline(replay.recording, replay, 0, Origin::elsewhere);
     RecordOrder order;
     order.add(std::vector(records));
-    order.release_until(5, [&](std::span<Record* const> records) { pipeline.add_all(records, 1); });
+    order.release_until(5, [&](std::span<Record* const> due) { pipeline.add_all(due, 1); });
     EXPECT_THAT(leaves_of(replay), ElementsAre("/parent"));
-    order.release_until(99, [&](std::span<Record* const> records) { pipeline.add_all(records, 1); });
+    order.release_until(99, [&](std::span<Record* const> due) { pipeline.add_all(due, 1); });
     EXPECT_THAT(leaves_of(replay), ElementsAre("/parent", "[unknown]", "/child", "/later"));
     EXPECT_EQ(replay.recording.threads[replay.samples.at(2).thread].name, "child");
   }
@@ -201,7 +202,9 @@ TEST(RecordPipeline, TimeWithoutAUserStackGoesToItsThreadAndItsKernelFunctions) 
   };
   RecordPipeline pipeline(replay.recording, replay, 0, Origin::running, nullptr, load);
   const auto in_kernel = [](const std::vector<uint64_t>& chain) {
-    SampleRecord sample{.period = 10, .in_kernel = true};
+    SampleRecord sample;
+    sample.period = 10;
+    sample.in_kernel = true;
     sample.kernel_callchain = chain;
     return sample;
   };
@@ -224,6 +227,23 @@ TEST(RecordPipeline, TimeWithoutAUserStackGoesToItsThreadAndItsKernelFunctions) 
   }
   EXPECT_THAT(stacks, ElementsAre("short free_pages do_exit [kernel]", "kworker journal [unknown] [kernel]"));
   EXPECT_EQ(replay.recording.processes.size(), 2);
+}
+
+TEST(RecordPipeline, UnwindingOnSeveralThreadsGivesTheSameRecording) {
+  std::vector<Record> records = records_of_busy_threads(16, 100, 30);
+  // From the middle on, the code is gone, so frames that were found beforehand must not be used.
+  MappingRecord cover = unreadable_file("/cover");
+  cover.size = uint64_t{1} << 47;
+  records.insert(records.end() - 300, {records.back().time, records.back().pid, records.back().tid, cover});
+  std::vector<const Record*> list;
+  for (const Record& record : records) list.push_back(&record);
+  std::array<Replay, 2> replays;
+  for (const unsigned thread_count : {1U, 3U}) {
+    Replay& replay = replays.at(thread_count / 2);
+    RecordPipeline(replay.recording, replay, 0, Origin::elsewhere).add_all(list, thread_count);
+    EXPECT_EQ(std::ranges::count(replay.samples, StackEnd::entry_point, &Sample::end), 1300);
+  }
+  EXPECT_EQ(replays[0].to_pgdata(), replays[1].to_pgdata());
 }
 
 TEST(KernelSymbols, AnotherBootMovesTheImageAndDropsModules) {

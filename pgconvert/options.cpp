@@ -95,7 +95,7 @@ void parse_transforms(const Arguments& arguments, ConvertOptions& options) {
   options.view.collapses_recursion = arguments.has("collapse-recursion");
   options.view.is_inverted = arguments.has("inverted");
   options.view.split =
-      arguments.choice<ThreadAspect>("by", {{"process", process_aspect}, {"thread", thread_aspect}});
+      arguments.choice<ThreadAspect>("by", {{"process", process_aspect}, {"thread", thread_aspect}, {"command", command_aspect}});
   const bool by_object = options.symbolize.detail == Detail::object;
   options.view.is_flat =
       arguments.choice<bool>("mode", {{"flat", true}, {"callgraph", false}}).value_or(by_object);

@@ -9,9 +9,9 @@
 #include "base/error.h"
 #include "base/input.h"
 #include "base/output.h"
+#include "base/source_ending.h"
 #include "base/text.h"
 #include "formats/detection.h"
-#include "pgconvert/analysis/source_text.h"
 
 namespace profgrind {
 namespace {

@@ -73,7 +73,9 @@ Profile load_one(const std::string& path, const ConvertOptions& options, FileSea
 
 Merger::RowKey row_key_for(const ConvertOptions& options) {
   if (!options.view.split && !options.format->needs.threads) return Merger::RowKey::stacks;
-  return options.bases.empty() ? Merger::RowKey::threads : Merger::RowKey::thread_names;
+  if (options.bases.empty()) return Merger::RowKey::threads;
+  const bool by_program = options.view.split && options.view.split->level == ThreadAspect::Level::program;
+  return by_program ? Merger::RowKey::program_names : Merger::RowKey::thread_names;
 }
 
 std::string title_of(const std::vector<std::string>& paths, bool is_comparison) {
@@ -168,7 +170,10 @@ Profile load(const ConvertOptions& options, FileSearch& search, const Console& c
     }
     merger.finish();
     kernel_time.match(sum);
-    for (const std::string& remark : sum.remarks) console.note(remark);
+    // Text on a terminal starts with the same remarks.
+    if (options.report.terminal_width == 0 || options.format->name != "text") {
+      for (const std::string& remark : sum.remarks) console.note(remark);
+    }
   }
   sum.default_value = index_of_value(sum, options.value, options);
   return sum;

@@ -5,9 +5,53 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
+#include "model/process_labels.h"
 #include "model/recording_limits.h"
+#include "pginfo/process_costs.h"
 
 namespace profgrind {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string process_table(const Profile& profile, const Overview& overview) {
+  const ValueType& type = profile.value_types[profile.default_value];
+  const auto total = static_cast<uint64_t>(std::abs(overview.totals[profile.default_value]));
+  const Table<ProcessId, std::string> arguments = telling_arguments(profile.processes);
+  constexpr std::string_view layout = "{:>12} {:>8} {:>8} {:>10} {:>5}  {}\n";
+  std::string text = "\n" + fmt::format(layout, printable(type.name), "%", "pid", "lifetime", "exit", "process");
+  for (const auto& [id, signed_cost] : costliest_processes(profile)) {
+    const Process& process = profile.processes[id];
+    const auto cost = static_cast<uint64_t>(signed_cost);
+    const auto& [start, end] = process.lifetime;
+    text += fmt::format(layout, type.unit == "nanoseconds" ? format_duration(cost) : format_count(cost),
+                        format_share(cost, total), process.pid,
+                        end && *end >= start ? format_duration(*end - start) : "-",
+                        process.exit_status ? std::to_string(*process.exit_status) : "-",
+                        printable(trim(process.name + " " + arguments[id])));
+  }
+  return text;
+}
+
+Json process_list(const Profile& profile) {
+  const auto or_null = [](const auto& optional) { return optional ? Json(*optional) : Json(); };
+  Json list = Json::array();
+  for (const auto& [id, cost] : costliest_processes(profile)) {
+    const Process& process = profile.processes[id];
+    const bool has_parent = process.parent != no_id<ProcessId>;
+    list.push_back({{"pid", process.pid},
+                    {"parent", has_parent ? Json(profile.processes[process.parent].pid) : Json()},
+                    {"name", process.name},
+                    {"command", process.command},
+                    {"cost", cost},
+                    {"start_ns", process.lifetime.start},
+                    {"end_ns", or_null(process.lifetime.end)},
+                    {"exit_status", or_null(process.exit_status)}});
+  }
+  return list;
+}
+
+}  // namespace
 
 std::string as_text(const Profile& profile, const Overview& overview, bool includes_callers) {
   const Overview::CodeCounts code = includes_callers ? overview.with_callers : overview.sampled;
@@ -60,6 +104,7 @@ std::string as_text(const Profile& profile, const Overview& overview, bool inclu
   share("  unmapped", samples.unmapped());
   line("lost", fmt::format("{:>9}", format_count(stats.lost_samples)));
   for (const std::string& limit : describe_limits(info, stats)) line("note", limit);
+  if (overview.processes > 1) text += process_table(profile, overview);
   return text;
 }
 
@@ -68,17 +113,17 @@ std::string as_json(const Profile& profile, const Overview& overview, bool inclu
   const RecordingInfo& info = profile.info;
   const RecordingStats& stats = profile.stats;
   const SampleCounts& samples = overview.samples;
-  nlohmann::ordered_json reasons;
+  Json reasons;
   for (const TruncationReason& reason : truncation_reasons) {
     reasons[std::string(reason.key)] = samples.with(reason.end);
   }
-  nlohmann::ordered_json values;
+  Json values;
   for (size_t i = 0; i < overview.totals.size(); ++i) {
     values.push_back({{"name", profile.value_types[i].name},
                       {"unit", profile.value_types[i].unit},
                       {"total", overview.totals[i]}});
   }
-  const nlohmann::ordered_json json{
+  const Json json{
       {"format", name_of(info.format)},
       {"command", info.command},
       {"event", info.event_names()},
@@ -90,6 +135,7 @@ std::string as_json(const Profile& profile, const Overview& overview, bool inclu
       {"cpu_time_ns", stats.cpu_time},
       {"mode", includes_callers ? "callgraph" : "flat"},
       {"processes", overview.processes},
+      {"costliest_processes", overview.processes > 1 ? process_list(profile) : Json::array()},
       {"threads", overview.threads},
       {"objects", code.objects},
       {"entries", code.entries},
@@ -107,7 +153,7 @@ std::string as_json(const Profile& profile, const Overview& overview, bool inclu
       {"includes_kernel", info.includes_kernel},
       {"notes", describe_limits(info, stats)},
   };
-  return json.dump(2, ' ', true, nlohmann::ordered_json::error_handler_t::replace) + '\n';
+  return json.dump(2, ' ', true, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace profgrind

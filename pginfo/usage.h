@@ -12,7 +12,7 @@ inline Program pginfo_program() {
           "Usage: pginfo [flat|callgraph] FILE [--json]\n"
           "Reports what a profile holds, in any format that pgconvert reads.\n"
           "Objects and entries (distinct addresses) are those that were sampled.\n"
-          "With callgraph, their callers count too.\n",
+          "With callgraph, their callers count too. Of several processes, the ten costliest are listed.\n",
       .options = {{"json", nullptr, "print a JSON object"}},
       .examples =
           "  pginfo out.pgdata\n"

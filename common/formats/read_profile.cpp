@@ -42,7 +42,9 @@ ProfileContents sum_recording(const ReadSettings& settings, size_t expected_stac
 
 ProfileContents read_own_format(std::string_view bytes, const ReadSettings& settings) {
   Recording header;
-  if (auto overview = settings.overview_is_enough ? read_pgdata_overview(bytes, header) : std::nullopt) {
+  auto overview = settings.overview_is_enough ? read_pgdata_overview(bytes, header) : std::nullopt;
+  // The overview does not say what each process has cost.
+  if (overview && overview->processes <= 1) {
     return {SampleAggregator(header).finish(), {}, std::move(overview)};
   }
   // Reserved memory costs nothing until it is used, whereas growing a vector faults its pages in twice.

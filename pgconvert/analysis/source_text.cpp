@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/source_ending.h"
 #include "base/text.h"
 
 namespace profgrind {
@@ -126,15 +127,6 @@ HitLines find_hit_lines(const Report& report) {
     }
   }
   return lines;
-}
-
-bool has_source_ending(const std::filesystem::path& path) {
-  constexpr std::string_view endings =
-      " .c .h .cc .hh .cpp .hpp .cxx .hxx .c++ .h++ .C .H .cppm .ixx .tcc .ipp .tpp .inl .inc .def .i .ii "
-      ".cu .cuh .m .mm .rs .go .zig "
-      ".d .swift .nim .pyx .pxd .py .js .ts .java .kt .hs .ml .adb .ads .pas .f .f90 .F .F90 .s .S .asm .y "
-      ".yy .l .ll .rl .re ";
-  return endings.find(" " + path.extension().native() + " ") != std::string_view::npos;
 }
 
 }  // namespace profgrind

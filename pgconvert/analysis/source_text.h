@@ -40,7 +40,5 @@ class SourceText {
 using HitLines = std::map<FunctionId, std::map<SourceFileId, std::set<uint32_t>>>;
 HitLines find_hit_lines(const Report& report);
 
-// Whether the name ends like that of a source file in a known language.
-bool has_source_ending(const std::filesystem::path& path);
 
 }  // namespace profgrind

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "model/process_labels.h"
 #include "model/recording_limits.h"
 #include "pgconvert/transform/values.h"
 
@@ -243,10 +244,14 @@ Table<ThreadId, ThreadId> Merger::add_threads(const Profile& profile) {
   Table<ThreadId, ThreadId> ids;
   for (const Thread& thread : profile.threads) {
     const Process& process = profile.processes[thread.process];
-    const bool keeps_ids = row_key_ == RowKey::threads;
-    ids.add(row_key_ == RowKey::stacks ? threads_.add({}, {})
-                                       : threads_.add({keeps_ids ? process.pid : 0, process.name},
-                                                      {{}, keeps_ids ? thread.tid : 0, thread.name}));
+    if (row_key_ == RowKey::stacks) {
+      ids.add(threads_.add({}, {}));
+    } else if (row_key_ == RowKey::threads) {
+      ids.add(threads_.add({process.pid, process.name, process.former_names, process.command}, {{}, thread.tid, thread.name}));
+    } else {
+      const std::string name = row_key_ == RowKey::program_names ? program_name(process) : process.name;
+      ids.add(threads_.add({0, name}, {{}, 0, thread.name}));
+    }
   }
   return ids;
 }
@@ -257,7 +262,7 @@ Table<LabelSetId, LabelSetId> Merger::add_label_sets(Imported& imported) {
     std::erase_if(labels, [&](const Label& label) {
       const bool is_id = label.key == "pid" || label.key == "tid";
       return row_key_ == RowKey::stacks || label.key == base_label ||
-             (is_id && row_key_ == RowKey::thread_names);
+             (is_id && row_key_ != RowKey::threads);
     });
     const auto [found, is_new] = label_sets_.try_emplace(labels, no_id<LabelSetId>);
     if (is_new && !labels.empty()) found->second = sum_.imported.label_sets.add(labels);

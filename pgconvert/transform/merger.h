@@ -16,7 +16,7 @@ namespace profgrind {
 class Merger {
  public:
   // What keeps rows apart in the sum. Most outputs show no threads, and thread ids differ from run to run.
-  enum class RowKey { stacks, thread_names, threads };
+  enum class RowKey { stacks, program_names, thread_names, threads };
 
   // The values must be the same in all profiles, unless `needed_value` is given: then only that one must be.
   Merger(Profile& sum, RowKey row_key, std::optional<std::string> needed_value)

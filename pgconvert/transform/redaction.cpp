@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/file.h"
+#include "model/process_labels.h"
 
 namespace profgrind {
 namespace {
@@ -62,8 +63,7 @@ void drop_unreferenced_locations(Profile& profile) {
 bool runs_command(const Process& process, const RecordingInfo& info) {
   if (process.pid != info.pid || info.command.empty()) return false;
   if (!process.command.empty()) return process.command == info.command;
-  const std::string& first_name = process.former_names.empty() ? process.name : process.former_names.front();
-  return base_name(info.command.front()).starts_with(first_name);
+  return base_name(info.command.front()).starts_with(program_name(process));
 }
 
 }  // namespace
@@ -123,7 +123,11 @@ void drop_other_commands(Profile& profile) {
 
 void drop_arguments(Profile& profile) {
   const auto keep_program = [](std::vector<std::string>& words) {
-    words.resize(std::min<size_t>(words.size(), 1));
+    if (words.empty()) return;
+    words.resize(1);
+    // A program that rewrites its title puts all of it into the first word: "postgres: alice shop idle".
+    std::string& title = words.front();
+    title.resize(std::min({title.size(), title.find(": "), title.find(" -")}));
   };
   keep_program(profile.info.command);
   for (Process& process : profile.processes) keep_program(process.command);

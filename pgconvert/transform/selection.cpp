@@ -4,22 +4,47 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "pgconvert/transform/thread_aspect.h"
 
 namespace profgrind {
 namespace {
 
-constexpr size_t longest_kernel_name = 15;
 constexpr size_t most_listed = 8;
 
 // A process or thread answers to every name that it has had.
-bool is_meant(const ThreadAspect::Identity& identity, const std::string& word) {
-  const auto matches = [&](const std::string& name) {
-    return name == word || name == word.substr(0, longest_kernel_name);
+template <class Matches>
+bool has_name(const ThreadAspect::Identity& identity, Matches matches) {
+  return matches(identity.name) || std::ranges::any_of(identity.former_names, matches);
+}
+
+// A name such as "g++" need not be a valid pattern.
+std::optional<Pattern> pattern_if_valid(const std::string& word) {
+  try {
+    return Pattern(word);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+// A word is a pattern for whole names only if it is nobody's id or name.
+void mark_meant(const Profile& profile, const ThreadAspect& aspect, const std::string& word,
+                Table<ThreadId, uint8_t>& is_kept) {
+  const auto mark = [&](auto matches) {
+    bool has_marked = false;
+    for (const ThreadId id : profile.threads.ids()) {
+      const ThreadAspect::Identity identity = aspect.of(profile, profile.threads[id]);
+      if ((identity.id == 0 || parse_number(word) != identity.id) && !has_name(identity, matches)) continue;
+      is_kept[id] = 1;
+      has_marked = true;
+    }
+    return has_marked;
   };
-  return (identity.id != 0 && parse_number(word) == identity.id) || matches(identity.name) ||
-         std::ranges::any_of(identity.former_names, matches);
+  if (mark([&](const std::string& name) { return name == word || name == word.substr(0, longest_task_name); })) return;
+  if (const std::optional<Pattern> pattern = pattern_if_valid(word)) {
+    mark([&](const std::string& name) { return pattern->matches_whole(name); });
+  }
 }
 
 std::string list_sampled(const Profile& profile, const ThreadAspect& aspect) {
@@ -42,11 +67,8 @@ std::optional<std::string> select_by(Profile& profile, const ThreadAspect& aspec
                                      const std::vector<std::string>& words) {
   if (words.empty()) return std::nullopt;
   aspect.require(profile, "--");
-  Table<ThreadId, uint8_t> is_kept;
-  for (const Thread& thread : profile.threads) {
-    is_kept.add(std::ranges::any_of(
-        words, [&](const std::string& word) { return is_meant(aspect.of(profile, thread), word); }));
-  }
+  Table<ThreadId, uint8_t> is_kept(profile.threads.size());
+  for (const std::string& word : words) mark_meant(profile, aspect, word, is_kept);
   std::optional<std::string> reason;
   if (std::ranges::none_of(profile.rows, [&](const Row& sample) { return is_kept[sample.thread] != 0; })) {
     reason = fmt::format("--{} {} leaves no samples; there are some of {}", aspect.kind, join(words, " or "),

@@ -10,7 +10,7 @@
 namespace profgrind {
 
 struct Selection {
-  std::vector<std::string> processes;  // ids or names
+  std::vector<std::string> processes;  // ids, names or patterns
   std::vector<std::string> threads;
   std::optional<TimeRange> time;  // applied while the samples are read
 

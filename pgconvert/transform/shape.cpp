@@ -61,12 +61,12 @@ void join_jumps_within_functions(Profile& profile) {
   });
 }
 
-std::string root_name(const ThreadAspect::Identity& identity, const ThreadAspect& aspect) {
+std::string root_name(const ThreadAspect::Identity& identity, const ThreadAspect& aspect, const std::string& arguments) {
   std::vector<std::string> words{aspect.kind};
   if (!identity.name.empty()) words.push_back(identity.name);
   if (identity.id != 0) words.push_back(std::to_string(identity.id));
   if (!identity.is_known()) words.emplace_back("unknown");
-  return "[" + join(words, " ") + "]";
+  return "[" + join(words, " ") + (arguments.empty() ? "" : ": " + arguments) + "]";
 }
 
 LocationId add_group_location(Profile& profile, ModuleId module, const std::string& name) {
@@ -186,13 +186,15 @@ void split_by(Profile& profile, const ThreadAspect& aspect) {
   if (!profile.rows.empty()) aspect.require(profile, "--by ");
   const ModuleId module = profile.code.modules.add({.kind = ModuleKind::pseudo});
   const Table<StackId, StackNode> old = std::exchange(profile.code.stacks, {});
+  const Table<ProcessId, std::string> arguments = aspect.level == ThreadAspect::Level::process ? telling_arguments(profile.processes) : Table<ProcessId, std::string>(profile.processes.size());
   FlatMap<std::string, StackId> roots_by_name;
   FlatMap<ThreadId, StackId> roots;
   FlatMap<std::pair<StackId, StackId>, StackId> copies;  // by root and old stack
   std::vector<StackId> uncopied;
   for (Row& sample : profile.rows) {
     const StackId root = find_or_make(roots, sample.thread, [&] {
-      const std::string name = root_name(aspect.of(profile, profile.threads[sample.thread]), aspect);
+      const Thread& thread = profile.threads[sample.thread];
+      const std::string name = root_name(aspect.of(profile, thread), aspect, arguments[thread.process]);
       return find_or_make(roots_by_name, name, [&] {
         return profile.code.stacks.add({no_id<StackId>, add_group_location(profile, module, name)});
       });

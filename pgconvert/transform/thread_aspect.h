@@ -1,30 +1,35 @@
-// A sample's process or its thread, as the options that choose or split by them see it.
+// A sample's thread, its process or its program, as the options that choose or split by them see it.
 #pragma once
 
 #include <algorithm>
+#include <span>
 
 #include "base/error.h"
+#include "model/process_labels.h"
 #include "model/profile.h"
 
 namespace profgrind {
 
 struct ThreadAspect {
+  enum class Level : uint8_t { thread, process, program };
+
   // What is unknown is 0 or empty.
   struct Identity {
     uint32_t id;
-    const std::string& name;
-    const std::vector<std::string>& former_names;
+    std::string name;
+    std::span<const std::string> former_names;
 
     bool is_known() const { return id != 0 || !name.empty(); }
   };
 
   const char* kind;
-  bool is_process;
+  Level level;
 
   Identity of(const Profile& profile, const Thread& thread) const {
     const Process& process = profile.processes[thread.process];
-    return is_process ? Identity{process.pid, process.name, process.former_names}
-                      : Identity{thread.tid, thread.name, thread.former_names};
+    if (level == Level::thread) return {thread.tid, thread.name, thread.former_names};
+    if (level == Level::process) return {process.pid, process.name, process.former_names};
+    return {0, program_name(process), {}};
   }
 
   // Throws Error if the profile knows it for no thread.
@@ -37,7 +42,8 @@ struct ThreadAspect {
   }
 };
 
-inline constexpr ThreadAspect process_aspect{"process", true};
-inline constexpr ThreadAspect thread_aspect{"thread", false};
+inline constexpr ThreadAspect thread_aspect{"thread", ThreadAspect::Level::thread};
+inline constexpr ThreadAspect process_aspect{"process", ThreadAspect::Level::process};
+inline constexpr ThreadAspect command_aspect{"command", ThreadAspect::Level::program};
 
 }  // namespace profgrind

@@ -41,6 +41,7 @@ LocationId ImportBuilder::add_location(ImportedLocation imported, bool is_call) 
   }
   const LocationId id = profile_.code.locations.add(location);
   profile_.imported.add(id, std::move(imported));
+  has_truncation_mark_ |= profile_.pseudo_frame_at(id) == PseudoFrame::truncated;
   return id;
 }
 
@@ -82,6 +83,7 @@ ThreadId ImportBuilder::thread_of(const std::vector<Label>& labels) {
 }
 
 StackEnd ImportBuilder::end_of(StackId stack) {
+  if (!has_truncation_mark_) return StackEnd::entry_point;
   while (ends_.size() <= index_of(stack)) {
     const StackNode& node = profile_.code.stacks[StackId{ends_.size()}];
     if (node.parent != no_id<StackId>) {

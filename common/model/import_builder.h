@@ -38,6 +38,7 @@ class ImportBuilder {
   SymbolId unknown_;
   LocationId empty_stack_ = no_id<LocationId>;
   Table<ImportedMappingId, SymbolId> symbols_;
+  bool has_truncation_mark_ = false;  // some location is [truncated]
   Table<StackId, StackEnd> ends_;
   std::map<std::pair<std::string, std::string>, SymbolId> by_file_;
   std::map<std::vector<Label>, Labels> by_labels_;

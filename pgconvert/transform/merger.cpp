@@ -57,6 +57,14 @@ ValueType identify_value(const std::string& name, double total, const Profile& o
                         other.value_types[closest].name));
 }
 
+// Profiles of one program often list things in the same order. So the row after the last match is tried
+// before the hash table, where each search is a cache miss.
+template <class Id, class OldId, class Matches, class Search>
+void add_match(Table<OldId, Id>& ids, size_t row_count, Matches matches, Search search) {
+  const Id next{ids.size() == 0 ? 0 : index_of(ids[OldId{ids.size() - 1}]) + 1};
+  ids.add(index_of(next) < row_count && matches(next) ? next : search());
+}
+
 }  // namespace
 
 void Merger::add(Profile profile, const std::string& name, bool is_base, uint16_t run) {
@@ -183,10 +191,12 @@ Table<ImportedFunctionId, ImportedFunctionId> Merger::add_functions(Imported& im
   Table<ImportedFunctionId, ImportedFunctionId> ids;
   ids.reserve(imported.functions.size());
   for (ImportedFunction& function : imported.functions) {
-    ids.add(functions_.find_or_add(
-        MixingHash::mix(function.name, function.file, function.start_line),
-        [&](ImportedFunctionId id) { return sum_.imported.functions[id] == function; },
-        [&] { return sum_.imported.functions.add(std::move(function)); }));
+    const auto is_equal = [&](ImportedFunctionId id) { return sum_.imported.functions[id] == function; };
+    add_match(ids, sum_.imported.functions.size(), is_equal, [&] {
+      return functions_.find_or_add(MixingHash::mix(function.name, function.file, function.start_line),
+                                    is_equal,
+                                    [&] { return sum_.imported.functions.add(std::move(function)); });
+    });
   }
   return ids;
 }
@@ -220,11 +230,13 @@ Table<LocationId, LocationId> Merger::add_locations(Profile& profile) {
       if (known_imported == nullptr) return imported == nullptr && known.is_call == location.is_call;
       return imported != nullptr && *known_imported == *imported;
     };
-    ids.add(locations_.find_or_add(hash, is_equal, [&] {
+    const auto add_new = [&] {
       const LocationId id = sum_.code.locations.add(location);
       if (imported != nullptr) sum_.imported.add(id, std::move(*imported));
       return id;
-    }));
+    };
+    add_match(ids, sum_.code.locations.size(), is_equal,
+              [&] { return locations_.find_or_add(hash, is_equal, add_new); });
   }
   return ids;
 }
@@ -234,8 +246,13 @@ Table<StackId, StackId> Merger::add_stacks(Profile& profile) {
   Table<StackId, StackId> ids;
   ids.reserve(profile.code.stacks.size());
   for (const StackNode& node : profile.code.stacks) {
-    ids.add(stacks_.push(node.parent == no_id<StackId> ? node.parent : ids[node.parent],
-                         locations[node.location]));
+    const StackId parent = node.parent == no_id<StackId> ? node.parent : ids[node.parent];
+    const LocationId location = locations[node.location];
+    const Table<StackId, StackNode>& known = sum_.code.stacks;
+    add_match(
+        ids, known.size(),
+        [&](StackId id) { return known[id].parent == parent && known[id].location == location; },
+        [&] { return stacks_.push(parent, location); });
   }
   return ids;
 }
@@ -247,7 +264,8 @@ Table<ThreadId, ThreadId> Merger::add_threads(const Profile& profile) {
     if (row_key_ == RowKey::stacks) {
       ids.add(threads_.add({}, {}));
     } else if (row_key_ == RowKey::threads) {
-      ids.add(threads_.add({process.pid, process.name, process.former_names, process.command}, {{}, thread.tid, thread.name}));
+      ids.add(threads_.add({process.pid, process.name, process.former_names, process.command},
+                           {{}, thread.tid, thread.name}));
     } else {
       const std::string name = row_key_ == RowKey::program_names ? program_name(process) : process.name;
       ids.add(threads_.add({0, name}, {{}, 0, thread.name}));
@@ -261,8 +279,7 @@ Table<LabelSetId, LabelSetId> Merger::add_label_sets(Imported& imported) {
   for (std::vector<Label>& labels : imported.label_sets) {
     std::erase_if(labels, [&](const Label& label) {
       const bool is_id = label.key == "pid" || label.key == "tid";
-      return row_key_ == RowKey::stacks || label.key == base_label ||
-             (is_id && row_key_ != RowKey::threads);
+      return row_key_ == RowKey::stacks || label.key == base_label || (is_id && row_key_ != RowKey::threads);
     });
     const auto [found, is_new] = label_sets_.try_emplace(labels, no_id<LabelSetId>);
     if (is_new && !labels.empty()) found->second = sum_.imported.label_sets.add(labels);

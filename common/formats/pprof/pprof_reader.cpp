@@ -43,6 +43,19 @@ class Message {
   std::array<uint64_t, 16> numbers_{};
 };
 
+// Nearly all ids have at most three bytes. Their lengths are hard to predict, so these are decoded without
+// branches.
+uint64_t take_varint(const char*& at, const char* end) {
+  if (end - at < 3) return protozero::decode_varint(&at, end);
+  const auto byte = [&](int index) { return uint64_t{static_cast<uint8_t>(at[index])}; };
+  const uint64_t has_second = byte(0) >> 7;
+  const uint64_t has_third = has_second & (byte(1) >> 7);
+  if ((has_third & (byte(2) >> 7)) != 0) return protozero::decode_varint(&at, end);
+  const uint64_t number = (byte(0) & 0x7f) | has_second * (byte(1) & 0x7f) << 7 | has_third * byte(2) << 14;
+  at += 1 + has_second + has_third;
+  return number;
+}
+
 // The numbers of a repeated field, which come packed or one by one.
 template <class Number>
 class Repeated {
@@ -54,9 +67,17 @@ class Repeated {
     check_limit(numbers.size(), limit_, what_);
   }
   void add(std::string_view packed) {
-    for (const char *at = packed.data(), *end = at + packed.size(); at != end;) {
-      add(protozero::decode_varint(&at, end));
-    }
+    // Each number has one byte without the top bit.
+    const size_t first = numbers.size();
+    const auto count =
+        static_cast<size_t>(std::ranges::count_if(packed, [](char byte) { return (byte & 0x80) == 0; }));
+    check_limit(first + count, limit_, what_);
+    numbers.resize(first + count);
+    const char* at = packed.data();
+    const char* const end = at + packed.size();
+    for (Number& number : std::span(numbers).subspan(first))
+      number = static_cast<Number>(take_varint(at, end));
+    if (at != end) throw protozero::end_of_buffer_exception();
   }
 
   std::vector<Number> numbers;
@@ -74,13 +95,14 @@ class IdMap {
 
   void add(uint64_t number, Id id) {
     if (number == 0) throw Error("a {} has no id", kind_);
-    if (number == dense_.size() + 1 && sparse_.empty()) return dense_.push_back(id);
-    if (number <= dense_.size() || !sparse_.try_emplace(number, id).second) {
+    if (number == dense_count_ + 1 && index_of(id) == dense_count_ && sparse_.empty()) {
+      ++dense_count_;
+    } else if (number <= dense_count_ || !sparse_.try_emplace(number, id).second) {
       throw Error("two {}s have the id {}", kind_, number);
     }
   }
   Id find(uint64_t number) const {
-    if (number - 1 < dense_.size()) return dense_[number - 1];
+    if (number - 1 < dense_count_) return Id{static_cast<uint32_t>(number - 1)};
     const auto found = sparse_.find(number);
     return found == sparse_.end() ? no_id<Id> : found->second;
   }
@@ -92,7 +114,7 @@ class IdMap {
 
  private:
   const char* kind_;
-  std::vector<Id> dense_;
+  uint64_t dense_count_ = 0;  // the numbers up to this one are their index plus 1
   FlatMap<uint64_t, Id> sparse_;
 };
 
@@ -138,7 +160,9 @@ class PprofReader {
     for (const std::string_view part : parts(ProfileField::sample)) sample_bytes += part.size();
     profile_.code.stacks.reserve(std::min(sample_bytes / 2, most_rows));
     profile_.rows.reserve(parts(ProfileField::sample).size());
+    is_call_.resize(profile_.code.locations.size());
     for (const std::string_view part : parts(ProfileField::sample)) read_sample(part);
+    for (const LocationId id : is_call_.ids()) profile_.code.locations[id].is_call = is_call_[id] != 0;
   }
 
  private:
@@ -242,7 +266,7 @@ class PprofReader {
     StackId stack = no_id<StackId>;
     for (size_t i = frames_.numbers.size(); i-- > 0;) {
       const LocationId location = locations_[frames_.numbers[i]];
-      if (i != 0) profile_.code.locations[location].is_call = true;
+      if (i != 0) is_call_[location] = 1;
       stack = builder_.push(stack, location);
     }
     builder_.add_sample(stack, values_.numbers, find_or_make(label_sets_, label_bytes_.written(), [&] {
@@ -271,6 +295,7 @@ class PprofReader {
   IdMap<ImportedMappingId> mappings_{"mapping"};
   IdMap<ImportedFunctionId> functions_{"function"};
   IdMap<LocationId> locations_{"location"};
+  Table<LocationId, uint8_t> is_call_;  // apart from the locations, so that it fits in the cache
   Repeated<uint64_t> frames_{deepest_stack, "frames in a stack"};
   Repeated<int64_t> values_{most_value_types, "values"};
   ByteWriter label_bytes_;

@@ -94,8 +94,8 @@ void parse_transforms(const Arguments& arguments, ConvertOptions& options) {
                           parse_query(arguments, "hide"), parse_query(arguments, "show")};
   options.view.collapses_recursion = arguments.has("collapse-recursion");
   options.view.is_inverted = arguments.has("inverted");
-  options.view.split =
-      arguments.choice<ThreadAspect>("by", {{"process", process_aspect}, {"thread", thread_aspect}, {"command", command_aspect}});
+  options.view.split = arguments.choice<ThreadAspect>(
+      "by", {{"process", process_aspect}, {"thread", thread_aspect}, {"command", command_aspect}});
   const bool by_object = options.symbolize.detail == Detail::object;
   options.view.is_flat =
       arguments.choice<bool>("mode", {{"flat", true}, {"callgraph", false}}).value_or(by_object);

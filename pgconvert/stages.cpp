@@ -170,10 +170,10 @@ Profile load(const ConvertOptions& options, FileSearch& search, const Console& c
     }
     merger.finish();
     kernel_time.match(sum);
-    // Text on a terminal starts with the same remarks.
-    if (options.report.terminal_width == 0 || options.format->name != "text") {
-      for (const std::string& remark : sum.remarks) console.note(remark);
-    }
+  }
+  // Text on a terminal starts with the same remarks.
+  if (options.report.terminal_width == 0 || options.format->name != "text") {
+    for (const std::string& remark : sum.remarks) console.note(remark);
   }
   sum.default_value = index_of_value(sum, options.value, options);
   return sum;

@@ -19,7 +19,8 @@ std::string process_table(const Profile& profile, const Overview& overview) {
   const auto total = static_cast<uint64_t>(std::abs(overview.totals[profile.default_value]));
   const Table<ProcessId, std::string> arguments = telling_arguments(profile.processes);
   constexpr std::string_view layout = "{:>12} {:>8} {:>8} {:>10} {:>5}  {}\n";
-  std::string text = "\n" + fmt::format(layout, printable(type.name), "%", "pid", "lifetime", "exit", "process");
+  std::string text =
+      "\n" + fmt::format(layout, printable(type.name), "%", "pid", "lifetime", "exit", "process");
   for (const auto& [id, signed_cost] : costliest_processes(profile)) {
     const Process& process = profile.processes[id];
     const auto cost = static_cast<uint64_t>(signed_cost);

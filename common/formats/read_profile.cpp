@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "base/text.h"
 #include "capture/jit/late_perf_maps.h"
 #include "formats/detection.h"
 #include "formats/folded/folded_reader.h"
@@ -94,6 +95,8 @@ ProfileContents read_any_format(Input& input, const ReadSettings& settings) {
   if (head.empty()) throw Error("the file is empty");
   const InputFormat format = detect_format(head);
   try {
+    // Its first line would pass for a comment, and the next for a folded stack.
+    if (trim(without_byte_order_mark(head)).starts_with("# callgrind")) throw Error("not folded stacks");
     return read_format(format, input, settings);
   } catch (const Error&) {
     const bool has_signature = is_recording(format) && format != InputFormat::gperftools_text;

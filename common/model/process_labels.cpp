@@ -1,5 +1,7 @@
 #include "model/process_labels.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
@@ -25,7 +27,8 @@ struct ProgramRuns {
   void add(const Command& command) {
     const auto [stored, is_new] = commands.insert(command);
     if (!is_new) return;
-    for (const std::string_view word : std::set<std::string_view>(stored->begin(), stored->end())) ++uses[word];
+    for (const std::string_view word : std::set<std::string_view>(stored->begin(), stored->end()))
+      ++uses[word];
   }
 };
 
@@ -37,11 +40,11 @@ bool is_compiler_temporary(std::string_view word) {
 }
 
 // A path keeps its end, and other text its start.
-std::string shortened_word(const std::string& word) {
-  if (word.size() <= longest_shown_word) return word;
-  const bool is_path = word.find(' ') == std::string::npos;
-  return valid_utf8(is_path ? "..." + word.substr(word.size() - longest_shown_word)
-                            : word.substr(0, longest_shown_word) + "...");
+std::string shortened_word(std::string_view word) {
+  if (word.size() <= longest_shown_word) return std::string(word);
+  const bool is_path = word.find(' ') == std::string_view::npos;
+  return valid_utf8(is_path ? fmt::format("...{}", word.substr(word.size() - longest_shown_word))
+                            : fmt::format("{}...", word.substr(0, longest_shown_word)));
 }
 
 // The longest argument that names a source file and is no output, or 0.

@@ -20,9 +20,14 @@ size_t character_start(std::string_view text, size_t at) {
 // Whether it is noise, two negated magnitudes, whether it has shrunk, and the name.
 using RankKey = std::tuple<bool, int64_t, int64_t, bool, std::string_view, FunctionId>;
 
+// The roots that --by adds have no self cost.
+bool ranks_by_inclusive(const Report& report, FunctionId id) {
+  return report.settings.sorts_by_inclusive || is_group(report, id);
+}
+
 RankKey rank_key(const Report& report, FunctionId id, bool is_noise) {
   auto [first, second] = report.tree().cost_of(id, report.settings.value);
-  if (report.settings.sorts_by_inclusive) std::swap(first, second);
+  if (ranks_by_inclusive(report, id)) std::swap(first, second);
   return {is_noise, -std::abs(first), -std::abs(second), first < 0, report.names[id], id};
 }
 
@@ -37,6 +42,10 @@ std::vector<FunctionId> rank(std::vector<RankKey> keys, size_t ranked_count) {
 }
 
 }  // namespace
+
+bool is_group(const Report& report, FunctionId function) {
+  return report.profile.functions[function].pseudo == PseudoFrame::group;
+}
 
 std::string abbreviate(const std::string& name, size_t longest) {
   if (name.size() <= longest) return name;
@@ -56,7 +65,8 @@ std::vector<FunctionId> functions_by_cost(const Report& report, size_t ranked_co
 }
 
 const Change& ranked_change(const Report& report, FunctionId function) {
-  return (report.settings.sorts_by_inclusive ? report.changes().inclusive : report.changes().self)[function];
+  return (ranks_by_inclusive(report, function) ? report.changes().inclusive
+                                               : report.changes().self)[function];
 }
 
 std::vector<FunctionId> table_functions(const Report& report, size_t ranked_count) {

@@ -8,6 +8,9 @@
 
 namespace profgrind {
 
+// Whether it is a root that --by has added. These are ranked by their inclusive cost.
+bool is_group(const Report& report, FunctionId function);
+
 // The functions with a cost, by the magnitude of their self or inclusive cost.
 // Only the first `ranked_count` are in that order.
 std::vector<FunctionId> functions_by_cost(const Report& report, size_t ranked_count = SIZE_MAX);
@@ -15,8 +18,7 @@ std::vector<FunctionId> functions_by_cost(const Report& report, size_t ranked_co
 // The rows of the function table. In a comparison, these are the functions with a cost on either side, and
 // changes that lie within noise come last.
 std::vector<FunctionId> table_functions(const Report& report, size_t ranked_count = SIZE_MAX);
-// The change that a comparison's table shows and ranks by: of the self cost, or with --cum the inclusive
-// cost.
+// The change that a comparison's table shows: of the self cost, or with --cum of the inclusive cost.
 const Change& ranked_change(const Report& report, FunctionId function);
 
 // The functions with a cost that --list, --disasm or --callers asks for. Throws Error if there are none.

@@ -40,5 +40,4 @@ class SourceText {
 using HitLines = std::map<FunctionId, std::map<SourceFileId, std::set<uint32_t>>>;
 HitLines find_hit_lines(const Report& report);
 
-
 }  // namespace profgrind

@@ -15,7 +15,8 @@ constexpr char32_t control(char letter) {
   return static_cast<char32_t>(letter) & 0x1f;
 }
 
-constexpr const char* hints = "Enter callers  a source  T tree  / search  f focus  x hide  ? help  q quit";
+constexpr size_t sideways_step = 16;
+constexpr const char* hints = "? help  q quit  Enter callers  a source  T tree  / search  f focus  x hide";
 
 class Browser {
  public:
@@ -83,7 +84,9 @@ class Browser {
     shown.top = std::clamp(std::min(shown.top, size - std::min(size, page_size_)),
                            shown.cursor - std::min(shown.cursor, page_size_ - 1), shown.cursor);
     for (size_t index = shown.top; index < std::min(size, shown.top + page_size_); ++index) {
-      screen_.draw(row++, shown.listing->line(index), index == shown.cursor);
+      TextLine line = shown.listing->line(index);
+      line.label.erase(0, shown.left);
+      screen_.draw(row++, line, index == shown.cursor);
     }
     screen_.draw(screen_.rows() - 1, {.label = bottom_line}, true);
   }
@@ -111,6 +114,9 @@ class Browser {
       cursor = 0;
     } else if (key == key_end || key == 'G' || key == '>') {
       cursor = pane().listing->size();
+    } else if (key == '[' || key == ']') {
+      size_t& left = pane().left;
+      left = key == ']' ? left + sideways_step : left - std::min(left, sideways_step);
     } else if (key == '/' || key == 'n' || key == 'N') {
       search(key);
     } else {

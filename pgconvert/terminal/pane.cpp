@@ -13,7 +13,8 @@ namespace {
 constexpr std::string_view help_text = R"(Up Down j k     move by a line
 PgUp PgDn b Space  move by a page; Ctrl-U and Ctrl-D by half a page
 Home End g G    go to the first or last line
-Enter Right     callers and callees of the function; in a tree, open the branch
+[ ]             scroll sideways
+Enter Right     callers and callees; in a tree, open the branch
 Left Esc        go back; in a tree, Left first closes the branch
 c               callers and callees, from any view
 a               annotated source

@@ -23,6 +23,7 @@ struct Pane {
   FunctionId function = no_id<FunctionId>;  // that the view is about
   size_t cursor = 0;
   size_t top = 0;                                          // the first line on the screen
+  size_t left = 0;                                         // how far the labels are scrolled sideways
   std::unique_ptr<Listing> listing = {};                   // null while it is out of date
   std::optional<FunctionId> last_selected = std::nullopt;  // where the cursor was when it went out of date
 

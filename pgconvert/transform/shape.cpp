@@ -61,7 +61,8 @@ void join_jumps_within_functions(Profile& profile) {
   });
 }
 
-std::string root_name(const ThreadAspect::Identity& identity, const ThreadAspect& aspect, const std::string& arguments) {
+std::string root_name(const ThreadAspect::Identity& identity, const ThreadAspect& aspect,
+                      const std::string& arguments) {
   std::vector<std::string> words{aspect.kind};
   if (!identity.name.empty()) words.push_back(identity.name);
   if (identity.id != 0) words.push_back(std::to_string(identity.id));
@@ -186,7 +187,9 @@ void split_by(Profile& profile, const ThreadAspect& aspect) {
   if (!profile.rows.empty()) aspect.require(profile, "--by ");
   const ModuleId module = profile.code.modules.add({.kind = ModuleKind::pseudo});
   const Table<StackId, StackNode> old = std::exchange(profile.code.stacks, {});
-  const Table<ProcessId, std::string> arguments = aspect.level == ThreadAspect::Level::process ? telling_arguments(profile.processes) : Table<ProcessId, std::string>(profile.processes.size());
+  const Table<ProcessId, std::string> arguments =
+      aspect.level == ThreadAspect::Level::process ? telling_arguments(profile.processes)
+                                                   : Table<ProcessId, std::string>(profile.processes.size());
   FlatMap<std::string, StackId> roots_by_name;
   FlatMap<ThreadId, StackId> roots;
   FlatMap<std::pair<StackId, StackId>, StackId> copies;  // by root and old stack

@@ -31,7 +31,8 @@ struct Binary {
 
 class Disassembler {
  public:
-  explicit Disassembler(const Report& report) : report_(report), profile_(report.profile), text_(report) {
+  explicit Disassembler(const Report& report)
+      : report_(report), profile_(report.profile), text_(ValueText::for_code(report)) {
     Table<FrameId, InstructionId> instruction_of(profile_.frames.size(), no_id<InstructionId>);
     for (const LocationId id : profile_.code.locations.ids()) {
       const Frames& frames = profile_.frames_at(id);

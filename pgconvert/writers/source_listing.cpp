@@ -39,7 +39,7 @@ class LineCosts {
 }  // namespace
 
 std::vector<TextLine> source_lines(const Report& report, std::span<const FunctionId> functions) {
-  const ValueText text(report);
+  const ValueText text = ValueText::for_code(report);
   const LineCosts costs(report);
   HitLines hits = find_hit_lines(report);
   SourceText sources(report);

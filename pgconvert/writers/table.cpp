@@ -14,28 +14,17 @@ namespace {
 bool has_ranked_cost(const Report& report, FunctionId id) {
   if (report.header.base_title)
     return ranked_change(report, id).before != 0 || ranked_change(report, id).after != 0;
-  return report.settings.sorts_by_inclusive || report.tree().cost_of(id, report.settings.value).self != 0;
+  return report.settings.sorts_by_inclusive || is_group(report, id) ||
+         report.tree().cost_of(id, report.settings.value).self != 0;
 }
 
-}  // namespace
-
-std::string write_table(const Report& report) {
+void add_section(const Report& report, std::vector<FunctionId> functions, std::vector<TextLine>& lines) {
   const ReportSettings& settings = report.settings;
-  if (const std::optional<std::string> reason = explain_no_rows(report)) {
-    return print_report(report, std::vector<TextLine>{{}, {.label = *reason}});
-  }
-  const bool is_comparison = report.header.base_title.has_value();
-  std::vector<FunctionId> functions =
-      table_functions(report, settings.top == 0 || is_comparison ? SIZE_MAX : settings.top);
+  if (functions.empty()) return;
   const size_t all_count = functions.size();
   if (settings.top != 0) {
     std::erase_if(functions, [&](FunctionId id) { return !has_ranked_cost(report, id); });
     functions.resize(std::min(settings.top, functions.size()));
-  }
-
-  std::vector<TextLine> lines;
-  if (is_comparison) {
-    for (std::string& note : describe_noise(report)) lines.push_back({.label = std::move(note)});
   }
   const TableLayout layout(report, functions);
   lines.insert(lines.end(), {{}, layout.heading()});
@@ -52,6 +41,29 @@ std::string write_table(const Report& report) {
                      fmt::format("({} more; --top 0 shows all)", format_count(all_count - functions.size())),
                      Emphasis::faint});
   }
+}
+
+}  // namespace
+
+std::string write_table(const Report& report) {
+  if (const std::optional<std::string> reason = explain_no_rows(report)) {
+    return print_report(report, std::vector<TextLine>{{}, {.label = *reason}});
+  }
+  std::vector<TextLine> lines;
+  if (report.header.base_title) {
+    for (const std::string& note : describe_noise(report))
+      lines.push_back({.label = wrap_for_terminal(note, report.settings)});
+  }
+  const bool has_groups =
+      std::ranges::count(report.profile.functions, PseudoFrame::group, &Function::pseudo) != 0;
+  const bool ranks_all = report.settings.top == 0 || report.header.base_title || has_groups;
+  std::vector<FunctionId> groups;
+  std::vector<FunctionId> functions;
+  for (const FunctionId id : table_functions(report, ranks_all ? SIZE_MAX : report.settings.top)) {
+    (is_group(report, id) ? groups : functions).push_back(id);
+  }
+  add_section(report, std::move(groups), lines);
+  add_section(report, std::move(functions), lines);
   return print_report(report, lines);
 }
 

@@ -46,8 +46,10 @@ TableLayout::TableLayout(const Report& report, std::span<const FunctionId> funct
       text_(report),
       shows_difference_(report.settings.terminal_width == 0 ||
                         report.settings.terminal_width >= wide_terminal) {
+  has_only_groups_ = !functions.empty() &&
+                     std::ranges::all_of(functions, [&](FunctionId id) { return is_group(report, id); });
   figures_width_ = heading_figures().size();
-  if (report.settings.by_file) return;
+  if (report.settings.by_file || has_only_groups_) return;
   object_width_ = std::string_view("object").size();
   size_t longest_name = 0;
   Table<ModuleId, uint8_t> is_seen(report.profile.code.modules.size());
@@ -71,7 +73,7 @@ std::string TableLayout::comparison_figures(std::string_view before, std::string
 }
 
 std::string TableLayout::heading_figures() const {
-  if (!report_.header.base_title) return text_.headings();
+  if (!report_.header.base_title) return has_only_groups_ ? text_.cell("inclusive", "%") : text_.headings();
   return comparison_figures("before", "after", "difference", "change", "margin", false);
 }
 
@@ -80,6 +82,7 @@ std::string TableLayout::object_cell(const std::string& object) const {
 }
 
 TextLine TableLayout::heading() const {
+  if (has_only_groups_) return {heading_figures(), "root", Emphasis::heading};
   const bool is_inclusive = report_.header.base_title && report_.settings.sorts_by_inclusive;
   return {heading_figures(),
           object_cell("object") + (report_.settings.by_file ? "file" : "function") +
@@ -91,6 +94,7 @@ TextLine TableLayout::row(FunctionId function, const std::string& name) const {
   TextLine line{.label = object_cell(object_name(report_.profile, function)) + name, .function = function};
   if (!report_.header.base_title) {
     const Cost cost = report_.tree().cost_of(function, report_.settings.value);
+    if (has_only_groups_) return {text_.cell(cost.inclusive), name, text_.emphasis(cost.inclusive), function};
     line.figures = text_.cell(cost.self) + (report_.settings.is_flat ? "" : text_.cell(cost.inclusive));
     line.emphasis = text_.emphasis(report_.settings.sorts_by_inclusive ? cost.inclusive : cost.self);
     return line;

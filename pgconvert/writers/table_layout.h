@@ -26,6 +26,7 @@ class TableLayout {
   const Report& report_;
   ValueText text_;
   bool shows_difference_;
+  bool has_only_groups_ = false;  // the roots that --by adds, which have no self cost and no object
   size_t figures_width_ = 0;
   size_t object_width_ = 0;  // 0 if there is no such column
 };

@@ -31,8 +31,24 @@ std::string fitted_name(const Report& report, FunctionId function, size_t used) 
                     report.settings.shortens_names ? room_for_name(report.settings, used) : SIZE_MAX);
 }
 
+std::string wrap_for_terminal(std::string_view text, const ReportSettings& settings) {
+  constexpr std::string_view indent = "  ";
+  std::string out;
+  for (size_t room = settings.terminal_width;
+       settings.terminal_width > indent.size() && text.size() > room;) {
+    const size_t gap = text.rfind(' ', room);
+    if (gap == std::string_view::npos) break;
+    out.append(text.substr(0, gap)).append("\n").append(indent);
+    text.remove_prefix(gap + 1);
+    room = settings.terminal_width - indent.size();
+  }
+  return out.append(text);
+}
+
 std::string print_report(const Report& report, std::span<const TextLine> lines) {
-  std::string out = join(describe_profile(report), "\n") + "\n";
+  std::string out;
+  for (const std::string& line : describe_profile(report))
+    out += wrap_for_terminal(line, report.settings) + "\n";
   for (const TextLine& line : lines) {
     out += report.settings.uses_color && line.emphasis != Emphasis::none ? in_color(line)
                                                                          : line.figures + line.label;

@@ -26,6 +26,9 @@ size_t room_for_name(const ReportSettings& settings, size_t used);
 // The function's name, abbreviated to fit that room unless --names was given.
 std::string fitted_name(const Report& report, FunctionId function, size_t used);
 
+// Breaks a sentence between words, so that it fits the terminal. Without one, it stays on one line.
+std::string wrap_for_terminal(std::string_view text, const ReportSettings& settings);
+
 // The whole text of a report: the lines that describe the profile, and then these.
 std::string print_report(const Report& report, std::span<const TextLine> lines);
 

@@ -54,6 +54,14 @@ ValueText::ValueText(const Report& report)
       width_(std::max<size_t>({amount(report.header.reference[report.settings.value]).size() + 1,
                                amount(report.tree().total[report.settings.value]).size() + 1, 11})) {}
 
+ValueText ValueText::for_code(const Report& report) {
+  constexpr size_t roomy_terminal = 120;
+  ValueText text(report);
+  text.has_only_shares_ =
+      report.settings.terminal_width != 0 && report.settings.terminal_width < roomy_terminal;
+  return text;
+}
+
 std::string ValueText::amount(int64_t value) const {
   return sign(value) + format_amount(magnitude(value), type_.unit);
 }
@@ -67,6 +75,7 @@ std::string ValueText::share(int64_t value) const {
 }
 
 std::string ValueText::cell(std::string_view left, std::string_view right) const {
+  if (has_only_shares_) return fmt::format("{:>8}  ", right);
   return fmt::format("{:>{}} {:>8}  ", left, width_, right);
 }
 
@@ -76,6 +85,7 @@ std::string ValueText::cells(Cost cost) const {
 }
 
 std::string ValueText::headings() const {
+  if (has_only_shares_) return cell("", "self") + (is_flat_ ? "" : cell("", "incl."));
   return cell("self", "%") + (is_flat_ ? "" : cell("inclusive", "%"));
 }
 

@@ -18,6 +18,9 @@ std::string format_amount(uint64_t count, std::string_view unit);
 class ValueText {
  public:
   explicit ValueText(const Report& report);
+  // For source and instructions. On a narrow terminal, the cells have only shares, to leave room for the
+  // code.
+  static ValueText for_code(const Report& report);
 
   std::string amount(int64_t value) const;           // 1.25 s, 3.50 MiB, 1,234
   std::string unsigned_amount(int64_t value) const;  // for a side of a comparison, which is not a change
@@ -41,6 +44,7 @@ class ValueText {
   uint64_t reference_;
   bool is_signed_;
   bool is_flat_;
+  bool has_only_shares_ = false;
   size_t width_;
 };
 

@@ -54,9 +54,8 @@ TEST_F(Formats, FoldedStacksAreReadAsPeopleSaveThem) {
 }
 
 TEST_F(Formats, BadInputNamesThePlaceAndTheCause) {
-  write("bad", "a 1\n\na;b 1.5\n");
-  expect_failure("pgconvert bad", 1,
-                 "bad: line 3: it should end in a space and a whole number, not in '1.5'");
+  write("bad", "a 1\n\na;b 1,5\n");
+  expect_failure("pgconvert bad", 1, "bad: line 3: it should end in a space and a number, not in '1,5'");
   write("large", "a 9223372036854775807\nb 1\n");
   expect_failure("pgconvert large", 1, "more than 64 bits");
   write("in", two_values);

@@ -225,7 +225,7 @@ THREADED_TEST(RecordedTransforms, TheFunctionThatGotSlowerComesFirstAfterARebuil
       "-DSLOWER \"$PROGRAMS/two_builds.c\" -o program");
   record("./program");
   EXPECT_THAT(lines_of(check("pgconvert r.pgdata --base old.pgdata -f text | sed '1,/^$/d'")).at(1),
-              MatchesRegex(" +\\+.* program +parse"));
+              MatchesRegex(".* \\+[0-9.]+% .* program +parse"));
   Values increases;
   for (const CallgrindFile::Row& row : callgrind("--base old.pgdata").rows) {
     increases[row.function] += row.callee.empty() ? row.cost : 0;

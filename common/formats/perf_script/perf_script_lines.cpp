@@ -177,6 +177,9 @@ bool is_perf_script(std::string_view head) {
     const std::string_view text = trim(line);
     if (text.empty() || text.starts_with('#')) continue;
     ++count;
+    // --show-mmap-events and its like put many such lines before the first sample.
+    if (text.find(" PERF_RECORD_") != std::string_view::npos && text.find(';') == std::string_view::npos)
+      return true;
     // Folded stacks end in a number.
     const bool may_be_folded = parse_decimal(text.substr(text.find_last_of(" \t-") + 1)).has_value();
     if (may_be_folded && text.find(':') == std::string_view::npos) continue;

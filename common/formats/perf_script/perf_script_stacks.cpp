@@ -8,20 +8,28 @@
 namespace profgrind {
 namespace {
 
+bool is_kernel_image(std::string_view object) {
+  const std::string_view name = base_name(object);
+  return name.starts_with("vmlinux") || name.ends_with("kernel.kallsyms]");
+}
+
 // Some releases of perf print offsets in place of addresses, so the object counts too.
 bool is_in_kernel(const ScriptFrame& frame) {
   constexpr uint64_t first_kernel_address = 0xff00'0000'0000'0000;
   const std::string_view name = base_name(frame.object);
-  return (frame.address >= first_kernel_address && name != "[vsyscall]") || name.starts_with("vmlinux") ||
-         name.ends_with("kernel.kallsyms]") || name.ends_with(".ko") ||
-         name.find(".ko.") != std::string_view::npos;
+  return (frame.address >= first_kernel_address && name != "[vsyscall]") || is_kernel_image(name) ||
+         name.ends_with(".ko") || name.find(".ko.") != std::string_view::npos;
+}
+
+bool has_symbol(const ScriptFrame& frame) {
+  return !frame.symbol.empty() && frame.symbol != "[unknown]";
 }
 
 // Without its symbol version, and without the suffix of a piece such as `.cold`.
 std::string function_name(const ScriptFrame& frame) {
   std::string_view name = frame.symbol;
   if (name.empty() && frame.object.empty()) return fmt::format("{:#x}", frame.address);
-  if (name.empty() || name == "[unknown]") {
+  if (!has_symbol(frame)) {
     const std::string_view object = base_name(frame.object);
     return object.empty()            ? "[unknown]"
            : object.starts_with('[') ? checked_name(object)
@@ -37,13 +45,27 @@ std::string function_name(const ScriptFrame& frame) {
 void ScriptStacks::add_frame(const ScriptFrame& frame) {
   const bool is_kernel = (frames_.empty() || frames_.back().is_kernel) && is_in_kernel(frame);
   has_seen_kernel_ |= is_kernel;
-  if (is_kernel) {
-    frames_.assign(1, {.name = std::string(name_of(PseudoFrame::kernel)), .is_kernel = true});
-    return;
-  }
   check_depth(frames_.size() + 1);
-  frames_.push_back(
-      {frame.address, function_name(frame), checked_name(frame.object), "", 0, frame.is_inlined});
+  PendingFrame pending{
+      frame.address, function_name(frame), checked_name(frame.object), "", 0, frame.is_inlined, is_kernel};
+  if (is_kernel && !has_symbol(frame)) {
+    pending = {.name = std::string(name_of(PseudoFrame::unknown)), .is_kernel = true};
+  } else if (is_kernel && (frame.object.empty() || is_kernel_image(frame.object))) {
+    pending.object = "[vmlinux]";
+  }
+  frames_.push_back(std::move(pending));
+}
+
+// The kernel's functions hang below [kernel]. If perf could name none of them, that frame stands alone.
+void ScriptStacks::add_kernel_frame() {
+  auto end = std::ranges::find(frames_, false, &PendingFrame::is_kernel);
+  if (end == frames_.begin()) return;
+  if (std::all_of(frames_.begin(), end, [](const PendingFrame& frame) { return frame.object.empty(); })) {
+    end = frames_.erase(frames_.begin(), end);
+  } else {
+    end[-1].is_inlined = false;
+  }
+  frames_.insert(end, {.name = std::string(name_of(PseudoFrame::kernel))});
 }
 
 bool ScriptStacks::add_source_line(std::string_view text) {
@@ -58,7 +80,6 @@ bool ScriptStacks::add_source_line(std::string_view text) {
                                                    text.find(' ') == std::string_view::npos);
   if (frames_.empty() || (line < 0 && !is_fallback)) return false;
   PendingFrame& frame = frames_.back();
-  if (frame.is_kernel) return true;
   frame.is_inlined |= is_inlined;
   if (line > 0 && !frame.name.starts_with('[')) {
     frame.file = checked_name(text.substr(0, colon));
@@ -68,6 +89,7 @@ bool ScriptStacks::add_source_line(std::string_view text) {
 }
 
 StackId ScriptStacks::take_stack() {
+  add_kernel_frame();
   if (frames_.empty()) frames_.push_back({.name = std::string(name_of(PseudoFrame::unknown))});
   StackId stack = no_id<StackId>;
   for (size_t end = frames_.size(), start = 0; end > 0; end = start) {

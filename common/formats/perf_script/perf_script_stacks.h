@@ -36,6 +36,7 @@ class ScriptStacks {
     bool is_kernel = false;
   };
 
+  void add_kernel_frame();
   // The frames are those of one address, innermost first.
   LocationId location_of(std::span<const PendingFrame> frames);
 

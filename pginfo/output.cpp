@@ -25,11 +25,12 @@ std::string process_table(const Profile& profile, const Overview& overview) {
     const Process& process = profile.processes[id];
     const auto cost = static_cast<uint64_t>(signed_cost);
     const auto& [start, end] = process.lifetime;
-    text += fmt::format(layout, type.unit == "nanoseconds" ? format_duration(cost) : format_count(cost),
-                        format_share(cost, total), process.pid,
-                        end && *end >= start ? format_duration(*end - start) : "-",
-                        process.exit_status ? std::to_string(*process.exit_status) : "-",
-                        printable(trim(process.name + " " + arguments[id])));
+    text +=
+        fmt::format(layout, type.unit == "nanoseconds" ? format_duration(cost) : format_count(cost),
+                    format_share(cost, total), process.pid == 0 ? "-" : std::to_string(process.pid),
+                    end && *end >= start ? format_duration(*end - start) : "-",
+                    process.exit_status ? std::to_string(*process.exit_status) : "-",
+                    process.name.empty() ? "unknown" : printable(trim(process.name + " " + arguments[id])));
   }
   return text;
 }

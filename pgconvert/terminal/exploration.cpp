@@ -7,50 +7,74 @@
 #include "model/short_name.h"
 #include "pgconvert/transform/comparison.h"
 #include "pgconvert/transform/filter.h"
+#include "pgconvert/transform/shape.h"
 
 namespace profgrind {
 
 Exploration::Exploration(const Profile& profile, const ReportSettings& settings, const ReportHeader& header)
-    : whole_(profile),
-      header_(header),
-      history_{{settings.value}},
-      report_(std::make_unique<Report>(profile, settings, header, Console("pgconvert", true))) {}
+    : whole_(profile), header_(header), by_function_(profile) {
+  join_by_function(by_function_);
+  const Choices first{settings.value};
+  history_.push_back(
+      {first, std::make_shared<Reports>(Reports{filter(by_function_, first), filter(whole_, first)})});
+  adjust(report(), settings);
+}
 
-void Exploration::choose(Choices choices) {
-  apply(choices);
-  history_.push_back(std::move(choices));
+const Report& Exploration::code_report() {
+  FilteredReport& of_code = history_.back().reports->of_code;
+  if (!of_code.report) of_code = filter(whole_, choices());
+  adjust(*of_code.report, report().settings);
+  return *of_code.report;
+}
+
+void Exploration::choose(Choices chosen) {
+  constexpr size_t most_kept = 4;
+  const ReportSettings settings = report().settings;
+  const bool has_same_rows = chosen.thread == choices().thread && chosen.filters == choices().filters;
+  auto reports = has_same_rows ? history_.back().reports
+                               : std::make_shared<Reports>(Reports{filter(by_function_, chosen)});
+  history_.push_back({std::move(chosen), std::move(reports)});
+  if (history_.size() > most_kept + 1) history_[history_.size() - most_kept - 1].reports.reset();
+  adjust(report(), settings);
 }
 
 bool Exploration::undo() {
   if (history_.size() == 1) return false;
+  const ReportSettings settings = report().settings;
   history_.pop_back();
-  apply(history_.back());
+  Step& step = history_.back();
+  if (!step.reports) step.reports = std::make_shared<Reports>(Reports{filter(by_function_, step.choices)});
+  adjust(report(), settings);
   return true;
 }
 
-void Exploration::apply(const Choices& choices) {
+Exploration::FilteredReport Exploration::filter(const Profile& profile, const Choices& chosen) const {
   std::unique_ptr<Profile> filtered;
-  if (choices.thread || !choices.filters.empty()) {
-    filtered = std::make_unique<Profile>(whole_);
-    if (choices.thread) {
-      filtered->keep_rows([&](const Row& row, std::span<int64_t>) { return row.thread == choices.thread; });
+  if (chosen.thread || !chosen.filters.empty()) {
+    filtered = std::make_unique<Profile>(profile);
+    if (chosen.thread) {
+      filtered->keep_rows([&](const Row& row, std::span<int64_t>) { return row.thread == chosen.thread; });
     }
-    for (const auto& [kind, function] : choices.filters) {
+    for (const auto& [kind, function] : chosen.filters) {
       (kind == Choices::Filter::Kind::focus ? focus_on_function : hide_function)(*filtered, function);
     }
     if (filtered->rows.empty()) throw Error("that would leave no samples");
   }
-  ReportSettings settings = report_->settings;
-  settings.value = choices.value;
   ReportHeader header = header_;
-  header.filters = describe_filters(choices);
+  header.filters = describe_filters(chosen);
+  auto made = std::make_unique<Report>(filtered ? *filtered : profile, ReportSettings(), std::move(header),
+                                       Console("pgconvert", true));
+  return {std::move(filtered), std::move(made)};
+}
+
+void Exploration::adjust(Report& adjusted, ReportSettings settings) const {
+  const size_t value = settings.value = choices().value;
+  if (value != adjusted.settings.value) adjusted.built_changes.reset();
+  adjusted.settings = std::move(settings);
   // The base's total is the reference, unless the base has none of this value.
-  if (choices.value != whole_.default_value) {
-    header.base_total = total_of_base(whole_, choices.value) == 0 ? 0 : header.reference[choices.value];
-  }
-  report_ = std::make_unique<Report>(filtered ? *filtered : whole_, std::move(settings), std::move(header),
-                                     report_->console);
-  filtered_ = std::move(filtered);
+  adjusted.header.base_total = value == whole_.default_value       ? header_.base_total
+                               : total_of_base(whole_, value) == 0 ? 0
+                                                                   : header_.reference[value];
 }
 
 std::optional<std::string> Exploration::describe_filters(const Choices& choices) const {

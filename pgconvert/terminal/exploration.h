@@ -15,6 +15,8 @@ struct Choices {
 
     Kind kind;
     FunctionId function;
+
+    bool operator==(const Filter&) const = default;
   };
 
   size_t value = 0;
@@ -27,12 +29,14 @@ class Exploration {
  public:
   Exploration(const Profile& profile, const ReportSettings& settings, const ReportHeader& header);
 
-  // It is replaced by `choose` and `undo`.
-  Report& report() { return *report_; }
-  const Choices& choices() const { return history_.back(); }
+  // Both are replaced by `choose` and `undo`. The first has the right costs only for whole functions, which
+  // makes it several times faster to filter.
+  Report& report() { return *history_.back().reports->of_functions.report; }
+  const Report& code_report();
+  const Choices& choices() const { return history_.back().choices; }
 
   // Throws Error, and changes nothing, if no samples would be left.
-  void choose(Choices choices);
+  void choose(Choices chosen);
   // False if there is nothing to undo.
   bool undo();
 
@@ -41,14 +45,28 @@ class Exploration {
   std::string name_of(ThreadId thread) const;
 
  private:
-  void apply(const Choices& choices);
+  struct FilteredReport {
+    std::unique_ptr<Profile> profile;  // null if nothing is filtered
+    std::unique_ptr<Report> report;
+  };
+  struct Reports {
+    FilteredReport of_functions;
+    FilteredReport of_code = {};  // empty until it is needed
+  };
+  struct Step {
+    Choices choices;
+    std::shared_ptr<Reports> reports;  // null for older steps, to save memory
+  };
+
+  FilteredReport filter(const Profile& profile, const Choices& chosen) const;
+  // Gives the report the current value, and these settings.
+  void adjust(Report& adjusted, ReportSettings settings) const;
   std::optional<std::string> describe_filters(const Choices& choices) const;
 
   const Profile& whole_;
   ReportHeader header_;
-  std::vector<Choices> history_;
-  std::unique_ptr<Profile> filtered_;  // null if nothing is filtered
-  std::unique_ptr<Report> report_;
+  Profile by_function_;
+  std::vector<Step> history_;
 };
 
 }  // namespace profgrind

@@ -80,9 +80,9 @@ std::unique_ptr<Listing> make_listing(const Pane& pane, Exploration& exploration
     case Pane::Kind::callers:
       return make_text_listing(caller_lines(report, functions));
     case Pane::Kind::source:
-      return make_text_listing(source_lines(report, functions));
+      return make_text_listing(source_lines(exploration.code_report(), functions));
     case Pane::Kind::instructions:
-      return make_text_listing(instruction_lines(report, functions));
+      return make_text_listing(instruction_lines(exploration.code_report(), functions));
     case Pane::Kind::threads:
       return make_text_listing(thread_lines(exploration));
     case Pane::Kind::values:

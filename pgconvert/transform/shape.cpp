@@ -78,6 +78,18 @@ LocationId add_group_location(Profile& profile, ModuleId module, const std::stri
   return profile.symbolized.add({{profile.frames.add({.function = function, .instruction = {}})}});
 }
 
+// For each location, the first one that has the same functions.
+Table<LocationId, LocationId> first_with_same_functions(const Profile& profile) {
+  std::map<std::vector<FunctionId>, LocationId> first_locations;
+  Table<LocationId, LocationId> kinds;
+  for (const LocationId id : profile.symbolized.ids()) {
+    std::vector<FunctionId> functions;
+    for (const FrameId frame : profile.frames_at(id)) functions.push_back(profile.frames[frame].function);
+    kinds.add(first_locations.try_emplace(std::move(functions), id).first->second);
+  }
+  return kinds;
+}
+
 }  // namespace
 
 void join_parts(Profile& profile) {
@@ -102,14 +114,7 @@ void join_self_calls(Profile& profile) {
 void collapse_recursion(Profile& profile) {
   constexpr size_t longest_cycle = 32;
   join_self_calls(profile);
-  // Locations count as equal if they have the same functions.
-  std::map<std::vector<FunctionId>, LocationId> first_locations;
-  Table<LocationId, LocationId> kinds;
-  for (const LocationId id : profile.symbolized.ids()) {
-    std::vector<FunctionId> functions;
-    for (const FrameId frame : profile.frames_at(id)) functions.push_back(profile.frames[frame].function);
-    kinds.add(first_locations.try_emplace(std::move(functions), id).first->second);
-  }
+  const Table<LocationId, LocationId> kinds = first_with_same_functions(profile);
   Table<StackId, StackNode>& stacks = profile.code.stacks;
   // Whether the stack ends in the same `count` locations as the one that is `count` + 1 levels above it.
   const auto end_alike = [&](StackId inner, StackId outer, size_t count) {
@@ -130,6 +135,13 @@ void collapse_recursion(Profile& profile) {
     }
     return stacks.add({parent, node.location});
   });
+}
+
+void join_by_function(Profile& profile) {
+  const Table<LocationId, LocationId> kinds = first_with_same_functions(profile);
+  StackInterner stacks(profile.code.stacks);
+  restack(profile,
+          [&](StackId parent, const StackNode& node) { return stacks.push(parent, kinds[node.location]); });
 }
 
 void invert(Profile& profile) {

@@ -18,6 +18,9 @@ void collapse_recursion(Profile& profile);
 void invert(Profile& profile);
 // Keeps only the sampled frame of each stack.
 void flatten(Profile& profile);
+
+// Joins the stacks that differ only in lines and instructions, which then mean nothing.
+void join_by_function(Profile& profile);
 // Makes each source file a function. Code without a source file is named after its object.
 void group_by_file(Profile& profile);
 

@@ -31,8 +31,9 @@ struct Binary {
 
 class Disassembler {
  public:
-  explicit Disassembler(const Report& report)
+  Disassembler(const Report& report, std::span<const FunctionId> functions)
       : report_(report), profile_(report.profile), text_(ValueText::for_code(report)) {
+    for (const FunctionId id : functions) addresses_.try_emplace(id);
     Table<FrameId, InstructionId> instruction_of(profile_.frames.size(), no_id<InstructionId>);
     for (const LocationId id : profile_.code.locations.ids()) {
       const Frames& frames = profile_.frames_at(id);
@@ -43,7 +44,8 @@ class Disassembler {
           find_or_make(instructions_, {module, address.value}, [&] { return locations_.add(id); });
       for (const FrameId frame : frames) {
         instruction_of[frame] = instruction;
-        addresses_[profile_.frames[frame].function].emplace(module, address);
+        const auto listed = addresses_.find(profile_.frames[frame].function);
+        if (listed != addresses_.end()) listed->second.emplace(module, address);
       }
     }
     for (const FrameId id : instruction_of.ids()) {
@@ -146,7 +148,7 @@ class Disassembler {
 }  // namespace
 
 std::vector<TextLine> instruction_lines(const Report& report, std::span<const FunctionId> functions) {
-  return Disassembler(report).run(functions);
+  return Disassembler(report, functions).run(functions);
 }
 
 std::string write_disassembly(const Report& report) {

@@ -142,6 +142,14 @@ TEST_F(InTerminal, TheBrowserAnswersItsKeys) {
   EXPECT_THAT(press("q", "^ready:$"), Not(HasSubstr("total")));
 }
 
+TEST_F(InTerminal, TheBrowserAnnotatesSourceAndInstructions) {
+  check("cp \"$PROGRAMS/two_builds.c\" \"$PROGRAMS/spin.h\" . && gcc -O2 -g two_builds.c -o program");
+  sample_instructions("program", "--disassemble=steady", "head -n 4");
+  press("'pgconvert r.pgdata --interactive' Enter", "100.00% .* steady");
+  press("f a", "% +[0-9]+ +SPIN.10");
+  press("d", "25.00% +25.00% +[0-9a-f]+  [a-z]");
+}
+
 TEST_F(InTerminal, TheBrowserRestoresTheTerminalHoweverItEnds) {
   write("browse",
         "trap : INT; stty -g >before; sh -c 'echo $$ >pid; exec pgconvert in --interactive'\nstty -g | cmp - "

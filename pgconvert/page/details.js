@@ -1,19 +1,18 @@
 // The selected function: its callers, its callees and its source.
 
-const MOST_CALLS = 200;
-
 /**
  * @param {Costs} costs
  * @param {string} heading
  * @param {Map<number, Cost>} calls
  * @param {number} whole
+ * @param {number} mostCalls
  */
-function callList(costs, heading, calls, whole) {
+function callList(costs, heading, calls, whole, mostCalls) {
   const ranked = [...calls].filter(([, cost]) => cost.inclusive !== 0)
                      .sort(([, a], [, b]) => Math.abs(b.inclusive) - Math.abs(a.inclusive));
-  const rows = ranked.slice(0, MOST_CALLS)
+  const rows = ranked.slice(0, mostCalls)
                    .map(([func, cost]) => functionRow(costs.profile, func, [costCell(costs, cost.inclusive, whole)]));
-  const count = ranked.length > MOST_CALLS ? `the top ${MOST_CALLS} of ${ranked.length}` : ranked.length;
+  const count = ranked.length > mostCalls ? `the top ${mostCalls} of ${ranked.length}` : ranked.length;
   return element("div", "", element("h3", "", `${heading} (${count})`), element("table", "", ...rows));
 }
 
@@ -84,8 +83,9 @@ function revealHottestLine() {
  * @param {Costs} costs
  * @param {number} func -1 for none.
  * @param {string} pane The one to show if there is no room for both.
+ * @param {number} mostCalls In each list.
  */
-function showDetails(costs, func, pane) {
+function showDetails(costs, func, pane, mostCalls) {
   const {profile} = costs;
   const panel = byId("details");
   panel.dataset.function = String(func);
@@ -100,7 +100,8 @@ function showDetails(costs, func, pane) {
   byId("summary").textContent = byId("summary").title =
       `self ${describeCost(costs, self)}, inclusive ${describeCost(costs, inclusive)}${object && `, in ${object}`}`;
   const whole = Math.abs(inclusive) || costs.reference;
-  byId("calls").replaceChildren(callList(costs, "Callers", callers, whole), callList(costs, "Callees", callees, whole));
+  byId("calls").replaceChildren(callList(costs, "Callers", callers, whole, mostCalls),
+                                callList(costs, "Callees", callees, whole, mostCalls));
   byId("source").replaceChildren(...sourceOf(costs, func, places));
   const hasSource = byId("source").querySelector("table") !== null;
   panel.dataset.pane = !hasSource ? "both" : pane === "calls" ? "calls" : "source";

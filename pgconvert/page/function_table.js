@@ -63,8 +63,9 @@ class FunctionTable {
    * @param {Costs} costs
    * @param {Matches | null} matches
    * @param {string} sort A column's key; after a minus, in reverse.
+   * @param {number} rowCount How many to show at first.
    */
-  fill(costs, matches, sort) {
+  fill(costs, matches, sort, rowCount) {
     const key = COLUMNS.find(column => column.key === sort.replace("-", ""))?.key ?? "self";
     const kind = key === "inclusive" ? key : "self";
     const isReversed = sort.startsWith("-");
@@ -80,7 +81,7 @@ class FunctionTable {
 
     const rows = byId("rows");
     this.addRows = () => {
-      for (const func of this.functions.slice(rows.children.length, 2 * rows.children.length || ROWS_AT_ONCE)) {
+      for (const func of this.functions.slice(rows.children.length, 2 * rows.children.length || rowCount)) {
         rows.append(this.rowOf(costs, func, kind));
       }
       const left = this.functions.length - rows.children.length;

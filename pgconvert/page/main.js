@@ -45,8 +45,12 @@ function start(profile) {
   const fillDetails = memoized(showDetails);
   const fillFilters = memoized(showFilters);
 
-  /** @param {State} state */
-  function render(state) {
+  /**
+   * @param {State} state
+   * @param {boolean} [isPreview] Laying out rows takes time, so a drag gets only as many as can be in sight.
+   */
+  function render(state, isPreview) {
+    const rowCount = isPreview ? Math.ceil(innerHeight / 2 / ROW_HEIGHT) : ROWS_AT_ONCE;
     const isDark = state.theme ? state.theme === "dark" : prefersDark.matches;
     document.documentElement.dataset.theme = isDark ? "dark" : "light";
     const palette = paletteOf(isDark);
@@ -65,7 +69,7 @@ function start(profile) {
     const costs = costsOf(stacks, value, selection.threads, selection.range);
     const matches = state.search ? matchesOf(profile, state.search) : null;
     showFigures(costs);
-    fillTable(costs, matches, state.sort);
+    fillTable(costs, matches, state.sort, rowCount);
     showMatched(costs, matches, table.functions.length);
     const chosen = parseIndex(state.function, description.functions.length);
     const selected = chosen >= 0 ? chosen : table.functions[0] ?? -1;
@@ -78,7 +82,7 @@ function start(profile) {
       timeline.show({activity, window, selection, marks, palette});
     }
     table.mark(selected);
-    fillDetails(costs, selected, state.pane);
+    fillDetails(costs, selected, state.pane, 2 * rowCount);
     if (activity && window && showsChart) {
       const range = selection.range ?? window;
       chart.show({activity, range, threads: selection.threads, showsProcesses: view === "processes", selected, matches, palette});
@@ -92,7 +96,7 @@ function start(profile) {
   }
 
   showTitle(profile);
-  prefersDark.addEventListener("change", () => store.preview({}));
+  prefersDark.addEventListener("change", () => render(store.state));
   render(store.state);
 }
 

@@ -118,12 +118,28 @@ class TimedSamples {
       weight[sample] = lastWeights[kind[sample]] += reader.nextSigned();
       if (kinds[kind[sample]].isSpan) length[sample] = reader.next() || weight[sample];
     }
-    /** The number of each thread's samples that found it running. */
-    this.runningCounts = first.slice(1).map((last, thread) => {
-      let running = 0;
-      for (let sample = first[thread]; sample < last; ++sample) running += length[sample] === 0 ? 1 : 0;
-      return running;
+    /** By thread. They are kept apart since they are few, and a range must look at each. */
+    this.spans = first.slice(1).map((last, thread) => {
+      const spans = [];
+      for (let sample = first[thread]; sample < last; ++sample) {
+        if (length[sample] !== 0) spans.push(sample);
+      }
+      return {samples: Int32Array.from(spans), ends: Float64Array.from(spans, span => time[span] + length[span])};
     });
+    /** What each sample adds to a value. */
+    this.amountsOf = memoized((/** @type {number} */ value) => {
+      const amounts = new Float64Array(count);
+      for (let sample = 0; sample < count; ++sample) {
+        const {perSample, perWeight} = kinds[kind[sample]];
+        amounts[sample] = perSample[value] + weight[sample] * perWeight[value];
+      }
+      return amounts;
+    });
+  }
+
+  /** @param {number} thread Gives the number of its samples that found it running. */
+  countOf(thread) {
+    return this.first[thread + 1] - this.first[thread] - this.spans[thread].samples.length;
   }
 
   /**
@@ -143,23 +159,63 @@ class TimedSamples {
    * @returns {Sums}
    */
   sum(value, {threads, range}) {
-    const {first, kinds, kind, time, node, weight, length} = this;
+    const {kinds, kind, node} = this;
     const {start, end} = range ?? {start: 0, end: Infinity};
-    const perWeight = Float64Array.from(kinds, each => each.perWeight[value]);
-    const perSample = Float64Array.from(kinds, each => each.perSample[value]);
-    const counts = Uint8Array.from(kinds, each => each.perSample[this.description.countValue]);
+    const amounts = this.amountsOf(value);
     const self = new Float64Array(this.nodeCount);
     let count = 0;
-    for (const thread of threads ?? first.slice(1).keys()) {
-      for (let sample = first[thread], last = first[thread + 1]; sample < last && time[sample] < end; ++sample) {
-        const startsWithin = time[sample] >= start;
-        if (!startsWithin && time[sample] + length[sample] <= start) continue;
-        const isWhole = startsWithin && time[sample] + length[sample] <= end;
-        const part = isWhole ? weight[sample] : this.weightBefore(sample, end) - this.weightBefore(sample, start);
-        self[node[sample]] += part * perWeight[kind[sample]] + (startsWithin ? perSample[kind[sample]] : 0);
-        count += counts[kind[sample]];
+    for (const thread of threads ?? this.spans.keys()) {
+      const [from, to] = [start, end].map(edge => indexNotBelow(this.time, edge, this.first[thread], this.first[thread + 1]));
+      addByNode(self, node.subarray(from, to), amounts.subarray(from, to));
+      const {samples, ends} = this.spans[thread];
+      const [earlier, begun] = [from, to].map(edge => indexNotBelow(samples, edge, 0, samples.length));
+      count += to - from - (begun - earlier);
+      // Of a span that crosses an edge of the range, only a part counts.
+      for (const index of [...indexesAbove(ends, start, 0, earlier), ...indexesAbove(ends, end, earlier, begun)]) {
+        const span = samples[index];
+        const part = this.weightBefore(span, end) - this.weightBefore(span, start);
+        self[node[span]] += part * kinds[kind[span]].perWeight[value] - (span >= from ? amounts[span] : 0);
       }
     }
     return {self, selfSize: self, count};
   }
+}
+
+/**
+ * Searches the rising numbers from `low` up to `high`, and gives `high` if all are below.
+ * @param {ArrayLike<number>} numbers
+ * @param {number} limit
+ * @param {number} low
+ * @param {number} high
+ */
+function indexNotBelow(numbers, limit, low, high) {
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (numbers[middle] < limit) low = middle + 1; else high = middle;
+  }
+  return low;
+}
+
+/**
+ * @param {Float64Array} numbers
+ * @param {number} limit
+ * @param {number} low
+ * @param {number} high
+ */
+function indexesAbove(numbers, limit, low, high) {
+  const found = [];
+  for (let index = low; index < high; ++index) {
+    if (numbers[index] > limit) found.push(index);
+  }
+  return found;
+}
+
+/**
+ * A drag spends most of its time in this loop, and browsers optimize a small function sooner.
+ * @param {Float64Array} sums
+ * @param {Uint32Array} nodes
+ * @param {Float64Array} amounts
+ */
+function addByNode(sums, nodes, amounts) {
+  for (let i = 0; i < nodes.length; ++i) sums[nodes[i]] += amounts[i];
 }

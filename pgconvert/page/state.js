@@ -25,7 +25,7 @@ const DEFAULT_STATE = {
 const SCROLLED_IDS = ["tracks", "flame", "chart", "functions", "source"];
 
 class Store {
-  /** @param {(state: State) => void} render */
+  /** @param {(state: State, isPreview?: boolean) => void} render */
   constructor(render) {
     this.render = render;
     this.state = Store.read();
@@ -71,7 +71,7 @@ class Store {
    * @param {Partial<State>} changes
    */
   preview(changes) {
-    this.render({...this.state, ...changes});
+    this.render({...this.state, ...changes}, true);
   }
 
   /** @param {string} theme The Back button leaves it alone. */

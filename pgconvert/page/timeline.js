@@ -48,7 +48,7 @@ class Timeline {
       canvas.addEventListener("pointerup", event => this.release(event));
       canvas.addEventListener("pointercancel", () => {
         this.drag = null;
-        store.preview({});
+        store.render(store.state);
       });
       canvas.addEventListener("pointerleave", () => byId("tooltip").hidden = true);
     }
@@ -224,7 +224,7 @@ class Timeline {
     const {drag, store} = this;
     this.drag = null;
     if (!drag || !this.view) return;
-    if (drag.time !== null) return store.change({time: drag.time});
+    if (drag.time !== null) return drag.time === store.state.time ? store.render(store.state) : store.change({time: drag.time});
     if (event.target === this.overview) return store.change(event.offsetX < LABEL_WIDTH ? {thread: ""} : {time: ""});
     const row = this.rows[this.rowsView.rowAt(event.offsetY)];
     const wait = this.longWaitAt(row, event.offsetX);

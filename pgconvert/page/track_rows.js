@@ -18,8 +18,8 @@ const IDLE_SHARE = 0.01;
  */
 function withIdleThreadsLast({samples}, threads) {
   if (!(samples instanceof TimedSamples)) return threads;
-  const most = threads.reduce((best, thread) => Math.max(best, samples.runningCounts[thread]), 0);
-  const isIdle = (/** @type {number} */ thread) => Number(samples.runningCounts[thread] < IDLE_SHARE * most);
+  const most = threads.reduce((best, thread) => Math.max(best, samples.countOf(thread)), 0);
+  const isIdle = (/** @type {number} */ thread) => Number(samples.countOf(thread) < IDLE_SHARE * most);
   return [...threads].sort((a, b) => isIdle(a) - isIdle(b));
 }
 

@@ -41,7 +41,9 @@ std::string invent_recording(const RecordingShape& shape) {
   Recording recording;
   recording.info = {.command = {"./program"},
                     .events = {{"cpu-clock", value_type_of(ValueRole::cpu_time)}},
-                    .frequency = 1000};
+                    .frequency = 1000,
+                    .includes_kernel = true,
+                    .has_kernel_stacks = true};
   recording.info.add_wait_events();
   const std::vector<StackId> stacks = invent_stacks(shape, random, recording.code);
   PgdataWriter writer(recording);

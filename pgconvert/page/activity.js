@@ -43,21 +43,23 @@ class ActivityView {
    * @param {Iterable<number>} threads
    * @param {TimeScale} scale
    * @param {Uint8Array | null} marks By node of the tree.
+   * @param {boolean} withWaits
    * @returns {Float32Array} For each column, how many threads were in each activity on average, and then how many in
    *     a marked stack.
    */
-  columns(threads, {range, width, perPixel}, marks) {
+  columns(threads, {range, width, perPixel}, marks, withWaits) {
     const {first, time, node} = this.samples;
     const {nodeOf} = this.tree;
     const columns = new Float32Array(width * FIELDS_OF_A_COLUMN);
     for (const thread of threads) {
       for (let sample = first[thread], last = first[thread + 1]; sample < last && time[sample] < range.end; ++sample) {
         const activity = this.activityOf(sample);
-        if (activity === Activity.none) continue;
+        if (activity === Activity.none || (activity === Activity.waiting && !withWaits)) continue;
         const from = (time[sample] - range.start) / perPixel;
         const to = Math.min(from + this.durationOf(sample) / perPixel, width);
         const density = this.densityOf(sample);
-        const isMarked = marks !== null && marks[nodeOf ? nodeOf[node[sample]] : node[sample]] !== 0;
+        // A sum of short waits does not tell when a function was on the stack.
+        const isMarked = marks !== null && (density >= 1 || activity !== Activity.waiting) && marks[nodeOf ? nodeOf[node[sample]] : node[sample]] !== 0;
         for (let column = from > 0 ? from | 0 : 0; column < to; ++column) {
           const amount = (Math.min(to, column + 1) - Math.max(from, column)) * density;
           columns[column * FIELDS_OF_A_COLUMN + activity] += amount;
@@ -134,7 +136,7 @@ class ActivityView {
    */
   busiestOf(threads, range) {
     const scale = new TimeScale(range, 0, 1);
-    const times = threads.map(thread => this.columns([thread], scale, null)).map(sums => sums[Activity.running] + sums[Activity.kernel]);
+    const times = threads.map(thread => this.columns([thread], scale, null, false)).map(sums => sums[Activity.running] + sums[Activity.kernel]);
     return threads[times.reduce((best, amount, i) => amount > times[best] ? i : best, 0)] ?? -1;
   }
 }

@@ -90,7 +90,9 @@ function matchPattern(profile, text) {
   };
   const literal = text.replace(/[^\w\s…]/g, "\\$&").replaceAll("…", ".*");
   const isPlainWord = !/[.+*?()[\]{}|^$\\]/.test(text);
-  const searches = [search(text), search(literal), search(text, "i"), search(literal, "i")];
+  // A part of a name, such as operator+= or f(int), would mean something else as a regular expression.
+  const forms = /[+*()[\]]/.test(text) ? [literal, text] : [text, literal];
+  const searches = ["", "i"].flatMap(flags => forms.map(form => search(form, flags)));
   /** @type {{name: Test, path: Test, ofLabels?: boolean}[]} */
   const attempts = [
     {name: name => name === text, path: null},

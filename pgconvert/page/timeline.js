@@ -78,14 +78,13 @@ class Timeline {
     const {activity, marks, palette} = this.view;
     const context = prepareCanvas(this.overview, this.rowsView.frame.clientWidth, AXIS_HEIGHT + OVERVIEW_HEIGHT);
     this.scale.drawAxis(context, palette);
-    const columns = activity.columns(this.profile.description.threads.keys(), this.scale, marks);
+    const columns = activity.columns(this.profile.description.threads.keys(), this.scale, marks, false);
     const uses = Float32Array.from({length: this.scale.width}, (_, x) =>
         columns.subarray(x * FIELDS_OF_A_COLUMN, x * FIELDS_OF_A_COLUMN + Activity.waiting).reduce((sum, part) => sum + part));
     // A few peaks are cut off, so that they do not flatten the rest.
     const most = Math.max(uses.sort()[Math.floor(0.98 * uses.length)], 1);
     const lane = {y: AXIS_HEIGHT + 1, height: OVERVIEW_HEIGHT - 3, full: most};
-    this.drawColumns(context, palette.activities.slice(0, Activity.waiting), columns, lane);
-    this.drawMarks(context, palette, columns, lane);
+    this.drawColumns(context, palette, columns, lane);
     context.fillStyle = palette.faint;
     context.fillText("CPU use of all threads", 14, AXIS_HEIGHT + 15);
     this.drawTracks();
@@ -107,10 +106,9 @@ class Timeline {
       context.fillStyle = palette.rule;
       context.fillRect(left, y + TRACK_HEIGHT - 2, Math.max(right - left, 1), 1);
       if (!isHeading) {
-        const columns = activity.columns(threads, this.scale, marks);
+        const columns = activity.columns(threads, this.scale, marks, true);
         const lane = {y: y + 1, height: TRACK_HEIGHT - 2, full: 1};
-        this.drawColumns(context, palette.activities, columns, lane);
-        this.drawMarks(context, palette, columns, lane);
+        this.drawColumns(context, palette, columns, lane);
         for (const wait of this.longWaitsOf(threads[0])) this.drawWait(context, view, wait, y, !process);
       }
       const indent = this.hasHeadings && !process ? 24 : 14;
@@ -138,28 +136,19 @@ class Timeline {
 
   /**
    * @param {CanvasRenderingContext2D} context
-   * @param {string[]} colours Of the activities to draw.
+   * @param {Palette} palette
    * @param {Float32Array} columns
    * @param {Lane} lane
    */
-  drawColumns(context, colours, columns, {y, height, full}) {
+  drawColumns(context, palette, columns, {y, height, full}) {
     const used = new Float32Array(this.scale.width);
-    colours.forEach((colour, activity) => {
+    palette.activities.forEach((colour, activity) => {
       context.fillStyle = colour;
       for (let x = 0; x < used.length; ++x) {
         const part = Math.min(columns[x * FIELDS_OF_A_COLUMN + activity] / full * height, height - used[x]);
         if (part > 0) context.fillRect(LABEL_WIDTH + x, y + height - (used[x] += part), 1, part);
       }
     });
-  }
-
-  /**
-   * @param {CanvasRenderingContext2D} context
-   * @param {Palette} palette
-   * @param {Float32Array} columns
-   * @param {Lane} lane
-   */
-  drawMarks(context, palette, columns, {y, height, full}) {
     context.fillStyle = palette.mark;
     for (let x = 0; x < this.scale.width; ++x) {
       const marked = columns[x * FIELDS_OF_A_COLUMN + MARKED];

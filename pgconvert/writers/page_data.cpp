@@ -30,7 +30,7 @@ json quality_figures(const Report& report) {
       profile.info.frequency == 0 ? "" : fmt::format(" at {} Hz", format_count(profile.info.frequency));
   add(is_recording, "event", profile.info.event_names() + rate);
   add(profile.stats.duration != 0, "duration", format_duration(profile.stats.duration));
-  add(is_recording || counts.truncated() != 0, "whole stacks",
+  add((is_recording && counts.recorded() != 0) || counts.truncated() != 0, "whole stacks",
       format_share(counts.whole(), counts.recorded()),
       counts.whole() < counts.recorded() - counts.recorded() / 10);
   add(counts.truncated() != 0, "truncated", format_count(counts.truncated()));

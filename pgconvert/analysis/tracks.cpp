@@ -110,8 +110,9 @@ std::vector<WaitPart> find_wait_parts(const RecordingInfo& info, std::span<const
   for (size_t i = 0; i < samples.size(); ++i) {
     const auto& [sample, row] = samples[i];
     if (sample.event != time_event || !sample.is_span() ||
-        sample.length != static_cast<uint64_t>(sample.weight))
+        sample.length != static_cast<uint64_t>(sample.weight)) {
       continue;
+    }
     // The number of waits that begin in a span follows it directly.
     const bool is_counted = i + 1 < samples.size() && samples[i + 1].sample.event == count_event &&
                             samples[i + 1].sample.time == sample.time;

@@ -1,4 +1,8 @@
 // Writes the Firefox Profiler's processed format. Its times are in milliseconds.
+#include <fmt/core.h>
+
+#include <map>
+
 #include "base/gzip.h"
 #include "base/text.h"
 #include "model/sample_values.h"
@@ -30,13 +34,19 @@ struct FirefoxSample {
   int64_t cpu_time = 0;
 };
 
+// A thousandth of the recording, or more where so many spans overlap that there would be too many pieces.
+uint64_t longest_piece(const Profile& profile, const std::vector<TimedSample>& samples) {
+  constexpr uint64_t most_pieces = 10'000;
+  const TimeRange range = profile.timeline->range;
+  uint64_t length = 0;
+  for (const TimedSample& timed : samples) length += timed.sample.length / most_pieces;
+  return std::max({sampling_interval(profile.info), (range.end - range.start) / 1000, length});
+}
+
 // The viewer has no spans. Each becomes several samples, so that a selected range gets its part.
 std::vector<FirefoxSample> timed_samples(const Report& report, const std::vector<TimedSample>& recorded) {
-  constexpr uint64_t pieces_of_the_whole = 1000;
   const Profile& profile = report.profile;
-  const TimeRange range = profile.timeline->range;
-  const uint64_t step =
-      std::max(sampling_interval(profile.info), (range.end - range.start) / pieces_of_the_whole);
+  const uint64_t step = longest_piece(profile, recorded);
   const std::optional<uint8_t> cpu_event = profile.info.find_event(ValueRole::cpu_time);
   const SampleValues values(profile.info.events);
   std::vector<int64_t> sums(values.types().size());
@@ -79,8 +89,9 @@ Table<TrackId, std::vector<FirefoxSample>> samples_of_tracks(const Report& repor
   for (size_t i = 0; i < profile.rows.size(); ++i) {
     const Row& row = profile.rows[i];
     const int64_t weight = profile.values_of(i)[report.settings.value];
-    if (weight != 0)
+    if (weight != 0) {
       samples[tracks.of_thread[row.thread]].push_back({0, report.tree().node_of[row.stack], weight});
+    }
   }
   return samples;
 }
@@ -175,8 +186,9 @@ json describe_recording(const Report& report) {
     meta["profilingStartTime"] = to_milliseconds(profile.timeline->range.start);
     meta["profilingEndTime"] = to_milliseconds(profile.timeline->range.end);
   }
-  if (has_cpu_deltas(profile))
+  if (has_cpu_deltas(profile)) {
     meta["sampleUnits"] = {{"time", "ms"}, {"eventDelay", "ms"}, {"threadCPUDelta", "ns"}};
+  }
   // In the order of FirefoxCategory.
   for (const auto& [name, color] :
        {std::pair{"Other", "grey"}, {"User", "yellow"}, {"Kernel", "orange"}, {"Waiting", "lightblue"}}) {

@@ -109,8 +109,9 @@ void encode_timeline(const SampleSet& set, const Timeline& timeline, ByteWriter&
       times.varint((sample.time - std::exchange(last_time, sample.time)) / tick);
       nodes.varint(set.node_of(set.profile.rows[timed.row]));
       put_signed(weights, sample.weight - std::exchange(last_weights[kind], sample.weight));
-      if (sample.is_span())
+      if (sample.is_span()) {
         weights.varint(sample.length == static_cast<uint64_t>(sample.weight) ? 0 : sample.length);
+      }
     }
   }
   kinds.encode(out);
@@ -138,8 +139,9 @@ Table<ThreadId, TrackId> match_tracks(const Profile& unfiltered, const Profile& 
   Table<TrackId, TrackId> matched(all.threads.size(), TrackId{tracks.threads.size()});
   for (const ThreadId id : unfiltered.threads.ids()) {
     const auto found = kept.find(key_of(unfiltered, id));
-    if (found != kept.end() && all.of_thread[id] != no_id<TrackId>)
+    if (found != kept.end() && all.of_thread[id] != no_id<TrackId>) {
       matched[all.of_thread[id]] = found->second;
+    }
   }
   Table<ThreadId, TrackId> track_of;
   for (const TrackId track : all.of_thread) track_of.add(track == no_id<TrackId> ? track : matched[track]);

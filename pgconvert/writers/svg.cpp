@@ -66,7 +66,8 @@ std::vector<FlameBox> lay_out_flames(const Report& report) {
   for (size_t next = 0; next < boxes.size() && boxes[next].depth < most_box_rows; ++next) {
     const FlameBox parent = boxes[next];
     if (parent.crowd != 0) continue;
-    const auto children = std::ranges::equal_range(by_parent, parent.path, {}, parent_of);
+    const std::span children(std::ranges::lower_bound(by_parent, parent.path, {}, parent_of),
+                             std::ranges::upper_bound(by_parent, parent.path, {}, parent_of));
     std::ranges::sort(children, {}, [&](FunctionPathId id) {
       return std::pair(-amounts[id].size, std::string_view(report.names[tree.paths[id].function]));
     });
@@ -143,8 +144,9 @@ class FlamePainter {
     }
     // A function has the same color in every image.
     uint32_t hash = 0;
-    for (const char letter : report_.names[box.function])
+    for (const char letter : report_.names[box.function]) {
       hash = (hash + static_cast<uint8_t>(letter)) * 0x9e3779b1;
+    }
     return mix({247, 148, 104}, {250, 218, 122}, (hash >> 24) / 255.0);
   }
 

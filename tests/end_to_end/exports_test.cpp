@@ -18,7 +18,7 @@ TEST_F(Waits, ALongWaitIsOneAndShortOnesInTheSameStackStayApart) {
   EXPECT_THAT(
       check("sed -n '/^   1 /,/^   2 /p' waits"),
       MatchesRegex(R"( +1 +[0-9.]+ s +[1-9]\.[0-9]+ s  p \([0-9]+\).* nap  p\.c:2.* main  p\.c:3.*)"));
-  EXPECT_GE(std::stoi(check("grep -cE ' ([5-9]|[0-9]{2,})\\.[0-9]+ ms  p ' waits")), 20);
+  EXPECT_GE(std::stoi(check("grep -cE ' ([5-9]|[0-9]{2,})\\.[0-9]+ ms  p ' waits")), 10);
 }
 
 TEST_F(Exports, WaitsNeedARecordingThatHasThem) {

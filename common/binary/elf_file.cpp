@@ -105,6 +105,10 @@ std::string ElfFile::read(FileOffset offset, size_t count) const {
   if (size_t size = 0; const char* start = mapping_guard_ ? elf_rawfile(handle(), &size) : nullptr) {
     return std::string(std::string_view(start, size).substr(std::min<uint64_t>(offset.value, size), count));
   }
+  return read_without_mapping(offset, count);
+}
+
+std::string ElfFile::read_without_mapping(FileOffset offset, size_t count) const {
   // A damaged header may claim any size.
   const auto size = static_cast<uint64_t>(initial_status_.st_size);
   if (file_) return file_.read_at(offset.value, std::min(count, size - std::min(size, offset.value)));
@@ -194,7 +198,7 @@ uint32_t ElfFile::file_checksum() const {
 
 uint32_t ElfFile::checksum_of(uint64_t start, uint64_t end, uint32_t so_far) const {
   while (start < end) {
-    const std::string block = read({start}, std::min<uint64_t>(end - start, 1 << 16));
+    const std::string block = read_without_mapping({start}, std::min<uint64_t>(end - start, 1 << 16));
     if (block.empty()) break;
     so_far = checksum(block, so_far);
     start += block.size();

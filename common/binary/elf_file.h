@@ -75,6 +75,7 @@ class ElfFile {
   // These return fewer than `count` bytes at the end of the file or segment.
   std::string read(FileOffset offset, size_t count) const;
   std::string read_code(ElfAddress address, size_t count) const;
+  std::pair<FileOffset, size_t> locate(ElfAddress address, size_t count) const;
   Elf_Data* loaded_data(ElfAddress address, size_t count, Elf_Type type) const;
 
   // These are read on first use.
@@ -90,7 +91,8 @@ class ElfFile {
  private:
   ElfFile() = default;
   bool read_headers();
-  std::pair<FileOffset, size_t> locate(ElfAddress address, size_t count) const;
+  // Unlike a read through the mapping, this leaves no pages resident.
+  std::string read_without_mapping(FileOffset offset, size_t count) const;
   uint32_t checksum_of(uint64_t start, uint64_t end, uint32_t so_far) const;
 
   std::string path_;

@@ -13,9 +13,20 @@ using Kind = Instruction::Kind;
 // Nearly every binary has a small gap of start-up code, which is not worth a scan of a large file.
 constexpr uint64_t small_gap = 512;
 constexpr uint64_t large_code = 4 << 20;
+constexpr uint64_t most_x86_code = 16 << 20;
 constexpr uint64_t most_code = 64 << 20;
 
 }  // namespace
+
+FunctionStarts::FunctionStarts(const ElfFile& file) : file_(file) {
+  const auto is_huge = [](const Segment& segment) { return segment.size > most_x86_code; };
+  if (is_x86(file.instruction_set()) && std::ranges::any_of(file.code_segments(), is_huge))
+    padded_.emplace(file);
+}
+
+bool FunctionStarts::is_start(ElfAddress address) {
+  return padded_ ? padded_->is_start(address) : proven_.contains(address);
+}
 
 // This matches opcodes without decoding. A false match is harmless unless its 32 bits happen to give the
 // address of an instruction that nothing runs into.
@@ -113,6 +124,7 @@ std::vector<ElfAddress> FunctionStarts::find_starts(ElfRange gap) {
 }
 
 ElfRange FunctionStarts::narrow(ElfRange gap, ElfAddress address) {
+  if (padded_ && gap.contains(address)) return padded_->around(gap, address);
   const auto is_large = [](const Segment& segment) { return segment.size > large_code; };
   if (!gap.contains(address) || file_.instruction_set() == InstructionSet::other ||
       (gap.end - gap.start < small_gap && std::ranges::any_of(file_.code_segments(), is_large))) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "binary/elf_file.h"
+#include "binary/padded_starts.h"
 
 namespace profgrind {
 
@@ -15,12 +16,12 @@ namespace profgrind {
 class FunctionStarts {
  public:
   // The file must outlive this.
-  explicit FunctionStarts(const ElfFile& file) : file_(file) {}
+  explicit FunctionStarts(const ElfFile& file);
 
   // Narrows `gap`, a range of such code, to the function that contains the address.
   ElfRange narrow(ElfRange gap, ElfAddress address);
   // Whether `narrow` has found that a function starts at the address. Its results also start where gaps do.
-  bool is_start(ElfAddress address) const { return proven_.contains(address); }
+  bool is_start(ElfAddress address);
 
  private:
   struct Reference {
@@ -34,6 +35,7 @@ class FunctionStarts {
   std::vector<ElfAddress> find_starts(ElfRange gap);
 
   const ElfFile& file_;
+  std::optional<PaddedStarts> padded_;                // used instead, if the file is too large to be searched
   std::optional<std::vector<Reference>> references_;  // by target
   std::set<ElfAddress> proven_;
   std::map<ElfAddress, std::vector<ElfAddress>> starts_by_gap_;

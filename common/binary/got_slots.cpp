@@ -32,42 +32,45 @@ bool GotSlots::is_in_got(ElfAddress slot) const {
   return std::ranges::any_of(tables_, [&](const ElfRange& table) { return table.contains(slot); });
 }
 
-void GotSlots::read_next_section() {
-  const ElfSection* section = unread_.back();
-  unread_.pop_back();
-  const bool has_addends = section->header.sh_type == SHT_RELA;
+// A large library has hundreds of thousands of relocations. Linkers put those that name a symbol last, so
+// they are read in blocks from the back, and only as far as needed.
+void GotSlots::read_next_block() {
+  constexpr uint64_t block_entries = 2048;
+  const ElfSection& section = *unread_.back();
+  const bool has_addends = section.header.sh_type == SHT_RELA;
+  const uint64_t entry_size = (has_addends ? 3 : 2) * uint64_t{file_.word_size()};
+  const uint64_t left = section.header.sh_size / entry_size - entries_read_;
+  const uint64_t count = is_for_plt(&section) ? left : std::min(left, block_entries);
+  const std::string block =
+      file_.read({section.header.sh_offset + (left - count) * entry_size}, count * entry_size);
   if (file_.word_size() == 8) {
-    add_relocations<uint64_t>(*section, has_addends);
+    add_relocations<uint64_t>(section, block, has_addends);
   } else {
-    add_relocations<uint32_t>(*section, has_addends);
+    add_relocations<uint32_t>(section, block, has_addends);
+  }
+  entries_read_ += count;
+  if (count == left || block.empty()) {
+    unread_.pop_back();
+    entries_read_ = 0;
   }
 }
 
-// A large library has hundreds of thousands of relocations, of which few are for the GOT. So they are read in
-// blocks, and not through libelf.
 template <class Word>
-void GotSlots::add_relocations(const ElfSection& section, bool has_addends) {
-  const size_t entry_size = (has_addends ? 3 : 2) * sizeof(Word);
-  const size_t block_size = 2048 * entry_size;
+void GotSlots::add_relocations(const ElfSection& section, std::string_view block, bool has_addends) {
   const bool are_lazy = is_for_plt(&section);
-  for (uint64_t done = 0; done < section.header.sh_size; done += block_size) {
-    const std::string block =
-        file_.read({section.header.sh_offset + done}, std::min(block_size, section.header.sh_size - done));
-    if (block.empty()) return;
-    for (ByteReader in(block); in.size() >= entry_size;) {
-      const auto [slot, info] = in.native<std::array<Word, 2>>();
-      const Word addend = has_addends ? in.native<Word>() : 0;
-      if (are_lazy) lazy_slots_.push_back({slot});
-      if (!is_in_got({slot})) continue;
-      const uint64_t wide_info = sizeof(Word) == 8 ? info : GELF_R_INFO(info >> 8, info & 0xff);
-      relocations_[slot] = {wide_info, addend, &section};
-    }
+  for (ByteReader in(block); in.size() >= (has_addends ? 3 : 2) * sizeof(Word);) {
+    const auto [slot, info] = in.native<std::array<Word, 2>>();
+    const Word addend = has_addends ? in.native<Word>() : 0;
+    if (are_lazy) lazy_slots_.push_back({slot});
+    if (!is_in_got({slot})) continue;
+    const uint64_t wide_info = sizeof(Word) == 8 ? info : GELF_R_INFO(info >> 8, info & 0xff);
+    relocations_[slot] = {wide_info, addend, &section};
   }
 }
 
 SlotTarget GotSlots::target_of(ElfAddress slot) {
   if (!is_in_got(slot)) return {};
-  while (!unread_.empty() && !relocations_.contains(slot.value)) read_next_section();
+  while (!unread_.empty() && !relocations_.contains(slot.value)) read_next_block();
   const auto found = relocations_.find(slot.value);
   // A static link, or a packed relative relocation, leaves the address in the slot.
   if (found == relocations_.end()) return {.address = stored_address(slot)};
@@ -82,7 +85,7 @@ SlotTarget GotSlots::target_of(ElfAddress slot) {
 }
 
 std::optional<ElfAddress> GotSlots::lazy_slot(uint64_t pushed) {
-  while (!unread_.empty() && is_for_plt(unread_.back())) read_next_section();
+  while (!unread_.empty() && is_for_plt(unread_.back())) read_next_block();
   const uint64_t index = pushed / (file_.word_size() == 8 ? 1 : sizeof(Elf32_Rel));
   return index < lazy_slots_.size() ? std::optional(lazy_slots_[index]) : std::nullopt;
 }

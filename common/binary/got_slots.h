@@ -38,9 +38,9 @@ class GotSlots {
   };
 
   bool is_in_got(ElfAddress slot) const;
-  void read_next_section();
+  void read_next_block();
   template <class Word>
-  void add_relocations(const ElfSection& section, bool has_addends);
+  void add_relocations(const ElfSection& section, std::string_view block, bool has_addends);
   ElfAddress stored_address(ElfAddress slot) const;
   std::string_view symbol_of(const Relocation& relocation) const;
 
@@ -50,6 +50,7 @@ class GotSlots {
   uint64_t page_ = 0;
   // The PLT's relocations are read first, from the back. The others are many, and seldom needed.
   std::vector<const ElfSection*> unread_;
+  uint64_t entries_read_ = 0;                  // of the last section in `unread_`
   FlatMap<uint64_t, Relocation> relocations_;  // by slot
   std::vector<ElfAddress> lazy_slots_;
 };

@@ -7,15 +7,15 @@
 namespace profgrind {
 namespace {
 
-bool is_x86(InstructionSet set) {
-  return set == InstructionSet::x86_64 || set == InstructionSet::x86_32;
-}
-
 unsigned x86_word_size(InstructionSet set) {
   return set == InstructionSet::x86_64 ? 8 : 4;
 }
 
 }  // namespace
+
+bool is_x86(InstructionSet set) {
+  return set == InstructionSet::x86_64 || set == InstructionSet::x86_32;
+}
 
 std::optional<Instruction> decode_instruction(std::string_view code, uint64_t address, InstructionSet set) {
   if (is_x86(set)) return x86::decode(code, address, x86_word_size(set));

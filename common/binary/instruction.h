@@ -47,6 +47,7 @@ struct Instruction {
   std::optional<uint64_t> slot;    // the address of a memory operand that depends on no general register
 };
 
+bool is_x86(InstructionSet set);
 // Returns nothing for an invalid instruction, and for InstructionSet::other.
 std::optional<Instruction> decode_instruction(std::string_view code, uint64_t address, InstructionSet set);
 // A faster way to get only the size. Returns 0 for an invalid instruction.

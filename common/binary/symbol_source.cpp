@@ -10,7 +10,8 @@ std::optional<SymbolSource> from_section(const ElfFile& file, std::string_view n
   const ElfSection* table = file.section(name);
   const ElfSection* names = table != nullptr ? file.section_by_index(table->header.sh_link) : nullptr;
   if (names == nullptr) return std::nullopt;
-  return SymbolSource{table->data(), names->bytes()};
+  if (names->header.sh_type == SHT_NOBITS) return std::nullopt;
+  return SymbolSource{&file, table->data(), {names->header.sh_offset}, names->header.sh_size};
 }
 
 std::optional<SymbolSource> from_dynamic_segment(const ElfFile& file) {
@@ -33,13 +34,25 @@ std::optional<SymbolSource> from_dynamic_segment(const ElfFile& file) {
     if (address_of(tag) > start) size = std::min(size, address_of(tag) - start);
   }
   if (values[DT_SYMENT] == 0 || size == UINT64_MAX) return std::nullopt;
-  const Elf_Data* names = file.loaded_data(address_of(DT_STRTAB), values[DT_STRSZ], ELF_T_BYTE);
-  if (names == nullptr) return std::nullopt;
-  return SymbolSource{file.loaded_data(start, size - size % values[DT_SYMENT], ELF_T_SYM),
-                      {static_cast<const char*>(names->d_buf), names->d_size}};
+  const auto [names, names_size] = file.locate(address_of(DT_STRTAB), values[DT_STRSZ]);
+  return SymbolSource{&file, file.loaded_data(start, size - size % values[DT_SYMENT], ELF_T_SYM), names,
+                      names_size};
 }
 
 }  // namespace
+
+std::string SymbolSource::read_names(uint64_t offset, size_t count) const {
+  return offset < names_size ? file->read(names + offset, std::min(count, names_size - offset))
+                             : std::string();
+}
+
+std::string SymbolSource::name_at(uint64_t offset) const {
+  for (size_t count = 256;; count *= 8) {
+    const std::string bytes = read_names(offset, count);
+    if (const size_t end = bytes.find('\0'); end != std::string::npos) return bytes.substr(0, end);
+    if (bytes.size() < count) return "";
+  }
+}
 
 std::optional<SymbolSource> full_symbols(const ElfFile& file) {
   return from_section(file, ".symtab");

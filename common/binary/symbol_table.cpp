@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <boost/sort/spreadsort/integer_sort.hpp>
-#include <cstring>
 #include <tuple>
 
 #include "binary/go_table.h"
@@ -32,19 +31,21 @@ std::optional<ElfAddress> end_of_code(const GElf_Sym& symbol, const ElfFile& fil
 }
 
 // An assembler's label inside a function: `.L3`, NASM's `function.loop`, or Arm's `$x` and `$d`.
-bool is_inner_label(const GElf_Sym& symbol, const char* name) {
-  return symbol.st_info == GELF_ST_INFO(STB_LOCAL, STT_NOTYPE) && symbol.st_size == 0 &&
-         (name[0] == '$' || std::strchr(name, '.') != nullptr);
+bool is_inner_label(const GElf_Sym& symbol, const SymbolSource& source) {
+  if (symbol.st_info != GELF_ST_INFO(STB_LOCAL, STT_NOTYPE) || symbol.st_size != 0) return false;
+  const std::string name = source.name_at(symbol.st_name);
+  return name.starts_with('$') || name.find('.') != std::string::npos;
 }
 
 }  // namespace
 
 SymbolTable::SymbolTable(const ElfFile& file) : go_table_(file.go_table()) {
-  add_symbols(file, full_symbols(file));
+  add_symbols(full_symbols(file));
   if (entries_.empty()) {
-    add_symbols(file, dynamic_symbols(file));
+    sources_.clear();
+    add_symbols(dynamic_symbols(file));
     mini_debug_info_ = open_mini_debug_info(file);
-    if (mini_debug_info_) add_symbols(*mini_debug_info_, full_symbols(*mini_debug_info_));
+    if (mini_debug_info_) add_symbols(full_symbols(*mini_debug_info_));
   }
   boost::sort::spreadsort::integer_sort(
       entries_.begin(), entries_.end(),
@@ -59,29 +60,30 @@ SymbolTable::SymbolTable(const ElfFile& file) : go_table_(file.go_table()) {
   }
 }
 
-void SymbolTable::add_symbols(const ElfFile& file, const std::optional<SymbolSource>& source) {
-  if (!source || !source->names.ends_with('\0')) return;
-  const auto [symbols, names, versions] = *source;
-  if (symbols != nullptr) entries_.reserve(entries_.size() + symbols->d_size / sizeof(Elf64_Sym));
+void SymbolTable::add_symbols(const std::optional<SymbolSource>& source) {
+  if (!source || source->symbols == nullptr) return;
+  const ElfFile& file = *source->file;
+  sources_.push_back(*source);
+  entries_.reserve(entries_.size() + source->symbols->d_size / sizeof(Elf64_Sym));
   ++unit_count_;
   const uint64_t thumb_bit = file.machine() == EM_ARM ? 1 : 0;
   GElf_Sym symbol;
-  for (int i = 0; gelf_getsym(symbols, i, &symbol) != nullptr; ++i) {
+  for (int i = 0; gelf_getsym(source->symbols, i, &symbol) != nullptr; ++i) {
     if (GELF_ST_TYPE(symbol.st_info) == STT_FILE) ++unit_count_;
     const std::optional<ElfAddress> limit = end_of_code(symbol, file);
-    if (!limit || symbol.st_name == 0 || symbol.st_name >= names.size()) continue;
-    const char* name = names.data() + symbol.st_name;
-    if (is_inner_label(symbol, name)) continue;
+    if (!limit || symbol.st_name == 0 || symbol.st_name >= source->names_size) continue;
+    if (is_inner_label(symbol, *source)) continue;
 
     GElf_Versym version = 0;
-    gelf_getversym(versions, i, &version);
+    gelf_getversym(source->versions, i, &version);
     const ElfAddress start{symbol.st_value & ~thumb_bit};
     const bool has_size = symbol.st_size != 0;
     entries_.push_back(
         {.start = start,
-         .name = name,
+         .name = symbol.st_name,
          .size = static_cast<uint32_t>(has_size ? symbol.st_size : std::max(*limit, start) - start),
-         .unit = GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? unit_count_ & 0x1fffffffU : 0U,
+         .unit = GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? unit_count_ & 0xfffffffU : 0U,
+         .source = sources_.size() > 1,
          .has_size = has_size,
          .is_weak = GELF_ST_BIND(symbol.st_info) == STB_WEAK,
          .is_old_version = (version & hidden_version) != 0});
@@ -102,17 +104,19 @@ std::optional<CodeSymbol> SymbolTable::find(ElfAddress address, std::string_view
   const Entry* entry = entry_at(address);
   if (entry == nullptr) return std::nullopt;
   const Entry& alias = best_alias(*entry, preferred);
-  const SymbolName name = parse_symbol_name(without_version(alias.name));
+  const std::string full_name = name_of(alias);
+  const SymbolName name = parse_symbol_name(without_version(full_name));
   const Entry& owner = name.is_piece ? best_alias(owner_of(alias), preferred) : alias;
-  return CodeSymbol{.start = entry->start,
-                    .owner = owner.start,
-                    .name = std::string(parse_symbol_name(without_version(owner.name)).function),
-                    .is_part = name.is_part,
-                    .has_size = entry->has_size,
-                    .end = entry->has_size
-                               ? entry->end()
-                               : std::min(entry->end(), next_start(address).value_or(entry->end())),
-                    .is_entry = true};
+  return CodeSymbol{
+      .start = entry->start,
+      .owner = owner.start,
+      .name = std::string(&owner == &alias ? name.function
+                                           : parse_symbol_name(without_version(name_of(owner))).function),
+      .is_part = name.is_part,
+      .has_size = entry->has_size,
+      .end =
+          entry->has_size ? entry->end() : std::min(entry->end(), next_start(address).value_or(entry->end())),
+      .is_entry = true};
 }
 
 ElfAddress SymbolTable::end_of_previous(ElfAddress address) const {
@@ -139,7 +143,7 @@ const SymbolTable::Entry* SymbolTable::entry_at(ElfAddress address) const {
 
 const SymbolTable::Entry& SymbolTable::best_alias(const Entry& entry, std::string_view preferred) const {
   const auto obscurity = [&](const Entry& alias) {
-    const std::string_view full_name = alias.name;
+    const std::string full_name = name_of(alias);
     const std::string_view name = without_version(full_name);
     const bool is_old =
         alias.is_old_version || (name != full_name && !full_name.substr(name.size()).starts_with("@@"));
@@ -148,45 +152,72 @@ const SymbolTable::Entry& SymbolTable::best_alias(const Entry& entry, std::strin
     const SymbolName parsed = parse_symbol_name(name);
     const bool is_local = alias.unit != 0;
     return std::tuple(alias.end() != entry.end(), is_local, is_local && parsed.function != preferred,
-                      parsed.is_piece, is_old, underscores, bool{alias.is_weak}, name.size(), name);
+                      parsed.is_piece, is_old, underscores, bool{alias.is_weak}, name.size(),
+                      std::string(name));
   };
   const auto [first, last] =
       std::equal_range(entries_.begin(), entries_.end(), entry,
                        [](const Entry& a, const Entry& b) { return a.start < b.start; });
   if (last - first == 1) return *first;
-  return *std::min_element(first, last,
-                           [&](const Entry& a, const Entry& b) { return obscurity(a) < obscurity(b); });
+  auto best = std::pair(obscurity(*first), first);
+  for (auto alias = first + 1; alias != last; ++alias)
+    best = std::min(best, std::pair(obscurity(*alias), alias));
+  return *best.second;
 }
 
-uint32_t& SymbolTable::stem_slot(const Entry& entry) {
+uint32_t& SymbolTable::stem_slot(std::string_view name) {
+  name = without_version(name);
+  size_t end = name.find('.');
   // Rust writes `::` as two dots.
-  const char* end = entry.name + std::strcspn(entry.name, ".@");
-  while (end[0] == '.' && end[1] == '.') end += 2 + std::strcspn(end + 2, ".@");
-  return first_by_stem_[std::hash<std::string_view>{}({entry.name, end}) & (first_by_stem_.size() - 1)];
+  while (end != std::string_view::npos && name.substr(end).starts_with("..")) end = name.find('.', end + 2);
+  return first_by_stem_[std::hash<std::string_view>{}(name.substr(0, end)) & (first_by_stem_.size() - 1)];
+}
+
+// Reads the names in blocks, in the order of the file.
+void SymbolTable::index_stems() {
+  constexpr size_t block_size = 64 << 10;
+  first_by_stem_.resize(std::bit_ceil(entries_.size()));
+  next_by_stem_.resize(entries_.size());
+  for (uint32_t source = 0; source < sources_.size(); ++source) {
+    // Each name's place in its block, and the index of its entry.
+    std::vector<std::vector<std::pair<uint32_t, uint32_t>>> by_block(
+        std::min<uint64_t>(sources_[source].names_size, UINT32_MAX) / block_size + 1);
+    for (uint32_t i = 0; i < entries_.size(); ++i) {
+      if (entries_[i].source == source)
+        by_block[entries_[i].name / block_size].emplace_back(entries_[i].name % block_size, i);
+    }
+    for (size_t block = 0; block < by_block.size(); ++block) {
+      if (by_block[block].empty()) continue;
+      const std::string names = sources_[source].read_names(block * block_size, block_size);
+      for (const auto& [start, i] : by_block[block]) {
+        const size_t end = names.find('\0', start);
+        uint32_t& slot = end != std::string::npos
+                             ? stem_slot(std::string_view(names).substr(start, end - start))
+                             : stem_slot(name_of(entries_[i]));
+        next_by_stem_[i] = std::exchange(slot, i + 1);
+      }
+    }
+  }
 }
 
 const SymbolTable::Entry& SymbolTable::owner_of(const Entry& piece) {
-  if (first_by_stem_.empty()) {
-    first_by_stem_.resize(std::bit_ceil(entries_.size()));
-    next_by_stem_.resize(entries_.size());
-    for (size_t i = entries_.size(); i-- > 0;) {
-      next_by_stem_[i] = std::exchange(stem_slot(entries_[i]), i + 1);
-    }
-  }
+  if (first_by_stem_.empty()) index_stems();
 
   // Looks for the piece's function in the same source file, and then among global symbols. The linker makes
   // hidden functions local, so a unique local match counts too. If only pieces remain, the first is the
   // owner.
-  const Entry* first_piece = nullptr;
+  const Entry* first_piece = &piece;
   const Entry* global = nullptr;
   std::vector<const Entry*> others;
-  const std::string_view whole = parse_symbol_name(without_version(piece.name)).whole;
-  for (uint32_t number = stem_slot(piece); number != 0; number = next_by_stem_[number - 1]) {
+  const std::string piece_name = name_of(piece);
+  const std::string_view whole = parse_symbol_name(without_version(piece_name)).whole;
+  for (uint32_t number = stem_slot(piece_name); number != 0; number = next_by_stem_[number - 1]) {
     const Entry* relative = &entries_[number - 1];
-    const SymbolName name = parse_symbol_name(without_version(relative->name));
+    const std::string full_name = name_of(*relative);
+    const SymbolName name = parse_symbol_name(without_version(full_name));
     if (name.whole != whole) continue;
     if (name.is_piece) {
-      if (first_piece == nullptr && relative->unit == piece.unit) first_piece = relative;
+      if (relative->unit == piece.unit) first_piece = std::min(first_piece, relative);
     } else if (relative->unit == piece.unit) {
       return *relative;
     } else if (relative->unit == 0) {
@@ -197,7 +228,7 @@ const SymbolTable::Entry& SymbolTable::owner_of(const Entry& piece) {
   }
   if (global != nullptr) return *global;
   if (others.size() == 1 && others.front()->unit == unit_count_) return *others.front();
-  return first_piece != nullptr ? *first_piece : piece;
+  return *first_piece;
 }
 
 }  // namespace profgrind

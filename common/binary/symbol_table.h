@@ -38,9 +38,10 @@ class SymbolTable {
   // Kept small, because sorting the entries takes much of a short conversion's time.
   struct Entry {
     ElfAddress start;
-    const char* name;
-    uint32_t size;       // where the symbol has none, up to the end of its section
-    uint32_t unit : 29;  // which source file a local symbol came from; 0 for others
+    uint32_t name;        // an offset into the names of its source
+    uint32_t size;        // where the symbol has none, up to the end of its section
+    uint32_t unit : 28;   // which source file a local symbol came from; 0 for others
+    uint32_t source : 1;  // an index into `sources_`
     bool has_size : 1;
     bool is_weak : 1;
     bool is_old_version : 1;
@@ -48,14 +49,17 @@ class SymbolTable {
     ElfAddress end() const { return start + size; }
   };
 
-  void add_symbols(const ElfFile& file, const std::optional<SymbolSource>& source);
+  void add_symbols(const std::optional<SymbolSource>& source);
   const Entry* entry_at(ElfAddress address) const;
   const Entry& best_alias(const Entry& entry, std::string_view preferred) const;
-  uint32_t& stem_slot(const Entry& entry);
+  std::string name_of(const Entry& entry) const { return sources_[entry.source].name_at(entry.name); }
+  uint32_t& stem_slot(std::string_view name);
+  void index_stems();
   const Entry& owner_of(const Entry& piece);
 
   const GoTable* go_table_;
   std::unique_ptr<ElfFile> mini_debug_info_;
+  std::vector<SymbolSource> sources_;
   std::vector<Entry> entries_;     // by start
   std::vector<ElfAddress> reach_;  // the highest end among the entries with a size, up to each one
   uint32_t unit_count_ = 0;

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/byte_reader.h"
+#include "binary/x86_common_opcodes.h"
 
 namespace profgrind::x86 {
 namespace {
@@ -173,15 +174,23 @@ std::string to_text(std::string_view code, uint64_t address, unsigned word_size)
 }
 
 std::pair<Kind, size_t> classify(std::string_view code, unsigned word_size) {
+  if (word_size == 8) {
+    if (const auto common = classify_common(code); common.second != 0) return common;
+  }
   ZydisDecodedInstruction decoded;
   if (!decode_without_operands(code, word_size, decoded)) return {Kind::other, 0};
   return {kind_of(decoded), decoded.length};
 }
 
 std::optional<uint64_t> direct_target(std::string_view code, uint64_t address, unsigned word_size) {
-  if (code.size() == direct_call_size && code.front() == direct_call_opcode) {  // by far the commonest case
-    return address + code.size() +
-           static_cast<uint64_t>(int64_t{ByteReader(code.substr(1)).native<int32_t>()});
+  // Without a prefix, calls, jumps and branches have an opcode and then only the distance.
+  const unsigned first = code.empty() ? 0 : static_cast<uint8_t>(code.front());
+  const uint64_t next = address + code.size();
+  if (code.size() == 2 && (first == 0xeb || (first & 0xf0) == 0x70)) {
+    return next + static_cast<uint64_t>(int64_t{ByteReader(code.substr(1)).native<int8_t>()});
+  }
+  if (code.size() == direct_call_size ? first == 0xe8 || first == 0xe9 : code.size() == 6 && first == 0x0f) {
+    return next + static_cast<uint64_t>(int64_t{ByteReader(code.substr(code.size() - 4)).native<int32_t>()});
   }
   ZydisDecodedInstruction decoded;
   if (!decode_without_operands(code, word_size, decoded) || decoded.raw.imm[0].is_relative == 0) {

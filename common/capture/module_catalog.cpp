@@ -14,7 +14,8 @@ namespace {
 constexpr size_t most_unused_files = 12;
 
 void describe(Module& module, const ElfFile& file) {
-  module.identity = file.identity();
+  // Where the hints have found the file, they will find it again, and a checksum would read all of its code.
+  if (!module.identity.hints || !file.build_id().empty()) module.identity = file.identity();
   module.segments = file.code_segments();
   module.had_symtab = file.section(".symtab") != nullptr;
 }

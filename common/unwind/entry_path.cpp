@@ -75,8 +75,9 @@ class FrameState {
     return rule;
   }
 
- private:
   bool has_frame_pointer() const { return fp_ == slots_[architecture_->fp] && fp_ != 0; }
+
+ private:
   bool may_push_arguments() const { return architecture_->word_size == 4 || has_frame_pointer(); }
   bool is_changed(uint8_t number) const { return (changed_ >> number & 1) != 0; }
 
@@ -135,9 +136,30 @@ class FrameState {
   bool has_called_ = false;
 };
 
+// Once an x86 function has set the frame pointer, it keeps it for all its calls. So it is enough to follow
+// the flow of control, which is many times faster, and to assume that any instruction may move the stack
+// pointer.
+std::optional<Instruction> decode_within_frame(std::string_view code, ElfAddress address,
+                                               const Architecture& architecture) {
+  const auto [kind, size] = classify_instruction(code, architecture.instruction_set);
+  if (size == 0 || kind == Kind::push || kind == Kind::pop || kind == Kind::leave) {
+    return decode_instruction(code, address.value, architecture.instruction_set);
+  }
+  Instruction instruction;
+  instruction.size = static_cast<uint8_t>(size);
+  instruction.kind = kind < Kind::copy ? kind : Kind::other;
+  instruction.written = 1U << architecture.sp;
+  if (kind == Kind::jump || kind == Kind::branch) {
+    if (const auto target = direct_target(code.substr(0, size), address, architecture.instruction_set)) {
+      instruction.target = target->value;
+    }
+  }
+  return instruction;
+}
+
 }  // namespace
 
-Rule follow_from_entry(ElfRange function, ElfAddress next, const CodeSource& code,
+Rule follow_from_entry(ElfRange function, ElfAddress next, bool after_call, const CodeSource& code,
                        const Architecture& architecture) {
   if (next < function.start || next - function.start > largest_function) return {};
   const std::string bytes =
@@ -145,26 +167,35 @@ Rule follow_from_entry(ElfRange function, ElfAddress next, const CodeSource& cod
   std::deque<std::pair<ElfAddress, FrameState>> paths{{function.start, FrameState(architecture)}};
   std::vector<bool> was_visited(bytes.size());
   while (!paths.empty()) {
-    auto [at, state] = paths.front();
-    paths.pop_front();
+    auto& [at, state] = paths.front();
     if (at == next) return state.to_rule();
     const uint64_t offset = at - function.start;
-    if (offset >= bytes.size() || was_visited[offset]) continue;
+    if (offset >= bytes.size() || was_visited[offset]) {
+      paths.pop_front();
+      continue;
+    }
     was_visited[offset] = true;
 
     const std::optional<Instruction> instruction =
-        decode_instruction(std::string_view(bytes).substr(offset), at.value, architecture.instruction_set);
+        after_call && state.has_frame_pointer() && !architecture.has_link()
+            ? decode_within_frame(std::string_view(bytes).substr(offset), at, architecture)
+            : decode_instruction(std::string_view(bytes).substr(offset), at.value,
+                                 architecture.instruction_set);
     if (!instruction || instruction->kind == Kind::ret || instruction->kind == Kind::trap ||
-        !state.execute(*instruction)) {
+        !state.execute(*instruction) || (instruction->kind == Kind::jump && !instruction->target)) {
+      paths.pop_front();
       continue;
     }
+    const ElfAddress following = at + instruction->size;
+    at =
+        instruction->kind != Kind::call && instruction->target ? ElfAddress{*instruction->target} : following;
     if (instruction->kind == Kind::call) {
       // The callee may never return, so paths without calls are more reliable and are explored first.
-      paths.emplace_back(at + instruction->size, state);
-      continue;
+      paths.push_back(paths.front());
+      paths.pop_front();
+    } else if (instruction->kind != Kind::jump && at != following) {
+      paths.emplace_front(following, state);
     }
-    if (instruction->target) paths.emplace_front(ElfAddress{*instruction->target}, state);
-    if (instruction->kind != Kind::jump) paths.emplace_front(at + instruction->size, state);
   }
   return {};
 }

@@ -12,7 +12,7 @@
 namespace profgrind {
 
 // `next` is the next instruction to run. The rule has kind `none` if no known path leads there.
-Rule follow_from_entry(ElfRange function, ElfAddress next, const CodeSource& code,
+Rule follow_from_entry(ElfRange function, ElfAddress next, bool after_call, const CodeSource& code,
                        const Architecture& architecture);
 
 // For generated x86-64 code, whose functions have no known start. Finds the nearest prologue before the

@@ -76,19 +76,22 @@ void RuleCache::derive_from_code(Site& site, FileOffset offset, ElfAddress addre
   const ElfAddress next = address + (is_return_address ? 1 : 0);
   site.lacks_unwind_info = true;
   site.may_be_entry = is_entry_code(file_, address);
-  site.rule = return_paths(offset, is_return_address).certain;
   if (is_return_address && site.call.kind == Destination::Kind::unknown &&
       is_end_of_first_call(file_, next)) {
     site.may_be_entry = true;
     site.rule = {.kind = Rule::Kind::outermost};
+    return;
   }
-  if (site.may_be_entry) return;
-
-  const CodeSymbol function = functions_.find(address);
-  if (!function.is_entry || function.start != function.owner) return;
-  const Rule from_entry = follow_from_entry({function.start, function.end}, next, code_, architecture_);
-  if (site.rule.kind == Rule::Kind::none || from_entry.keeps_frame_pointer(architecture_))
-    site.rule = from_entry;
+  const CodeSymbol function = site.may_be_entry ? CodeSymbol() : functions_.find(address);
+  if (function.is_entry && function.start == function.owner) {
+    site.rule =
+        follow_from_entry({function.start, function.end}, next, is_return_address, code_, architecture_);
+  }
+  if (site.rule.keeps_frame_pointer(architecture_)) return;
+  if (const Rule& to_return = return_paths(offset, is_return_address).certain;
+      to_return.kind != Rule::Kind::none) {
+    site.rule = to_return;
+  }
 }
 
 // Deals with the places where unwind information is known to mislead.

@@ -29,13 +29,20 @@ class FileSelection {
 
   // Returns false if the file is damaged or from another build.
   bool offer(const std::shared_ptr<ElfFile>& file) {
-    if (!file || !is_same_build(*file, module_, is_users_choice)) return false;
+    if (!file) return false;
+    if (module_.identity.hints && files.code) {  // debug files are matched against the binary that was found
+      module_.identity = files.code->identity();
+      module_.identity.debug_link = files.code->debug_link().value_or(DebugLink());
+      module_.segments = files.code->code_segments();
+    }
+    if (!files.code && has_nothing_to_offer(*file) && file->code_segments() == module_.segments) {
+      files.code = file;
+      return true;
+    }
+    if (!is_same_build(*file, module_, is_users_choice)) return false;
     if (!files.code && file->has_code()) {
       files.code = file;
-      if (module_.identity.hints) {  // debug files can now be matched against this binary
-        module_.identity = file->identity();
-        module_.segments = file->code_segments();
-      }
+      if (module_.identity.hints) module_.identity.build_id = file->build_id();
       module_.identity.debug_link = file->debug_link().value_or(debug_link());
     }
     if (!files.symbols && file->section(".symtab") != nullptr) files.symbols = file;
@@ -60,6 +67,14 @@ class FileSelection {
   bool is_users_choice = false;
 
  private:
+  // Without a build id, matching a file reads all of its code. That is not worth it if nothing else will be
+  // read.
+  bool has_nothing_to_offer(const ElfFile& file) const {
+    return !is_users_choice && build_id().empty() && !module_.identity.hints && !wanted_.code &&
+           !wanted_.symbols && file.has_code() && !has_dwarf(file) && !file.debug_link() &&
+           file.go_table() == nullptr;
+  }
+
   Module module_;
   Wanted wanted_;
 };

@@ -73,7 +73,8 @@ class ModuleSymbolizer {
     if (!wanted.code && !wanted.symbols && !wanted.dwarf) return;
     files_ = search_.find(module_, wanted);
     if (segments_.empty() && !files_.code) files_.symbols = files_.dwarf = nullptr;
-    if (files_.symbols || go_table() != nullptr)
+    const bool needs_symbols = wanted.symbols || has_unresolved || (wanted.dwarf && files_.dwarf);
+    if ((files_.symbols && needs_symbols) || go_table() != nullptr)
       symbols_.emplace(files_.symbols ? *files_.symbols : *files_.code);
     if (files_.code) {
       if (segments_.empty()) segments_ = files_.code->code_segments();

@@ -68,6 +68,20 @@ TEST_F(Runtimes, StrippedCodeWithoutUnwindEntriesIsSplitIntoItsFunctions) {
   EXPECT_GE(found.through(name("main") + ";" + name("qsort")), found.through(name("compare")));
 }
 
+TEST_F(Runtimes, AHugeStrippedBinaryIsSplitAtItsPadding) {
+  write("filler.s", ".text\n.fill 17 << 20, 1, 0xcc\n.section .note.GNU-stack\n");
+  check(
+      "clang -O2 -fuse-ld=lld -ffunction-sections -fno-omit-frame-pointer -fno-asynchronous-unwind-tables "
+      "filler.s \"$PROGRAMS/tail_calls.c\" -o whole && strip whole -o p");
+  record("./p");
+  const auto name = [&](const std::string& function) {
+    return fmt::format("p+{:#x}", std::stoull(check("nm whole | grep ' " + function + "$'"), nullptr, 16));
+  };
+  const Stacks found = stacks();
+  expect_whole(found, name("work"));
+  EXPECT_GT(found.through(name("main") + ";" + name("chain")), 0);
+}
+
 TEST_F(Runtimes, ABoostFiberIsAWholeStack) {
   write("p.cpp",
         "#include <boost/context/detail/fcontext.hpp>\n#include <cstdlib>\n#include \"spin.h\"\n"

@@ -1,6 +1,9 @@
 // Rules from instructions alone, on assembled snippets.
 #include "unwind/return_path.h"
 
+#include <random>
+
+#include "binary/x86_common_opcodes.h"
 #include "tests/support/fixtures.h"
 
 namespace profgrind::testing {
@@ -59,6 +62,27 @@ TEST_F(ReturnPath, AComputedJumpLeavesTwoPossibilities) {
   EXPECT_EQ(paths.certain.kind, Rule::Kind::none);
   EXPECT_THAT(paths.possible,
               ElementsAre(::testing::Field(&Rule::cfa_offset, 8), ::testing::Field(&Rule::cfa_offset, 16)));
+}
+
+TEST(X86Instructions, TheTableOfCommonOpcodesAgreesWithTheFullDecoder) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 200'000; ++round) {
+    std::string code(max_instruction_size, '\0');
+    for (char& byte : code) byte = static_cast<char>(random());
+    if (round % 3 == 0) code[0] = static_cast<char>(0x40 | (code[0] & 0xf));
+    if (round % 4 == 0) code[round % 3 == 0 ? 1 : 0] = '\x0f';
+    const auto [kind, size] = x86::classify_common(code);
+    if (size == 0) continue;
+    const Instruction full = decode_instruction(code, 0x1000, InstructionSet::x86_64).value_or(Instruction());
+    ASSERT_EQ(size, full.size) << round;
+    ASSERT_TRUE(kind == full.kind ||
+                (kind == Instruction::Kind::other && full.kind >= Instruction::Kind::copy))
+        << round;
+    if (full.target) {
+      ASSERT_EQ(direct_target(code.substr(0, size), {0x1000}, InstructionSet::x86_64),
+                ElfAddress{*full.target});
+    }
+  }
 }
 
 }  // namespace

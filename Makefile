@@ -33,10 +33,16 @@ LIBRARIES = $(RUNTIME) $(call prefer_archives,$(OTHERS)) $(call prefer_archives,
 TOOLS := pgcollect pgconvert pginfo
 PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%)
 sources = $(sort $(shell find $(1) -name '*.cpp' -not -path 'tests/programs/*'))
-objects = $(patsubst %.cpp,$(BUILD)/obj/%.o,$(1))
+# Most of the time to compile or lint a file goes into the standard library. So the sanitizer builds (UNITY=1) and
+# clang-tidy take a directory's files together. The static analyzer looks into them if the whole has this name.
+SEPARATE := %/main.cpp %.c demo/% tests/programs/% common/base/fmt_library.cpp pgconvert/writers/page.cpp
+unit_of = $(BUILD)/unity/$(if $(filter %_test.cpp,$(1)),$(or $(filter tests/end_to_end/,$(dir $(1))),tests/)UnifiedSource_test,$(dir $(1))UnifiedSource).cpp
+unified = $(filter $(SEPARATE),$(1)) $(sort $(foreach file,$(filter-out $(SEPARATE),$(1)),$(call unit_of,$(file))))
+UNIFIED_FILES := $(filter-out $(SEPARATE),$(call sources,common $(TOOLS) packaging tests))
+objects = $(patsubst %.cpp,$(BUILD)/obj/%.o,$(if $(UNITY),$(call unified,$(1)),$(1)))
 parts = $(call objects,$(filter-out %/main.cpp %_test.cpp,$(call sources,$(1))))
 
-.PHONY: all manuals install uninstall deb static clean deps demo check check-address check-threads fuzz bench \
+.PHONY: all manuals install install-strip uninstall deb static clean deps demo check check-address check-threads fuzz bench \
   build-address build-threads lint format FORCE
 
 all: $(PROGRAMS)
@@ -44,11 +50,18 @@ all: $(PROGRAMS)
 # `make deps demo` and `make clean all` must not run their goals at the same time.
 FIRST := $(filter deps clean,$(MAKECMDGOALS))
 
+replace_if_changed = @if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
 # Rewritten only when the compiler or its flags change, which then rebuilds everything.
 $(BUILD)/flags: FORCE | $(FIRST)
 	@mkdir -p $(@D)
 	@echo '$(subst ','\'',$(CXX) $(COMPILE_FLAGS) $(TEST_FLAGS) $(SHARED))' > $@.new
-	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+	$(replace_if_changed)
+
+$(call unified,$(UNIFIED_FILES)): FORCE | $(FIRST)
+	@mkdir -p $(@D)
+	@printf '#include "%s"\n' $(foreach file,$(UNIFIED_FILES),$(if $(filter $@,$(call unit_of,$(file))),$(file))) > $@.new
+	$(replace_if_changed)
 
 $(BUILD)/headers/%.h.gch: packaging/precompiled.h common/base/small_vector.h $(BUILD)/flags
 	@mkdir -p $(@D)
@@ -110,7 +123,7 @@ check: all manuals $(BUILD)/test/tests
 	$(if $(ONLY)$(SHARED),,TEST_SAMPLER=ptrace scripts/run-tests $(BUILD)/test/tests '$(RECORDING_TESTS)')
 
 # Each of these is a build of its own, by clang.
-sanitized = $(MAKE) BUILD=$(BUILD)/$(1) CXX=clang++ SHARED=1 FLAGS='-O1 -gline-tables-only -fno-sanitize-recover=all $(2)'
+sanitized = $(MAKE) BUILD=$(BUILD)/$(1) CXX=clang++ SHARED=1 UNITY=1 FLAGS='-O1 -gline-tables-only -fno-sanitize-recover=all $(2)'
 ADDRESS := -fsanitize=address,undefined -D_GLIBCXX_ASSERTIONS
 
 build-address: | $(FIRST)
@@ -147,10 +160,10 @@ deps:
 	@scripts/install-packages $(or $(filter-out deps clean,$(MAKECMDGOALS)),check)
 
 FORMATTED = $(shell find common $(TOOLS) packaging demo tests -name '*.cpp' -o -name '*.c' -o -name '*.h')
-TIDIED = $(patsubst %,$(BUILD)/tidy/%.ok,$(filter-out %.h,$(FORMATTED)))
+TIDIED = $(patsubst %,$(BUILD)/tidy/%.ok,$(call unified,$(filter-out %.h,$(FORMATTED))))
 
 # Delayed parsing skips the templates that a file does not use, which are most of the standard library.
-$(BUILD)/tidy/%.ok: % .clang-tidy $$(filter %.h,$$(FORMATTED)) | $(FIRST)
+$(BUILD)/tidy/%.ok: % .clang-tidy $$(FORMATTED) | $(FIRST)
 	@mkdir -p $(@D)
 	@echo "  tidy $<"
 	@clang-tidy --quiet $< -- $(if $(filter %.cpp,$<),-std=c++20 -fdelayed-template-parsing) -Icommon -I. -Wall -Wextra 2>$@ || { cat $@; exit 1; }
@@ -178,8 +191,11 @@ $(BUILD)/share/zsh/site-functions/_%: $(BUILD)/packaging/describe
 
 manuals: $(MANUALS:%=$(BUILD)/share/%)
 
-install: all manuals
-	install -D -m 755 -t "$(DESTDIR)$(PREFIX)/bin" $(PROGRAMS)
+# Most of the programs' size is debug information, which this leaves out.
+install-strip: STRIPPING = --strip --strip-program=$(shell $(CXX) -print-prog-name=strip)
+
+install install-strip: all manuals
+	install -D -m 755 $(STRIPPING) -t "$(DESTDIR)$(PREFIX)/bin" $(PROGRAMS)
 	@for file in $(MANUALS); do install -D -m 644 $(BUILD)/share/$$file "$(DESTDIR)$(PREFIX)/share/$$file" || exit; done
 	@install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/profgrind" README.md CHANGELOG.md
 	@install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/doc/profgrind/docs" docs/*

@@ -1,5 +1,4 @@
-// Compiled once and put before every file, to shorten the build. Files still include what they use:
-// `make lint` reads them without it.
+// Compiled once and put before every file, to shorten the build. Files still include what they use.
 #include <fmt/core.h>
 #include <tsl/robin_map.h>
 

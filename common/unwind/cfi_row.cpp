@@ -10,7 +10,7 @@ namespace profgrind {
 namespace {
 
 using Column = CfiRow::Column;
-using Kind = Column::Kind;
+using ColumnKind = Column::Kind;
 
 constexpr uint64_t most_registers = 1024;
 constexpr size_t most_saved_states = 1024;
@@ -34,7 +34,7 @@ class Interpreter {
       if (opcode >= DW_CFA_restore) {
         restore(operand);
       } else if (opcode >= DW_CFA_offset) {
-        set(operand, {Kind::at_offset, in_.varint() * common_.data_factor});
+        set(operand, {ColumnKind::at_offset, in_.varint() * common_.data_factor});
       } else if (opcode >= DW_CFA_advance_loc) {
         location_ += operand * common_.code_factor;
       } else if (!change_cfa(opcode) && !change_state(opcode)) {
@@ -99,25 +99,25 @@ class Interpreter {
       case DW_CFA_restore_extended:
         return restore(number);
       case DW_CFA_undefined:
-        return set(number, {Kind::undefined});
+        return set(number, {ColumnKind::undefined});
       case DW_CFA_same_value:
         return set(number, {});
       case DW_CFA_register:
-        return set(number, {Kind::in_register, in_.varint()});
+        return set(number, {ColumnKind::in_register, in_.varint()});
       case DW_CFA_offset_extended:
-        return set(number, {Kind::at_offset, in_.varint() * common_.data_factor});
+        return set(number, {ColumnKind::at_offset, in_.varint() * common_.data_factor});
       case DW_CFA_offset_extended_sf:
-        return set(number, {Kind::at_offset, in_.signed_varint() * common_.data_factor});
+        return set(number, {ColumnKind::at_offset, in_.signed_varint() * common_.data_factor});
       case DW_CFA_GNU_negative_offset_extended:
-        return set(number, {Kind::at_offset, -in_.varint() * common_.data_factor});
+        return set(number, {ColumnKind::at_offset, -in_.varint() * common_.data_factor});
       case DW_CFA_val_offset:
-        return set(number, {Kind::is_offset, in_.varint() * common_.data_factor});
+        return set(number, {ColumnKind::is_offset, in_.varint() * common_.data_factor});
       case DW_CFA_val_offset_sf:
-        return set(number, {Kind::is_offset, in_.signed_varint() * common_.data_factor});
+        return set(number, {ColumnKind::is_offset, in_.signed_varint() * common_.data_factor});
       case DW_CFA_expression:
-        return set(number, {Kind::at_expression, 0, in_.counted_bytes()});
+        return set(number, {ColumnKind::at_expression, 0, in_.counted_bytes()});
       case DW_CFA_val_expression:
-        return set(number, {Kind::is_expression, 0, in_.counted_bytes()});
+        return set(number, {ColumnKind::is_expression, 0, in_.counted_bytes()});
       default:
         throw Error("unknown call frame instruction");
     }

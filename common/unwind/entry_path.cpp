@@ -8,7 +8,7 @@ namespace {
 
 using Kind = Instruction::Kind;
 
-constexpr uint64_t largest_function = 64 << 10;
+constexpr uint64_t longest_path_from_entry = 64 << 10;
 
 // What a path has done to the stack. Positions are relative to the CFA, in two's complement.
 class FrameState {
@@ -161,9 +161,9 @@ std::optional<Instruction> decode_within_frame(std::string_view code, ElfAddress
 
 Rule follow_from_entry(ElfRange function, ElfAddress next, bool after_call, const CodeSource& code,
                        const Architecture& architecture) {
-  if (next < function.start || next - function.start > largest_function) return {};
+  if (next < function.start || next - function.start > longest_path_from_entry) return {};
   const std::string bytes =
-      code(function.start.value, std::min(function.end - function.start, largest_function));
+      code(function.start.value, std::min(function.end - function.start, longest_path_from_entry));
   std::deque<std::pair<ElfAddress, FrameState>> paths{{function.start, FrameState(architecture)}};
   std::vector<bool> was_visited(bytes.size());
   while (!paths.empty()) {
@@ -203,7 +203,7 @@ Rule follow_from_entry(ElfRange function, ElfAddress next, bool after_call, cons
 std::optional<uint64_t> frame_size_by_prologue(uint64_t address, const CodeSource& code) {
   constexpr uint64_t page = 4096;
   constexpr size_t opening_size = 4;
-  for (uint64_t start = address - address % page; address - start < largest_function; start -= page) {
+  for (uint64_t start = address - address % page; address - start < longest_path_from_entry; start -= page) {
     const std::string bytes = code(start, page + opening_size + max_instruction_size);
     if (bytes.empty()) break;
     for (size_t at = std::min({page, address - start, bytes.size()}); at-- > 0;) {

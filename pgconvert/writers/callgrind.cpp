@@ -18,7 +18,7 @@ namespace {
 using Role = CallGraph::Vertex::Role;
 
 constexpr size_t most_callgrind_events = 200;
-constexpr std::string_view signature = "# callgrind format\nversion: 1\ncreator: profgrind ";
+constexpr std::string_view callgrind_signature = "# callgrind format\nversion: 1\ncreator: profgrind ";
 
 void append_number(std::string& out, uint64_t number, int base = 10) {
   std::array<char, 20> digits;
@@ -112,7 +112,7 @@ class CallgrindWriter {
  private:
   void write_header() {
     const RecordingInfo& recording = profile_.info;
-    out_ += fmt::format("{}{}\n", signature, version);
+    out_ += fmt::format("{}{}\n", callgrind_signature, version);
     if (recording.pid != 0) out_ += fmt::format("pid: {}\n", recording.pid);
     const ReportHeader& header = report_.header;
     out_ += fmt::format("cmd: {}\n", printable(header.title));
@@ -248,7 +248,7 @@ std::string write_callgrind(const Report& report) {
 }
 
 bool is_callgrind_output(const ExistingFile& file) {
-  return file.head.starts_with(signature);
+  return file.head.starts_with(callgrind_signature);
 }
 
 }  // namespace profgrind

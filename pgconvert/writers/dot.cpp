@@ -16,7 +16,7 @@ namespace {
 
 constexpr size_t longest_name = 60;
 constexpr size_t longest_line = 120;
-constexpr std::string_view signature =
+constexpr std::string_view dot_signature =
     "digraph profile {\n  graph [fontname=\"sans-serif\", labelloc=t, labeljust=l, ";
 
 struct Call {
@@ -122,7 +122,7 @@ std::string write_dot(const Report& report) {
     return fmt::format("{} ({})", text.amount(cost), text.share(cost));
   };
 
-  std::string out = fmt::format("{}ranksep=0.35, nodesep=0.25, label=\"", signature);
+  std::string out = fmt::format("{}ranksep=0.35, nodesep=0.25, label=\"", dot_signature);
   for (const std::string& line : describe_profile(report)) {
     out += fmt::format("{}{}\\l", escaped(std::string_view(line).substr(0, longest_line)),
                        line.size() > longest_line ? "..." : "");
@@ -175,7 +175,7 @@ std::string write_dot(const Report& report) {
 }
 
 bool is_dot_output(const ExistingFile& file) {
-  return file.head.starts_with(signature);
+  return file.head.starts_with(dot_signature);
 }
 
 }  // namespace profgrind

@@ -11,7 +11,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr std::string_view signature = "{\n  \"creator\": \"pgconvert\",";
+constexpr std::string_view json_signature = "{\n  \"creator\": \"pgconvert\",";
 
 void add_change(Json& object, const Change& change) {
   object["before"] = change.before;
@@ -54,7 +54,7 @@ std::string write_json(const Report& report) {
 }
 
 bool is_json_output(const ExistingFile& file) {
-  return file.head.starts_with(signature);
+  return file.head.starts_with(json_signature);
 }
 
 }  // namespace profgrind

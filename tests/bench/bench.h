@@ -51,5 +51,6 @@ void measure_workloads(Bench& bench, const IsChosen& is_chosen);
 void measure_imports(Bench& bench, const IsChosen& is_chosen);
 
 void measure_page(Bench& bench);
+void measure_busy_machine(Bench& bench);
 
 }  // namespace profgrind::testing

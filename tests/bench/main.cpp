@@ -1,5 +1,5 @@
 // Measures profgrind beside its peers, in one run, and holds each figure to its target.
-// Arguments choose among: python sqlite compile gtest large long pprof page symbols.
+// Arguments choose among: python sqlite compile gtest large long pprof page machine symbols.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -47,6 +47,7 @@ int main(int argc, char** argv) try {
   measure_workloads(bench, is_chosen);
   measure_imports(bench, is_chosen);
   if (is_chosen("page")) measure_page(bench);
+  if (is_chosen("machine")) measure_busy_machine(bench);
   if (is_chosen("symbols")) testing::compare_symbolizers(bench);
   write_file("-",
              fmt::format("\n{} missed\n", format_count(static_cast<uint64_t>(bench.missed()), "target")));

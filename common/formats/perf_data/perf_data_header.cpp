@@ -20,7 +20,7 @@ enum Feature {
   directory_version = 24,
   compression = 27
 };
-enum RecordType { attribute_record = 64, build_id_record = 67, event_update = 78, feature_record = 80 };
+enum HeaderRecordType { attribute_record = 64, build_id_record = 67, event_update = 78, feature_record = 80 };
 
 constexpr size_t most_attributes = 4096;
 constexpr uint64_t largest_section = 256 << 20;

@@ -102,7 +102,8 @@ std::vector<ElfAddress> FunctionStarts::find_starts(ElfRange gap) {
       continue;
     }
     for (const Reference& reference :
-         std::ranges::equal_range(references(), address, {}, &Reference::target)) {
+         std::span(std::ranges::lower_bound(references(), address, {}, &Reference::target),
+                   std::ranges::upper_bound(references(), address, {}, &Reference::target))) {
       if (reference.jump) {
         jumps.push_back(reference);
       } else if (proven_.insert(address).second) {

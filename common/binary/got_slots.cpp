@@ -8,6 +8,8 @@
 namespace profgrind {
 namespace {
 
+using Kind = Instruction::Kind;
+
 bool is_for_plt(const ElfSection* section) {
   return section->name.ends_with(".plt");
 }
@@ -91,7 +93,6 @@ std::optional<ElfAddress> GotSlots::lazy_slot(uint64_t pushed) {
 }
 
 std::optional<ElfAddress> GotSlots::slot_in_stub(const Instruction& instruction) {
-  using Kind = Instruction::Kind;
   if (file_.instruction_set() == InstructionSet::aarch64) {  // adrp, then a load from that page
     if (instruction.has_constant) page_ = instruction.amount;
     if (instruction.kind == Kind::load) return ElfAddress{page_ + instruction.amount};

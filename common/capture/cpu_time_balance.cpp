@@ -18,7 +18,8 @@ uint64_t CpuTimeBalance::add_sample(uint32_t tid, const SampleRecord& sample) {
   if (sample.in_kernel) sampled_kernel_time_ += sample.period;
   if (samples_kernel_ || sample.counted_time == 0) return 0;
   ThreadCounters& thread = threads_[tid];
-  Counter& counter = thread.by_event_id.try_emplace(sample.event_id, 0, thread.losses_at_start).first->second;
+  Counter& counter =
+      thread.by_event_id.try_emplace(sample.event_id, Counter{0, thread.losses_at_start}).first->second;
   counter.covered += sample.period;
   if (std::exchange(counter.losses, losses_) != losses_) {
     // The missing samples may be among the lost ones, so they prove nothing.

@@ -1,7 +1,8 @@
 #include "capture/parallel_unwinding.h"
 
 #include <atomic>
-#include <future>
+
+#include "base/parallel.h"
 
 namespace profgrind {
 namespace {
@@ -65,12 +66,7 @@ void unwind_in_parallel(std::span<UnwindJob> jobs, const ModuleCatalog& modules,
         run_job(job, modules, info);
     }
   };
-  std::vector<std::future<void>> workers;
-  for (unsigned i = 1; i < thread_count; ++i) {
-    workers.push_back(std::async(std::launch::async | std::launch::deferred, work));
-  }
-  work();
-  for (std::future<void>& worker : workers) worker.get();
+  run_on_threads(thread_count, work);
 }
 
 }  // namespace profgrind

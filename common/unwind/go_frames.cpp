@@ -56,7 +56,7 @@ void describe_x86_64_frame(const ElfFile& file, const GoFunction& function, ElfA
                            uint32_t frame_size, Site& site) {
   const std::optional<ElfAddress> prologue_end = find_end_of_prologue(file, function);
   if (frame_size != 0 && prologue_end && next >= *prologue_end) {
-    site.rule.add_saved(x86_64.fp, -2 * uint64_t{x86_64.word_size}, x86_64);
+    site.rule.add_saved(x86_64.fp, -(2 * uint64_t{x86_64.word_size}), x86_64);
     site.rule.sets_frame_pointer = site.arrival != Arrival::exact || !has_restored_frame_pointer(file, next);
   }
   site.has_callers_frame_pointer =

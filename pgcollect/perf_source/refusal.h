@@ -23,8 +23,8 @@ struct Refusal {
   // What the refused event asked for, beyond one that was granted:
   std::optional<uint32_t> attached_pid = std::nullopt;
   std::string kernel_option = {};  // the option that made it sample kernel mode
-  std::string group_option = {};   // the option that made it follow CPUs
   std::string counter = {};        // a hardware event
+  std::string group_option = {};   // the option that made it follow CPUs
 
   static Refusal on_this_machine(int error_number);
   std::string explain() const;

@@ -16,7 +16,7 @@
 namespace profgrind {
 namespace {
 
-using Progress = ThreadTimers::Progress;
+using CallProgress = ThreadTimers::Progress;
 
 constexpr int system_call_stop = SIGTRAP | 0x80;
 
@@ -173,7 +173,7 @@ void Tracer::handle_stop(uint32_t tid, int status) {
   if (event != 0) return static_cast<void>(ptrace(PTRACE_CONT, tid, 0, 0));  // the child reports by itself
   if (signal != system_call_stop) return handle_signal(tid, signal);
   if (std::exchange(thread.is_leaving_exec, false)) return make_calls_and_resume(tid);
-  resume_after(tid, thread.injection ? timers_.continue_calls(tid) : Progress::idle);
+  resume_after(tid, thread.injection ? timers_.continue_calls(tid) : CallProgress::idle);
 }
 
 void Tracer::handle_signal(uint32_t tid, int signal) {
@@ -182,7 +182,7 @@ void Tracer::handle_signal(uint32_t tid, int signal) {
   const bool is_timer =
       signal == timer_signal && ptrace(PTRACE_GETSIGINFO, tid, 0, &info) == 0 &&
       (info.si_code == POLL_IN || (info.si_code == SI_TIMER && info.si_int == timer_cookie));
-  if (is_timer) return thread.injection ? resume_after(tid, Progress::calling) : take_sample(tid, info);
+  if (is_timer) return thread.injection ? resume_after(tid, CallProgress::calling) : take_sample(tid, info);
   if (thread.injection) {
     timers_.postpone_calls(tid);
     ptrace(PTRACE_INTERRUPT, tid, 0, 0);  // it stops again as soon as the signal has been delivered
@@ -206,20 +206,20 @@ void Tracer::make_calls_and_resume(uint32_t tid) {
   resume_after(tid, timers_.begin_calls(tid));
 }
 
-void Tracer::resume_after(uint32_t tid, Progress progress) {
+void Tracer::resume_after(uint32_t tid, CallProgress progress) {
   TracedThread& thread = traced_.threads.at(tid);
   const TracedProcess& process = traced_.processes.at(thread.pid);
   const bool is_last_call = thread.injection && thread.injection->call().kind == RemoteCall::Kind::exec_again;
-  if (process.detaches_after_calls && (progress != Progress::calling || is_last_call)) {
+  if (process.detaches_after_calls && (progress != CallProgress::calling || is_last_call)) {
     traced_.remove_thread(tid, ExitRecord());
     ptrace(PTRACE_DETACH, tid, 0, 0);
-  } else if (progress == Progress::calling) {
+  } else if (progress == CallProgress::calling) {
     ptrace(PTRACE_SYSCALL, tid, 0, 0);
-  } else if (progress == Progress::idle && thread.is_in_group_stop) {
+  } else if (progress == CallProgress::idle && thread.is_in_group_stop) {
     ptrace(PTRACE_LISTEN, tid, 0, 0);
   } else {
     // The kernel restarts an interrupted call, and renews a job-control stop, only where it handles signals.
-    if (progress == Progress::finished) ptrace(PTRACE_INTERRUPT, tid, 0, 0);
+    if (progress == CallProgress::finished) ptrace(PTRACE_INTERRUPT, tid, 0, 0);
     ptrace(PTRACE_CONT, tid, 0, 0);
   }
 }

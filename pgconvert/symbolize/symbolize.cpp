@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <future>
 #include <thread>
 
 #include "base/flat_map.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "binary/binary_match.h"
 #include "model/limits.h"
@@ -60,15 +60,10 @@ Results symbolize_modules(const Profile& profile, const LocationsByModule& locat
       results[jobs[job]] = symbolize_module(profile, jobs[job], locations[jobs[job]], settings, search);
     }
   };
-  std::vector<std::future<void>> workers;
   // Starting a thread takes as long as naming a few hundred locations.
   const bool is_quick = settings.detail != Detail::source && profile.code.locations.size() < 1500;
   const size_t thread_count = is_quick ? 1 : std::thread::hardware_concurrency();
-  for (size_t i = 1; i < std::min(thread_count, jobs.size()); ++i) {
-    workers.push_back(std::async(std::launch::async | std::launch::deferred, work));
-  }
-  work();
-  for (std::future<void>& worker : workers) worker.get();
+  run_on_threads(std::min(thread_count, jobs.size()), work);
   return results;
 }
 

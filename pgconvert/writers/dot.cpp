@@ -14,7 +14,7 @@
 namespace profgrind {
 namespace {
 
-constexpr size_t longest_name = 60;
+constexpr size_t longest_label = 60;
 constexpr size_t longest_line = 120;
 constexpr std::string_view dot_signature =
     "digraph profile {\n  graph [fontname=\"sans-serif\", labelloc=t, labeljust=l, ";
@@ -116,7 +116,7 @@ std::string write_dot(const Report& report) {
                1.0);
   size_t candidate_count = 0;
   const std::vector<FunctionId> functions = choose_functions(report, reference, candidate_count);
-  const std::vector<std::string> names = display_names(report, functions, longest_name);
+  const std::vector<std::string> names = display_names(report, functions, longest_label);
   const ValueText text(report);
   const auto with_share = [&](int64_t cost) {
     return fmt::format("{} ({})", text.amount(cost), text.share(cost));

@@ -51,15 +51,15 @@ TableLayout::TableLayout(const Report& report, std::span<const FunctionId> funct
   figures_width_ = heading_figures().size();
   if (report.settings.by_file || has_only_groups_) return;
   object_width_ = std::string_view("object").size();
-  size_t longest_name = 0;
+  size_t widest_name = 0;
   Table<ModuleId, uint8_t> is_seen(report.profile.code.modules.size());
   for (const FunctionId id : functions) {
-    longest_name = std::max(longest_name, report.names[id].size());
+    widest_name = std::max(widest_name, report.names[id].size());
     if (std::exchange(is_seen[report.profile.functions[id].module], 1) != 0) continue;
     object_width_ = std::max(object_width_, object_name(report.profile, id).size());
   }
   const size_t width = report.settings.terminal_width;
-  if (width != 0 && indent() + std::clamp<size_t>(longest_name, 8, comfortable_name) > width)
+  if (width != 0 && indent() + std::clamp<size_t>(widest_name, 8, comfortable_name) > width)
     object_width_ = 0;
 }
 

@@ -54,22 +54,22 @@ std::vector<std::string> toolchains() {
 
 INSTANTIATE_TEST_SUITE_P(Toolchains, CallTree, ::testing::ValuesIn(toolchains()), test_name);
 
-using Recording = LiveTest;
+using RecordedStacks = LiveTest;
 
-TEST_F(Recording, CodeWithoutAnyUnwindInformationIsFollowedToItsReturns) {
+TEST_F(RecordedStacks, CodeWithoutAnyUnwindInformationIsFollowedToItsReturns) {
   check("gcc -O2 -fno-asynchronous-unwind-tables -fno-unwind-tables \"$PROGRAMS/named_work.c\" -o work");
   record("./work");
   EXPECT_GT(stacks().through("work"), 10);
   EXPECT_EQ(stacks().through("main;work"), stacks().through("work"));
 }
 
-TEST_F(Recording, FramePointersGiveTheSameTreeEvenWithAFramelessLeaf) {
+TEST_F(RecordedStacks, FramePointersGiveTheSameTreeEvenWithAFramelessLeaf) {
   check("gcc -O2 -fno-omit-frame-pointer -momit-leaf-frame-pointer \"$PROGRAMS/call_tree.c\" -o tree");
   record("--unwind fp --stack-size 32 ./tree");
   expect_known_tree(stacks());
 }
 
-TEST_F(Recording, TwoProgramsAtOneAddressStayApart) {
+TEST_F(RecordedStacks, TwoProgramsAtOneAddressStayApart) {
   check(
       "for name in a b; do gcc -O2 -fno-PIE -no-pie -DWORK=work_$name \"$PROGRAMS/named_work.c\" -o $name; "
       "done");
@@ -83,7 +83,7 @@ TEST_F(Recording, TwoProgramsAtOneAddressStayApart) {
   EXPECT_THAT(callgrind("-d symbol").differences_from(found), IsEmpty());
 }
 
-TEST_F(Recording, TwoLibrariesAtOneAddressStayApart) {
+TEST_F(RecordedStacks, TwoLibrariesAtOneAddressStayApart) {
   check(
       "for name in a b; do gcc -O2 -shared -fPIC -DWORK=work_$name \"$PROGRAMS/named_work.c\" -o $name.so; "
       "done &&"
@@ -97,7 +97,7 @@ TEST_F(Recording, TwoLibrariesAtOneAddressStayApart) {
   EXPECT_NEAR(in_a / (in_a + in_b), 0.67, 0.22);
 }
 
-THREADED_TEST(Recording, FollowsThreadsAndForks) {
+THREADED_TEST(RecordedStacks, FollowsThreadsAndForks) {
   check("gcc -O2 -pthread \"$PROGRAMS/family.c\" -o family");
   record("./family");
   for (const char* frames : {"thread_main;in_thread", "main;in_child", "main;in_main"}) {
@@ -108,7 +108,7 @@ THREADED_TEST(Recording, FollowsThreadsAndForks) {
   EXPECT_GE(count("whole_stacks"), count("samples") - 2);
 }
 
-TEST_F(Recording, SameNamedFunctionsStayApart) {
+TEST_F(RecordedStacks, SameNamedFunctionsStayApart) {
   write("main.c", "void first(void), second(void); int main(void) { first(); second(); return 0; }");
   check(
       "mkdir a b && cp \"$PROGRAMS/twin.c\" a && cp \"$PROGRAMS/twin.c\" b &&"
@@ -121,7 +121,7 @@ TEST_F(Recording, SameNamedFunctionsStayApart) {
   EXPECT_THAT(stacks().self_costs(), Contains(::testing::Key(::testing::StartsWith("helper [0x"))).Times(2));
 }
 
-TEST_F(Recording, ViewersReadTheFileWithoutComplaint) {
+TEST_F(RecordedStacks, ViewersReadTheFileWithoutComplaint) {
   // The wrapper's file has a call, but no cost of its own.
   write("wrapper.c", "int tree(void);\nint main(void) { return tree() + 1; }\n");
   check(

@@ -11,7 +11,7 @@ namespace profgrind::testing {
 namespace {
 
 // Calls come from two sites in each function.
-Profile profile_of(const Stacks& stacks) {
+Profile profile_of_stacks(const Stacks& stacks) {
   Replay replay;
   Recording& recording = replay.recording;
   recording.threads.add({recording.processes.add({})});
@@ -38,7 +38,7 @@ Profile profile_of(const Stacks& stacks) {
 }
 
 CallgrindFile encode(const Stacks& stacks) {
-  Profile profile = profile_of(stacks);
+  Profile profile = profile_of_stacks(stacks);
   return CallgrindFile(write_callgrind(report_of(profile)));
 }
 
@@ -68,7 +68,7 @@ TEST(Callgrind, RandomRecursiveStacksAreEncodedExactly) {
       stacks.values[join(frames, ";")] += 1 + static_cast<int64_t>(random() % 1000);
     }
     ASSERT_THAT(encode(stacks).differences_from(stacks), IsEmpty()) << "seed " << seed;
-    Profile profile = profile_of(stacks);
+    Profile profile = profile_of_stacks(stacks);
     ASSERT_EQ(Stacks(write_folded(report_of(profile))).values, stacks.values) << "seed " << seed;
   }
 }

@@ -83,7 +83,8 @@ TEST_F(CommandLine, BadInputGetsOneLineAndAStatus) {
   expect_failure("pgconvert r.pgdata --value cycles", 2, "cpu and samples");
   expect_failure("pgconvert r.pgdata --source-map /old", 2, "OLD=NEW");
   expect_failure("pgconvert r.pgdata --debug-dir missing", 1, "No such file");
-  expect_failure("pgcollect out.pgdata", 2, "name a command");
+  expect_failure("pgcollect", 2, "name a command");
+  expect_failure("pgcollect out.pgdata", 2, "add a command");
   expect_failure("pgcollect out.pgdata -F 0 true", 2, "--frequency");
   expect_failure("pgcollect out.pgdata -p one", 2, "process ids");
   expect_failure("pgcollect out.pgdata -p 1 true", 2, "not both");
@@ -99,7 +100,7 @@ TEST_F(CommandLine, AFailedWriteLosesNothing) {
 
 TEST_F(CommandLine, SwappedArgumentsOverwriteNeitherRecordingNorProgram) {
   expect_failure("pgconvert r.pgdata ./r.pgdata", 2, "is a recording");
-  expect_failure("cp /bin/true program && pgcollect ./program argument", 2, "is a program");
+  expect_failure("cp /bin/true program && pgcollect ./program -- true", 2, "is a program");
   expect_failure("pgconvert r.pgdata program", 2, "is a program");
   EXPECT_EQ(run("cmp /bin/true program && pginfo r.pgdata").status, 0);
 }

@@ -51,7 +51,8 @@ TEST_F(Servers, APerfDataGetsTheFunctionsOfItsOwnKernelOnly) {
 }
 
 THREADED_TEST(Servers, AControlGroupHasItsOwnTotalAndItsOldNewAndShortProcesses) {
-  check("for name in old moved outside; do gcc -O2 -DWORK=$name \"$PROGRAMS/named_work.c\" -o $name; done");
+  check("for name in old outside; do gcc -O2 -DWORK=$name \"$PROGRAMS/named_work.c\" -o $name; done");
+  check("gcc -O2 -pthread \"$PROGRAMS/family.c\" -o moved");
   write("session", R"sh(
     group=$(findmnt -n -t cgroup2 -o TARGET | head -n 1)$(sed -n 's/^0:://p' /proc/self/cgroup)/profgrind-test-$$
     mkdir "$group" || exit 77
@@ -64,7 +65,7 @@ THREADED_TEST(Servers, AControlGroupHasItsOwnTotalAndItsOldNewAndShortProcesses)
     before=$(used)
     pgcollect r.pgdata --cgroup "$group" -- sh -c '
       echo >start; ./outside; read line <finish
-      ./moved & echo $! >"$group/cgroup.procs"; wait
+      ./moved waiting & until test -e waiting; do sleep 0.01; done; echo $! >"$group/cgroup.procs"; touch go; wait
       echo $$ >"$group/cgroup.procs"; for i in $(seq 300); do /bin/true; done; sh -c "sleep 0.1; exit 7"; true' || exit
     echo "used $((($(used) - before) * 1000))"
   )sh");
@@ -75,7 +76,7 @@ THREADED_TEST(Servers, AControlGroupHasItsOwnTotalAndItsOldNewAndShortProcesses)
   const auto used = static_cast<double>(Stacks(outcome.out).total());
   EXPECT_NEAR(static_cast<double>(cpu.total()), used, used * 0.03 + 5e6);
   EXPECT_GT(cpu.through("main;old"), 0);
-  EXPECT_GT(cpu.through("main;moved"), 0);
+  EXPECT_GT(cpu.through("main;in_main"), 0);
   EXPECT_EQ(cpu.through("outside"), 0);
   EXPECT_GT(folded("r.pgdata --process true").total(), 20'000'000);
   const Recording recording = stored().recording;

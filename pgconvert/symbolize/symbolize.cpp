@@ -43,6 +43,17 @@ void merge_same_builds(Profile& profile) {
   }
 }
 
+// As an object, the kernel is the one frame that stands above its functions anyway.
+void merge_kernel_functions(CodeTables& code) {
+  const auto kernel = std::ranges::find(code.symbols, PseudoFrame::kernel, &Symbol::pseudo);
+  for (Location& location : code.locations) {
+    if (kernel != code.symbols.end() &&
+        code.modules[code.symbols[location.symbol].module].kind == ModuleKind::kernel) {
+      location = {SymbolId{static_cast<uint32_t>(kernel - code.symbols.begin())}, kernel->start};
+    }
+  }
+}
+
 Results symbolize_modules(const Profile& profile, const LocationsByModule& locations,
                           const SymbolizeSettings& settings, FileSearch& search, Progress& progress) {
   std::vector<ModuleId> jobs;
@@ -191,6 +202,7 @@ void report_unused_binaries(const Profile& profile, const SearchPaths& paths, co
 void symbolize(Profile& profile, const SymbolizeSettings& settings, FileSearch& search,
                const Console& console) {
   merge_same_builds(profile);
+  if (settings.detail == Detail::object) merge_kernel_functions(profile.code);
   LocationsByModule locations(profile.code.modules.size());
   for (const LocationId location : profile.code.locations.ids()) {
     locations[profile.code.module_of(location)].push_back(location);

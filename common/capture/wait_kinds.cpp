@@ -125,7 +125,7 @@ PseudoFrame kind_of_wait(std::string_view system_call, const CodeTables& code, S
     return system_call.empty() ? wraps(name_at(stack), known.name) : system_call == known.name;
   });
   if (call != blocking_calls.end() && call->kind != blocked) return call->kind;
-  constexpr int most_frames_searched = 6;
+  constexpr int most_frames_searched = 8;
   for (int depth = 0; depth < most_frames_searched && stack != no_id<StackId>; ++depth) {
     if (const std::optional<PseudoFrame> kind = kind_shown_by(name_at(stack))) return *kind;
     stack = code.stacks[stack].parent;

@@ -69,8 +69,9 @@ std::string choose_view(const Arguments& arguments, const std::string& format_na
     if (arguments.has(format.view_option)) views.push_back(format.view_option);
   }
   if (views.size() > 1) throw UsageError("--{} exclude each other", join(views, " and --"));
-  if (views.empty())
+  if (views.empty()) {
     return arguments.has("inverted") && (format_name.empty() || format_name == "text") ? "tree" : "";
+  }
   const std::string& view = views.front();
   if (!format_name.empty() && format_name != "text") throw UsageError("--{} is only for -f text", view);
   if (arguments.has("files") && (view == "list" || view == "disasm")) {

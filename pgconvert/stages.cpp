@@ -223,8 +223,9 @@ ConversionResult write_report(Profile profile, ReportHeader header, const Conver
   }
   console.progress().begin("writing the report");
   std::optional<Verdict> verdict;
-  if (options.growth_limit)
+  if (options.growth_limit) {
     verdict = judge_growth(Report(profile, settings, header, console), *options.growth_limit);
+  }
   if (options.format->needs.unsigned_values) split_by_sign(profile);
   settings.value = profile.default_value;
   const Report report(profile, std::move(settings), std::move(header), console);

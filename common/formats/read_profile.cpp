@@ -100,8 +100,9 @@ ProfileContents read_any_format(Input& input, const ReadSettings& settings) {
     return read_format(format, input, settings);
   } catch (const Error&) {
     const bool has_signature = is_recording(format) && format != InputFormat::gperftools_text;
-    if (const auto message = has_signature ? std::nullopt : explain_foreign_format(head))
+    if (const auto message = has_signature ? std::nullopt : explain_foreign_format(head)) {
       throw Error("{}", *message);
+    }
     throw;
   }
 }

@@ -27,8 +27,9 @@ struct ProgramRuns {
   void add(const Command& command) {
     const auto [stored, is_new] = commands.insert(command);
     if (!is_new) return;
-    for (const std::string_view word : std::set<std::string_view>(stored->begin(), stored->end()))
+    for (const std::string_view word : std::set<std::string_view>(stored->begin(), stored->end())) {
       ++uses[word];
+    }
   }
 };
 

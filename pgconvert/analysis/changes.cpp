@@ -31,8 +31,9 @@ class SamplingModel {
     // Folded stacks without a header are often counts, but numbers this large are nanoseconds or cycles.
     constexpr double most_plausible_count = 1e7;
     if (profile.has_unnamed_value && runs.totals.front().front() > most_plausible_count) count_.reset();
-    if (std::ranges::count(profile.info.events, false, &Event::is_wait) > 1 && count_ != value)
+    if (std::ranges::count(profile.info.events, false, &Event::is_wait) > 1 && count_ != value) {
       find_least_weight();
+    }
   }
 
   SideDesign design_of(bool is_base) const {
@@ -141,8 +142,9 @@ Changes::Changes(const Profile& profile, const FrameTree& tree, const Runs& runs
   const double base_mean = model.side_total(true, value) / static_cast<double>(runs.base_count);
 
   std::vector<std::vector<size_t>> rows_of_runs(runs.count());
-  for (size_t row = 0; row < profile.rows.size(); ++row)
+  for (size_t row = 0; row < profile.rows.size(); ++row) {
     rows_of_runs[runs.run_of(profile.rows[row])].push_back(row);
+  }
   Table<FunctionId, OncePerStack> once(profile.functions.size());
   Table<NodeId, uint8_t> is_outermost;
   for (const NodeId node : tree.nodes.ids()) {

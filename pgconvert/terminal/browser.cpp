@@ -23,7 +23,7 @@ class Browser {
   Browser(const Profile& profile, const ReportSettings& settings, const ReportHeader& header)
       : exploration_(profile, settings, header), screen_(settings.uses_color) {
     panes_.emplace_back();
-    if (!header.notes.empty()) message_ = printable("note: " + header.notes.front());
+    if (!header.notes.empty()) message_ = printable("? help  q quit  note: " + header.notes.front());
   }
 
   void run() {
@@ -234,8 +234,9 @@ class Browser {
       draw("/" + text);
       const char32_t key = screen_.read_key();
       if (key == key_enter) return text;
-      if (key == key_escape || key == key_hangup || (key == key_backspace && typed.empty()))
+      if (key == key_escape || key == key_hangup || (key == key_backspace && typed.empty())) {
         return std::nullopt;
+      }
       if (key == key_backspace) typed.pop_back();
       if (key >= ' ' && key < key_up) typed += key;
     }

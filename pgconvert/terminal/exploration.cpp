@@ -91,8 +91,9 @@ std::optional<std::string> Exploration::describe_filters(const Choices& choices)
 std::vector<std::pair<ThreadId, int64_t>> Exploration::thread_costs() const {
   std::map<ThreadId, int64_t> sums;
   for (size_t row = 0; row < whole_.rows.size(); ++row) {
-    if (const int64_t cost = whole_.values_of(row)[choices().value]; cost != 0)
+    if (const int64_t cost = whole_.values_of(row)[choices().value]; cost != 0) {
       sums[whole_.rows[row].thread] += cost;
+    }
   }
   std::vector<std::pair<ThreadId, int64_t>> costs(sums.begin(), sums.end());
   std::ranges::stable_sort(costs, std::greater(), [](const auto& entry) { return std::abs(entry.second); });

@@ -102,8 +102,9 @@ class TreeListing : public Listing {
 class TextListing : public Listing {
  public:
   explicit TextListing(std::vector<TextLine> lines) : lines_(std::move(lines)) {
-    if (!lines_.empty() && lines_.front().figures.empty() && lines_.front().label.empty())
+    if (!lines_.empty() && lines_.front().figures.empty() && lines_.front().label.empty()) {
       lines_.erase(lines_.begin());
+    }
     if (!lines_.empty() && lines_.front().emphasis == Emphasis::heading) {
       heading_ = std::move(lines_.front());
       lines_.erase(lines_.begin());

@@ -136,8 +136,9 @@ bool Pane::search(const std::string& text, const FunctionNames& names, bool is_f
     for (size_t step = includes_cursor ? 0 : 1; size != 0 && step <= size; ++step) {
       const size_t index = (is_forward ? cursor + step : cursor + size - step) % size;
       const FunctionId named = listing->function_at(index);
-      if (!(named != no_id<FunctionId> ? matches(names[named]) : matches(listing->line(index).label)))
+      if (!(named != no_id<FunctionId> ? matches(names[named]) : matches(listing->line(index).label))) {
         continue;
+      }
       cursor = index;
       return true;
     }

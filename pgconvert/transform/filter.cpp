@@ -88,8 +88,9 @@ void filter_by_name(Profile& profile, const NameFilters& filters, const Console&
   const auto apply = [&](const NameQuery& query, auto change) {
     if (query.patterns.empty() || profile.rows.empty()) return;
     if (filters.must_match && query.patterns.size() > 1) {
-      for (const std::string& pattern : query.patterns)
+      for (const std::string& pattern : query.patterns) {
         match_frames(profile, {query.option, {pattern}}, filters, console);
+      }
     }
     change(match_frames(profile, query, filters, console));
     if (profile.rows.empty()) complain(query.text() + " leaves no samples", filters, console);

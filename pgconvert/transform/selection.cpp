@@ -41,9 +41,11 @@ void mark_meant(const Profile& profile, const ThreadAspect& aspect, const std::s
     }
     return has_marked;
   };
-  if (mark(
-          [&](const std::string& name) { return name == word || name == word.substr(0, longest_task_name); }))
+  if (mark([&](const std::string& name) {
+        return name == word || name == word.substr(0, longest_task_name);
+      })) {
     return;
+  }
   if (const std::optional<Pattern> pattern = pattern_if_valid(word)) {
     mark([&](const std::string& name) { return pattern->matches_whole(name); });
   }

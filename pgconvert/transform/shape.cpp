@@ -119,8 +119,9 @@ void collapse_recursion(Profile& profile) {
   // Whether the stack ends in the same `count` locations as the one that is `count` + 1 levels above it.
   const auto end_alike = [&](StackId inner, StackId outer, size_t count) {
     for (; count > 0; --count, inner = stacks[inner].parent, outer = stacks[outer].parent) {
-      if (outer == no_id<StackId> || kinds[stacks[inner].location] != kinds[stacks[outer].location])
+      if (outer == no_id<StackId> || kinds[stacks[inner].location] != kinds[stacks[outer].location]) {
         return false;
+      }
     }
     return true;
   };
@@ -152,8 +153,9 @@ void invert(Profile& profile) {
   for (Row& row : profile.rows) {
     StackId& inverse = inverses[row.stack];
     if (inverse == no_id<StackId>) {
-      for (StackId id = row.stack; id != no_id<StackId>; id = old[id].parent)
+      for (StackId id = row.stack; id != no_id<StackId>; id = old[id].parent) {
         inverse = stacks.push(inverse, old[id].location);
+      }
       check_limit(profile.code.stacks.size(), most_frames, "frames");
     }
     row.stack = inverse;

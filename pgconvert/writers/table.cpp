@@ -12,8 +12,9 @@ namespace profgrind {
 namespace {
 
 bool has_ranked_cost(const Report& report, FunctionId id) {
-  if (report.header.base_title)
+  if (report.header.base_title) {
     return ranked_change(report, id).before != 0 || ranked_change(report, id).after != 0;
+  }
   return report.settings.sorts_by_inclusive || is_group(report, id) ||
          report.tree().cost_of(id, report.settings.value).self != 0;
 }
@@ -51,8 +52,9 @@ std::string write_table(const Report& report) {
   }
   std::vector<TextLine> lines;
   if (report.header.base_title) {
-    for (const std::string& note : describe_noise(report))
+    for (const std::string& note : describe_noise(report)) {
       lines.push_back({.label = wrap_for_terminal(note, report.settings)});
+    }
   }
   const bool has_groups =
       std::ranges::count(report.profile.functions, PseudoFrame::group, &Function::pseudo) != 0;

@@ -59,8 +59,9 @@ TableLayout::TableLayout(const Report& report, std::span<const FunctionId> funct
     object_width_ = std::max(object_width_, object_name(report.profile, id).size());
   }
   const size_t width = report.settings.terminal_width;
-  if (width != 0 && indent() + std::clamp<size_t>(widest_name, 8, comfortable_name) > width)
+  if (width != 0 && indent() + std::clamp<size_t>(widest_name, 8, comfortable_name) > width) {
     object_width_ = 0;
+  }
 }
 
 std::string TableLayout::comparison_figures(std::string_view before, std::string_view after,

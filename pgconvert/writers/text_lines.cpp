@@ -1,5 +1,7 @@
 #include "pgconvert/writers/text_lines.h"
 
+#include <fmt/core.h>
+
 #include <array>
 
 #include "base/text.h"
@@ -47,8 +49,9 @@ std::string wrap_for_terminal(std::string_view text, const ReportSettings& setti
 
 std::string print_report(const Report& report, std::span<const TextLine> lines) {
   std::string out;
-  for (const std::string& line : describe_profile(report))
+  for (const std::string& line : describe_profile(report)) {
     out += wrap_for_terminal(line, report.settings) + "\n";
+  }
   for (const TextLine& line : lines) {
     out += report.settings.uses_color && line.emphasis != Emphasis::none ? in_color(line)
                                                                          : line.figures + line.label;

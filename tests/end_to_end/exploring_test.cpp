@@ -17,8 +17,9 @@ class Exploring : public CommandTest {
     std::mt19937 random(seed);
     std::string text;
     for (int line = 0; line < 60; ++line) {
-      for (auto depth = random() % 6; depth > 0; --depth)
+      for (auto depth = random() % 6; depth > 0; --depth) {
         text += fmt::format("{:c};", 'a' + static_cast<int>(random() % 5));
+      }
       text += fmt::format("{:c} {}\n", 'a' + static_cast<int>(random() % 5), 1 + random() % 9);
     }
     write("in", text);

@@ -115,14 +115,17 @@ class FoldedReader {
   }
 
   int64_t parse_value(std::string_view word, size_t column) {
-    if (const std::optional<int64_t> value = parse_integer(word))
+    if (const std::optional<int64_t> value = parse_integer(word)) {
       return multiply(*value, scales_[column].value_or(1));
+    }
     const std::string_view quote = word.substr(word.size() - std::min(word.size(), longest_quote));
     const std::optional<double> count = parse_count(word);
-    if (!count && values_.size() == 1)
+    if (!count && values_.size() == 1) {
       throw Error("it should end in a space and a number, not in '{}'", quote);
-    if (!count)
+    }
+    if (!count) {
       throw Error("it should end in {} numbers, as the header says, but has '{}'", values_.size(), quote);
+    }
     if (*count != std::round(*count) && !scales_[column]) allow_fractions(column);
     const double scaled = *count * static_cast<double>(scales_[column].value_or(1));
     if (std::abs(scaled) >= 9e18) throw Error("'{}' does not fit in 64 bits", quote);

@@ -59,8 +59,9 @@ ProfileContents read_gperftools_cpu(std::string_view bytes, uint64_t modified, A
   WordReader in(bytes);
   std::array<uint64_t, 5> header{};
   for (uint64_t& word : header) word = in.next();
-  if (header[4] != 0)
+  if (header[4] != 0) {
     throw Unsupported("it is one of Java's legacy profiles, which are not read; 'pprof -proto' converts it");
+  }
   if (__builtin_mul_overflow(header[3], 1000, &profile.imported.header.period)) {
     throw Error("the period is out of range");
   }

@@ -12,8 +12,9 @@ std::vector<std::string> split_names(std::string_view text) {
   std::vector<std::string> names;
   while (!text.empty()) {
     size_t end = text.find("--");
-    while (end != std::string_view::npos && text.substr(0, end).ends_with("operator"))
+    while (end != std::string_view::npos && text.substr(0, end).ends_with("operator")) {
       end = text.find("--", end + 2);
+    }
     std::string_view name = text.substr(0, end);
     text.remove_prefix(std::min(name.size() + 2, text.size()));
     const size_t open = name.rfind('<');

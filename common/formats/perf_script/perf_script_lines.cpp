@@ -96,8 +96,9 @@ ScriptFrame parse_frame_text(uint64_t address, std::string_view text) {
   }
   for (std::string_view* part : {&frame.symbol, &frame.object}) {
     const size_t plus = part->rfind("+0x");
-    if (plus != std::string_view::npos && parse_number(part->substr(plus + 1), 16))
+    if (plus != std::string_view::npos && parse_number(part->substr(plus + 1), 16)) {
       *part = part->substr(0, plus);
+    }
   }
   frame.is_inlined = frame.object == "inlined";
   if (frame.is_inlined || frame.object == "[unknown]" || frame.object == "unknown") frame.object = {};
@@ -136,8 +137,9 @@ ScriptHeader parse_script_header(std::string_view line) {
   while (identity_end < words.size() && !(header.time = parse_time(words[identity_end].text))) ++identity_end;
   size_t next = identity_end + 1;
   if (header.time) {
-    if (next < words.size() && words[next].width < address_width)
+    if (next < words.size() && words[next].width < address_width) {
       header.period = parse_integer(words[next].text);
+    }
     if (header.period) ++next;
     if (next < words.size() && words[next].text.ends_with(':')) header.event = words[next++].text;
   } else {
@@ -152,8 +154,9 @@ ScriptHeader parse_script_header(std::string_view line) {
   size_t address = find_address(words, next);
   // Text that has been through a mail or a web page may have lost its alignment.
   if (address == words.size() && next < words.size() && trim(line).ends_with(')') &&
-      parse_address(words[next].text))
+      parse_address(words[next].text)) {
     address = next;
+  }
   if (address < words.size()) {
     const Word& word = words[address];
     header.frame =
@@ -178,18 +181,21 @@ bool is_perf_script(std::string_view head) {
     if (text.empty() || text.starts_with('#')) continue;
     ++count;
     // --show-mmap-events and its like put many such lines before the first sample.
-    if (text.find(" PERF_RECORD_") != std::string_view::npos && text.find(';') == std::string_view::npos)
+    if (text.find(" PERF_RECORD_") != std::string_view::npos && text.find(';') == std::string_view::npos) {
       return true;
+    }
     // Folded stacks end in a number.
     const bool may_be_folded = parse_decimal(text.substr(text.find_last_of(" \t-") + 1)).has_value();
     if (may_be_folded && text.find(':') == std::string_view::npos) continue;
     const ScriptHeader header = parse_script_header(line);
     if (header.time && header.tid != 0 && !header.event.empty() &&
-        header.command.find(';') == std::string_view::npos)
+        header.command.find(';') == std::string_view::npos) {
       return true;
-    if (!may_be_folded &&
-        (header.frame || (line.starts_with('\t') && parse_script_frame(line) && line.size() > address_width)))
+    }
+    if (!may_be_folded && (header.frame || (line.starts_with('\t') && parse_script_frame(line) &&
+                                            line.size() > address_width))) {
       return true;
+    }
     if (!may_be_folded && header.tid != 0 && header.is_unmistakable() && text.ends_with(':')) return true;
   }
   return false;

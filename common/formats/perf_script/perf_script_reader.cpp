@@ -21,8 +21,9 @@ class ScriptReader {
       return;
     }
     if (line.starts_with('#')) return;
-    if (const size_t at = text.find("PERF_RECORD_"); at != std::string_view::npos)
+    if (const size_t at = text.find("PERF_RECORD_"); at != std::string_view::npos) {
       return read_record(text.substr(at));
+    }
     const std::optional<ScriptFrame> frame = parse_script_frame(line);
     if (frame && line.starts_with('\t')) return add_frame(*frame);
 

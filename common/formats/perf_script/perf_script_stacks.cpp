@@ -94,8 +94,10 @@ StackId ScriptStacks::take_stack() {
   StackId stack = no_id<StackId>;
   for (size_t end = frames_.size(), start = 0; end > 0; end = start) {
     start = end - 1;
-    while (start > 0 && frames_[start - 1].is_inlined && frames_[start - 1].address == frames_[start].address)
+    while (start > 0 && frames_[start - 1].is_inlined &&
+           frames_[start - 1].address == frames_[start].address) {
       --start;
+    }
     stack = builder_.push(stack, location_of(std::span(frames_).subspan(start, end - start)));
   }
   check_limit(tables_.code.stacks.size(), most_frames, "frames");

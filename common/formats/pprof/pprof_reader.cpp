@@ -75,8 +75,9 @@ class Repeated {
     numbers.resize(first + count);
     const char* at = packed.data();
     const char* const end = at + packed.size();
-    for (Number& number : std::span(numbers).subspan(first))
+    for (Number& number : std::span(numbers).subspan(first)) {
       number = static_cast<Number>(take_varint(at, end));
+    }
     if (at != end) throw protozero::end_of_buffer_exception();
   }
 

@@ -10,6 +10,9 @@
  * @property {boolean} isWait The thread did nothing but wait in it.
  */
 
+/** In pixels. Preemptions leave many narrow gaps, which would cut boxes into pieces too small for a name. */
+const WIDEST_BRIDGED_GAP = 8;
+
 /**
  * Each column of pixels shows one sample. Neighbours with the same callers and function are one box.
  * @param {ActivityView} activity
@@ -24,17 +27,20 @@ function stackBoxes(activity, thread, scale) {
   /** @type {TimeBox[]} The boxes that reach up to the current column. */
   const open = [];
   activity.sampleByColumn(thread, scale).forEach((sample, column) => {
-    const functions = sample < 0 ? [] : activity.tree.functionsAt(node[sample]).reverse();
-    const isWait = sample >= 0 && activity.activityOf(sample) === Activity.waiting;
+    if (sample < 0) return;
+    const x = scale.left + column;
+    if (open.length > 0 && x - open[0].x - open[0].width > WIDEST_BRIDGED_GAP) open.length = 0;
+    const functions = activity.tree.functionsAt(node[sample]).reverse();
+    const isWait = activity.activityOf(sample) === Activity.waiting;
     functions.forEach((func, depth) => {
       if (open[depth]?.func !== func) {
         open.length = depth;
         const start = Math.max(time[sample], scale.range.start);
-        open.push({x: scale.left + column, width: 0, range: {start, end: start}, func, process: -1, isWait});
+        open.push({x, width: 0, range: {start, end: start}, func, process: -1, isWait});
         (rows[depth] ??= []).push(open[depth]);
       }
       const box = open[depth];
-      box.width += 1;
+      box.width = x + 1 - box.x;
       box.range.end = Math.min(activity.endOf(sample, first[thread + 1]), scale.range.end);
       box.isWait &&= isWait;
     });

@@ -43,12 +43,13 @@ class Bench : public Workspace {
 inline const std::string googletest = "/usr/src/googletest/googletest";
 
 // Both turn a perf.data into a symbolized profile.
-void race_samply(Bench& bench, const std::string& file);
+void race_samply(Bench& bench, const std::string& file, double least_ratio);
 
 // Each measures those of its parts that are chosen.
 using IsChosen = std::function<bool(const std::string&)>;
 void measure_workloads(Bench& bench, const IsChosen& is_chosen);
 void measure_imports(Bench& bench, const IsChosen& is_chosen);
+void measure_tracing(Bench& bench);
 
 void measure_page(Bench& bench);
 void measure_busy_machine(Bench& bench);

@@ -50,7 +50,7 @@ void measure_long_recording(Bench& bench) {
       "--call-graph", "dwarf",  "--max-size", "850M", "-o",          "long.data",         "--"};
   const Words shell{"sh", "-c", "\"$@\" || test -s long.data", "sh"};
   measure(shell + record + bench.python_workload(200), bench.path());
-  race_samply(bench, "long.data");
+  race_samply(bench, "long.data", 2);
   bench.race("through a pipe", {"sh", "-c", "cat long.data | \"$0\" -d symbol -", Bench::tool("pgconvert")},
              {});
   measure_replay(bench, "long.data");
@@ -91,14 +91,14 @@ void measure_pprof(Bench& bench) {
 
 }  // namespace
 
-void race_samply(Bench& bench, const std::string& file) {
+void race_samply(Bench& bench, const std::string& file, double least_ratio) {
   const bool is_there = bench.run("command -v samply").status == 0;
   bench.race(is_there ? "perf.data : samply import" : "perf.data (samply is not installed)",
              {Bench::tool("pgconvert"), "-d", "symbol", file},
              is_there
                  ? Words{"samply", "import", "-s", "--unstable-presymbolicate", "-o", "samply.json", file}
                  : Words(),
-             {2, 1, true});
+             {least_ratio, 1, true});
 }
 
 void measure_imports(Bench& bench, const IsChosen& is_chosen) {

@@ -48,6 +48,7 @@ int main(int argc, char** argv) try {
   measure_imports(bench, is_chosen);
   if (is_chosen("page")) measure_page(bench);
   if (is_chosen("machine")) measure_busy_machine(bench);
+  if (is_chosen("tracing")) measure_tracing(bench);
   if (is_chosen("symbols")) testing::compare_symbolizers(bench);
   write_file("-",
              fmt::format("\n{} missed\n", format_count(static_cast<uint64_t>(bench.missed()), "target")));

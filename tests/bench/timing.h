@@ -13,6 +13,8 @@ struct Usage {
   double own_cpu_milliseconds = 0;
   double children_cpu_milliseconds = 0;
   double heap_mebibytes = 0;
+
+  double cpu_milliseconds() const { return own_cpu_milliseconds + children_cpu_milliseconds; }
 };
 
 // Discards the command's output. Throws Error unless it succeeds.
@@ -26,7 +28,7 @@ inline Words operator+(Words first, const Words& second) {
   return first;
 }
 
-// The median of each command's runs. The commands take turns, so that they share the machine's moods.
+// The median CPU time of each command's runs. The commands take turns, so that other load affects them alike.
 std::vector<double> race(const std::vector<Words>& commands, const std::string& directory);
 
 }  // namespace profgrind::testing

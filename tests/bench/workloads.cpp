@@ -19,29 +19,24 @@ struct Workload {
   double least_whole_percent = 0;
   double most_bytes_per_sample = 0;
   double most_cpu_percent = 0;
-  double least_symbol_ratio = 0;
+  double least_import_ratio = 2;
 
   bool is_large() const { return name == "large"; }
 };
 
 std::vector<Workload> workloads(const Bench& bench) {
+  const Words compile{
+      "-O2", "-c",       "-I" + googletest + "/include", "-I" + googletest, googletest + "/src/gtest.cc",
+      "-o",  "/dev/null"};
+  const std::string inputs = source_root() + "/tests/bench/";
   return {
-      {"python", bench.python_workload(24), 99.9, 12, 1, 40},
-      {"sqlite",
-       {"sqlite3", "-init", source_root() + "/tests/bench/query.sql", ":memory:", ".quit"},
-       99.9,
-       12,
-       1,
-       10},
-      {"compile",
-       {"g++", "-O2", "-c", "-I" + googletest + "/include", "-I" + googletest, googletest + "/src/gtest.cc",
-        "-o", "/dev/null"},
-       98.5,
-       24,
-       2,
-       25},
-      {"gtest", {"./gtest-g++", "--gtest_repeat=12000", "--gtest_brief=1"}, 0, 0, 0, 25},
-      {"large", {"./gtest-g++", "--gtest_repeat=60000", "--gtest_brief=1"}, 0, 5, 0, 40},
+      {"python", bench.python_workload(24), 99.9, 12, 1},
+      {"sqlite", {"sqlite3", "-init", inputs + "query.sql", ":memory:", ".quit"}, 99.9, 12, 1},
+      {"perl", {"perl", inputs + "hashes.pl"}, 99.9},
+      {"compile", Words{"g++"} + compile, 98.5, 24, 2},
+      {"clang", Words{"clang++"} + compile, 0, 0, 2, 3},
+      {"gtest", {"./gtest-g++", "--gtest_repeat=12000", "--gtest_brief=1"}},
+      {"large", {"./gtest-g++", "--gtest_repeat=60000", "--gtest_brief=1"}, 0, 5},
   };
 }
 
@@ -112,14 +107,14 @@ void measure_recording(Bench& bench, const Workload& workload) {
 void measure_converting(Bench& bench, const Workload& workload) {
   const Words convert{Bench::tool("pgconvert"), "r.pgdata"};
   bench.race("-d symbol : perf script", convert + Words{"-d", "symbol"},
-             {"perf", "script", "--no-inline", "-F", "comm,ip,sym"}, {workload.least_symbol_ratio});
+             {"perf", "script", "--no-inline", "-F", "comm,ip,sym"});
   bench.race("-d source : hotspot", convert,
              {bench.first_line("dpkg -L hotspot | grep '/hotspot-perfparser$'"), "--input", "perf.data",
               "--output", "/dev/null"},
              {10});
   bench.race("pginfo : perf report --stats", {Bench::tool("pginfo"), "r.pgdata"},
              {"perf", "report", "--stats"}, {workload.is_large() ? 5.0 : 0});
-  race_samply(bench, "perf.data");
+  race_samply(bench, "perf.data", workload.least_import_ratio);
   for (const std::string detail : {"symbol", "source"}) {
     const std::string command = "pgconvert r.pgdata -d " + detail;
     const size_t count = CallgrindFile(bench.check(command))

@@ -1,5 +1,6 @@
 // Measures profgrind beside its peers, in one run, and holds each figure to its target.
-// Arguments choose among: python sqlite compile gtest large long pprof page machine symbols.
+// Arguments choose among: python sqlite perl compile clang gtest large long pprof page machine tracing
+// symbols.
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -115,8 +115,9 @@ void Session::record(OutputFile& output) {
   measure_cpu_time(outcome.cpu_time);
   RecordingStats stats{.duration = now() - start_time_, .limits = std::move(outcome.limits)};
   stats.paused = window_.open_time() == 0 ? stats.duration : window_.time() - window_.open_time();
-  if (files_.unreadable_count() != 0)
+  if (files_.unreadable_count() != 0) {
     limits_.push_back({Limit::Kind::out_of_descriptors, files_.unreadable_count()});
+  }
   stats.limits.insert(stats.limits.end(), limits_.begin(), limits_.end());
   status.clear();
   const SampleSummary samples = recorder.finish(std::move(batch_), std::move(stats));

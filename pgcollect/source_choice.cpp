@@ -8,8 +8,9 @@ namespace profgrind {
 
 std::unique_ptr<SampleSource> open_source(const CollectOptions& options, const Targets& targets,
                                           bool samples_from_start, const Console& console) {
-  if (options.sampler == Sampler::ptrace)
+  if (options.sampler == Sampler::ptrace) {
     return std::make_unique<PtraceSource>(options, targets.pids, targets.command);
+  }
   std::string refusal;
   try {
     return std::make_unique<PerfSource>(options, targets, samples_from_start);

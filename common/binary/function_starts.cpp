@@ -20,8 +20,9 @@ constexpr uint64_t most_code = 64 << 20;
 
 FunctionStarts::FunctionStarts(const ElfFile& file) : file_(file) {
   const auto is_huge = [](const Segment& segment) { return segment.size > most_x86_code; };
-  if (is_x86(file.instruction_set()) && std::ranges::any_of(file.code_segments(), is_huge))
+  if (is_x86(file.instruction_set()) && std::ranges::any_of(file.code_segments(), is_huge)) {
     padded_.emplace(file);
+  }
 }
 
 bool FunctionStarts::is_start(ElfAddress address) {
@@ -44,8 +45,9 @@ void FunctionStarts::scan_x86(std::string_view code, ElfAddress start, std::vect
     if (last != 0xe8 && !is_jump && !is_lea && !is_constant) continue;
     const auto operand = static_cast<uint64_t>(int64_t{ByteReader(code.substr(at + 1)).native<int32_t>()});
     const ElfAddress target = is_constant ? ElfAddress{operand} : start + at + 5 + operand;
-    if (target - start < code.size())
+    if (target - start < code.size()) {
       found.push_back({target, is_jump ? std::optional(start + at) : std::nullopt});
+    }
   }
 }
 

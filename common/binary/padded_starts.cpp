@@ -17,8 +17,9 @@ bool may_end_function(std::string_view before, InstructionSet set) {
   for (const size_t size : {5U, 2U, 3U, 6U}) {
     if (size > before.size()) continue;
     const auto [kind, decoded_size] = classify_instruction(before.substr(before.size() - size), set);
-    if (decoded_size == size && (kind == Instruction::Kind::jump || kind == Instruction::Kind::call))
+    if (decoded_size == size && (kind == Instruction::Kind::jump || kind == Instruction::Kind::call)) {
       return true;
+    }
   }
   return false;
 }

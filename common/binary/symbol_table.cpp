@@ -160,8 +160,9 @@ const SymbolTable::Entry& SymbolTable::best_alias(const Entry& entry, std::strin
                        [](const Entry& a, const Entry& b) { return a.start < b.start; });
   if (last - first == 1) return *first;
   auto best = std::pair(obscurity(*first), first);
-  for (auto alias = first + 1; alias != last; ++alias)
+  for (auto alias = first + 1; alias != last; ++alias) {
     best = std::min(best, std::pair(obscurity(*alias), alias));
+  }
   return *best.second;
 }
 
@@ -183,8 +184,9 @@ void SymbolTable::index_stems() {
     std::vector<std::vector<std::pair<uint32_t, uint32_t>>> by_block(
         std::min<uint64_t>(sources_[source].names_size, UINT32_MAX) / block_size + 1);
     for (uint32_t i = 0; i < entries_.size(); ++i) {
-      if (entries_[i].source == source)
+      if (entries_[i].source == source) {
         by_block[entries_[i].name / block_size].emplace_back(entries_[i].name % block_size, i);
+      }
     }
     for (size_t block = 0; block < by_block.size(); ++block) {
       if (by_block[block].empty()) continue;

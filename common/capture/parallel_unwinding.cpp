@@ -62,8 +62,9 @@ void unwind_in_parallel(std::span<UnwindJob> jobs, const ModuleCatalog& modules,
   std::atomic<size_t> next = 0;
   const auto work = [&] {
     for (size_t first = 0; (first = next.fetch_add(jobs_at_once)) < jobs.size();) {
-      for (UnwindJob& job : jobs.subspan(first, std::min(jobs_at_once, jobs.size() - first)))
+      for (UnwindJob& job : jobs.subspan(first, std::min(jobs_at_once, jobs.size() - first))) {
         run_job(job, modules, info);
+      }
     }
   };
   run_on_threads(thread_count, work);

@@ -100,8 +100,9 @@ void RecordPipeline::add_wait_stack(Task task, const SampleRecord& record) {
 void RecordPipeline::handle(Task task, const ForkRecord& record) {
   processes_.fork(task, record);
   balance_.start_thread(task.tid);
-  if (waits_ && recording_.info.sampler == Sampler::perf_events)
+  if (waits_ && recording_.info.sampler == Sampler::perf_events) {
     waits_->start_thread(task, processes_.row_of(task));
+  }
 }
 
 void RecordPipeline::handle(Task task, const ExitRecord& record) {

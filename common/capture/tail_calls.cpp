@@ -131,8 +131,9 @@ class JumpGraph {
   }
 
   void add_definitions(ModuleId module, std::string_view symbol, std::vector<Node>& nodes) {
-    if (code_.modules[module].kind != ModuleKind::file || !code_.modules[module].path.starts_with('/'))
+    if (code_.modules[module].kind != ModuleKind::file || !code_.modules[module].path.starts_with('/')) {
       return;
+    }
     const ElfFile* file = modules_.file(module);
     if (file == nullptr) return nodes.push_back(any_function);
     for (const Export& found : find_exports(*file, symbol)) {

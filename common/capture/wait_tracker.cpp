@@ -64,8 +64,9 @@ void WaitTracker::end_thread(uint32_t tid) {
 
 void WaitTracker::add_cpu_time(uint32_t tid, uint64_t time) {
   const auto found = threads_.find(tid);
-  if (found != threads_.end() && found->second.running_since)
+  if (found != threads_.end() && found->second.running_since) {
     found->second.overlap += static_cast<int64_t>(time);
+  }
 }
 
 void WaitTracker::flush(uint64_t time) {

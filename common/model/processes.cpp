@@ -5,8 +5,9 @@ namespace profgrind {
 void rename_thread(Table<ProcessId, Process>& processes, Thread& thread, const std::string& name,
                    bool keeps_old_name) {
   std::vector<std::string>& former = thread.former_names;
-  if (keeps_old_name && !thread.name.empty() && former.size() < most_former_names)
+  if (keeps_old_name && !thread.name.empty() && former.size() < most_former_names) {
     former.push_back(thread.name);
+  }
   std::erase(former, thread.name = name);
   if (Process& process = processes[thread.process]; process.pid == thread.tid) {
     process.name = name;

@@ -130,8 +130,9 @@ void read_sample(ByteReader& in, const perf_event_attr& attributes, bool is_off_
   }
   if (has(PERF_SAMPLE_RAW)) {
     const std::string_view raw = in.bytes(in.native<uint32_t>());
-    if (is_off_cpu && raw.size() >= 3 * sizeof(uint64_t))
+    if (is_off_cpu && raw.size() >= 3 * sizeof(uint64_t)) {
       return read_off_cpu_data(ByteReader(raw), store, record);
+    }
   }
   if (has(PERF_SAMPLE_BRANCH_STACK)) skip_branches(in, attributes.branch_sample_type);
   if (has(PERF_SAMPLE_REGS_USER)) read_user_registers(in, attributes.sample_regs_user, kernel, store, sample);

@@ -60,8 +60,9 @@ const FunctionExits& JumpFinder::function_at(ElfAddress address) {
 
 std::vector<Exit> JumpFinder::find_exits(ElfRange function) {
   const Exit to_anywhere{};
-  if (function.end <= function.start || function.end - function.start > largest_function)
+  if (function.end <= function.start || function.end - function.start > largest_function) {
     return {to_anywhere};
+  }
   const std::string code = file_.read_code(function.start, function.end - function.start);
   std::vector<Exit> exits;
   Kind last = Kind::other;
@@ -79,8 +80,9 @@ std::vector<Exit> JumpFinder::find_exits(ElfRange function) {
       // A retpoline calls into its own body, and there replaces the return address.
       if (target > address + size && target < function.end) exits.push_back(to_anywhere);
     } else if (target) {
-      if (!function.contains(*target))
+      if (!function.contains(*target)) {
         exits.push_back({address, resolve({Destination::Kind::direct, *target})});
+      }
     } else if (may_be_tail_call(address)) {
       const std::optional<Instruction> jump =
           decode_instruction(bytes, address.value, file_.instruction_set());

@@ -203,8 +203,9 @@ class Walk {
       if (*result == StackEnd::no_frame_pointer) return follow_callchain(rule, *result);
     }
     const Step result = step_by_instructions();
-    if (result == moved_to_caller || step_by_doubtful_frame_pointer() == moved_to_caller)
+    if (result == moved_to_caller || step_by_doubtful_frame_pointer() == moved_to_caller) {
       return moved_to_caller;
+    }
     return result == StackEnd::bad_return_address ? StackEnd::no_unwind_info : result;
   }
 

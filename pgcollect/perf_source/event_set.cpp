@@ -44,12 +44,14 @@ EventSet::EventSet(const CollectOptions& options, const std::vector<uint32_t>& p
       decoder_(own_instruction_set),
       samples_kernel_(options.kernel != KernelTime::left_out),
       reads_counts_(group == nullptr) {
-  if (frequency_ < options.frequency)
+  if (frequency_ < options.frequency) {
     limits_.push_back({Limit::Kind::rate_capped, frequency_, options.frequency});
+  }
   for (size_t channel = 0; channel < rings_.channels.size(); ++channel) {
     const bool has_samples = rings_.channels[channel].traffic == Traffic::samples;
-    for (size_t event = 0; event < (has_samples ? events_.size() : 1); ++event)
+    for (size_t event = 0; event < (has_samples ? events_.size() : 1); ++event) {
       slots_.push_back({channel, event});
+    }
     if (has_samples && has_fast_clock()) slots_.push_back({channel, 0, true});
     for (size_t i = 1; has_samples && has_sparse_waits_ && i < wait_periods.size(); ++i) {
       slots_.push_back({channel, events_.size() - 1, false, wait_periods[i]});
@@ -74,8 +76,9 @@ uint64_t EventSet::choose_fast_clock_factor(const std::vector<uint32_t>& pids) c
   for (const uint32_t pid : pids) descriptors += threads_of(pid).size() * processors_.cpus().size();
   // A group's clock runs on from one thread to the next, so it sees the shortest ones anyway.
   if (options_.has_chosen_frequency || group_ != nullptr || !events_.front().is_clock() ||
-      descriptors > most_descriptors)
+      descriptors > most_descriptors) {
     return 1;
+  }
   const uint64_t samples_in_ring = rings_.plan.sample_ring / RingPlan::record_size(rings_.plan.stack_window);
   return std::min(
       {uint64_t{8}, samples_in_ring / (may_run_in_real_time() ? 8 : 16), highest_frequency() / frequency_});
@@ -205,8 +208,9 @@ void EventSet::fail(const Slot& slot, uint32_t pid, int error_number) const {
     const SampledEvent& event = events_[slot.event];
     if (event.is_hardware()) refusal.counter = name_of_event(event.code);
     if (event.needs_kernel()) refusal.kernel_option = "-e " + name_of_event(event.code);
-    if (options_.kernel == KernelTime::with_stacks)
+    if (options_.kernel == KernelTime::with_stacks) {
       refusal.kernel_option = options_.off_cpu ? "--off-cpu" : "--kernel";
+    }
   } else if (!options_.pids.empty()) {
     refusal.attached_pid = pid;
   }
@@ -303,14 +307,16 @@ EventSet::Readings EventSet::read_counters(std::span<const uint64_t> sampled_tot
   });
   // An event is enabled while its thread is on any CPU. It runs only on its own CPU, and while it has a
   // counter.
-  for (const EventReading& reading : readings)
+  for (const EventReading& reading : readings) {
     result.cpu_time = std::max(result.cpu_time, reading.time_running);
+  }
   if (std::ranges::all_of(events_, &SampledEvent::is_hardware)) result.cpu_time = std::ranges::max(enabled);
   const bool has_losses = std::ranges::any_of(rings_.channels, &Channel::reported_lost);
   for (size_t i = 0; i < events_.size(); ++i) {
     readings[i].sampled = has_losses ? readings[i].count : sampled_totals[i];
-    if (const auto limit = events_[i].limit_shown_by(readings[i], result.cpu_time))
+    if (const auto limit = events_[i].limit_shown_by(readings[i], result.cpu_time)) {
       result.limits.push_back(*limit);
+    }
   }
   return result;
 }

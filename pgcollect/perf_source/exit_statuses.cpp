@@ -28,8 +28,9 @@ std::optional<int> wait_status_from(const FileDescriptor& pidfd) {
 
 void ExitStatuses::watch(uint32_t pid) {
   if (processes_.size() >= most_watched_) return;
-  if (FileDescriptor pidfd{static_cast<int>(syscall(SYS_pidfd_open, pid, 0))})
+  if (FileDescriptor pidfd{static_cast<int>(syscall(SYS_pidfd_open, pid, 0))}) {
     processes_[pid] = {std::move(pidfd)};
+  }
 }
 
 std::optional<int> ExitStatuses::status_after_exit(uint32_t pid, uint32_t tid) {

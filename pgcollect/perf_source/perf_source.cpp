@@ -95,8 +95,9 @@ void PerfSource::adapt_to_waits(uint64_t time, std::vector<Record>& records) {
 }
 
 void PerfSource::drain(Channel& channel, std::vector<Record>& records) {
-  if (channel.traffic == Traffic::samples && channel.ring->is_more_than_half_full())
+  if (channel.traffic == Traffic::samples && channel.ring->is_more_than_half_full()) {
     short_threads_.back_off(now());
+  }
   channel.ring->drain([&](std::string_view bytes) {
     tracking_was_busy_ |= channel.traffic == Traffic::tracking;
     Record& record = records.emplace_back();

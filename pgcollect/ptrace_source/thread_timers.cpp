@@ -50,8 +50,9 @@ void ThreadTimers::remove_all(uint32_t pid) {
   for (const uint32_t tid : process.tids) {
     TracedThread& thread = traced_.threads.at(tid);
     thread.trigger = {};
-    if (thread.timer)
+    if (thread.timer) {
       process.calls.push_back({Kind::delete_timer, 0, *std::exchange(thread.timer, std::nullopt)});
+    }
   }
   // Ignoring the signal once more discards what is pending, which the default action would make fatal.
   if (process.was_signal_changed && has_timer_signal(ProcessStatus(pid), "SigIgn")) {

@@ -28,8 +28,9 @@ bool seize(uint32_t tid) {
 
 [[noreturn]] void fail_to_seize(uint32_t pid, bool is_command) {
   if (is_exiting(pid)) throw Error("process {} has ended", pid);
-  if (ProcessStatus(pid).number("TracerPid") != 0)
+  if (ProcessStatus(pid).number("TracerPid") != 0) {
     throw Error("process {} is being traced already, as by a debugger", pid);
+  }
   const uint64_t scope =
       parse_number(trim(try_read_file("/proc/sys/kernel/yama/ptrace_scope").value_or(""))).value_or(0);
   if (scope > (is_command ? 1 : 0) && geteuid() != 0) {
@@ -85,8 +86,9 @@ void Tracer::attach(uint32_t pid) {
     traced_.processes.erase(pid);
     // A child may have been started by a parent that is traced already, or may have just ended.
     if (!traced_.processes.empty() &&
-        (is_exiting(pid) || ProcessStatus(pid).number("TracerPid") == static_cast<uint64_t>(gettid())))
+        (is_exiting(pid) || ProcessStatus(pid).number("TracerPid") == static_cast<uint64_t>(gettid()))) {
       return;
+    }
     fail_to_seize(pid, false);
   }
   process.map.refresh(pid, *process.tids.begin(), now(), traced_.records);
@@ -125,8 +127,9 @@ void Tracer::release_all() {
     for (auto& [pid, process] : traced_.processes) {
       if (process.is_being_released && process.calls.empty() && !traced_.is_making_calls(process)) continue;
       is_done = false;
-      if (now() - start > natural_stop_timeout && interrupted.insert(pid).second)
+      if (now() - start > natural_stop_timeout && interrupted.insert(pid).second) {
         interrupt_one_thread(process);
+      }
     }
     lock.unlock();
     if (is_done) break;
@@ -233,8 +236,9 @@ void Tracer::add_new_thread(uint32_t tid) {
   const bool has_parent = original != traced_.processes.end();
   const uint64_t time = now();
   traced_.threads[tid] = {pid, std::string(status["Name"])};
-  if (has_parent)
+  if (has_parent) {
     traced_.records.push_back({time, pid, tid, ForkRecord{parent, *original->second.tids.begin()}});
+  }
   TracedProcess& process = traced_.processes[pid];
   process.tids.insert(tid);
   if (pid == tid && has_parent) process.map = original->second.map;
@@ -277,16 +281,18 @@ void Tracer::take_sample(uint32_t tid, const siginfo_t& signal) {
   const bool is_from_timer = signal.si_code == SI_TIMER;
   const bool in_kernel = registers && is_from_timer && registers->is_in_system_call(tid);
   // Where a trigger samples user space, the timer is needed only for system calls.
-  if (!registers || !is_sampling_ || (is_from_timer && thread.trigger && !in_kernel))
+  if (!registers || !is_sampling_ || (is_from_timer && thread.trigger && !in_kernel)) {
     return make_calls_and_resume(tid);
+  }
   thread.unsampled_time += is_from_timer
                                ? (1 + static_cast<uint64_t>(signal.si_overrun)) * rates_.timer_interval
                                : rates_.trigger_period;
   if (thread.unsampled_time < thread.least_weight) return make_calls_and_resume(tid);
 
   const uint64_t time = now();
-  if (!map.has_code_at(registers->ip()) || !map.stack_above(registers->sp()))
+  if (!map.has_code_at(registers->ip()) || !map.stack_above(registers->sp())) {
     map.refresh(pid, tid, time, traced_.records);
+  }
   Registers values{};
   const std::span<uint64_t> used = std::span(values).first(registers->architecture().ip + 1U);
   registers->copy_by_dwarf_number(used);

@@ -38,8 +38,9 @@ void WaitPoller::poll(bool is_forced) {
     const std::lock_guard lock(traced_.mutex);
     std::erase_if(threads_, [&](const auto& entry) { return !traced_.threads.contains(entry.first); });
     for (const auto& [tid, thread] : traced_.threads) {
-      if (!thread.name.empty())
+      if (!thread.name.empty()) {
         live.emplace_back(thread.pid, tid);  // the command has no name before its exec
+      }
     }
   }
   for (const auto& [pid, tid] : live) look_at(pid, tid, threads_[tid], time);

@@ -128,8 +128,9 @@ CollectOptions parse_collect_options(const Arguments& arguments) {
   options.off_cpu = arguments.has("off-cpu");
   if (options.off_cpu || arguments.has("kernel")) options.kernel = KernelTime::with_stacks;
   if (arguments.has("no-kernel")) {
-    if (options.kernel == KernelTime::with_stacks)
+    if (options.kernel == KernelTime::with_stacks) {
       throw UsageError("--no-kernel excludes --kernel and --off-cpu");
+    }
     options.kernel = KernelTime::left_out;
   }
   options.delay = arguments.seconds("delay").value_or(0);
@@ -169,8 +170,9 @@ CollectOptions parse_collect_options(const Arguments& arguments) {
     if (arguments.has("output")) throw UsageError("give FILE or -o, not both");
     options.output = options.command.front();
     options.command.erase(options.command.begin());
-    if (options.output == "record")
+    if (options.output == "record") {
       throw UsageError("there is no subcommand 'record'; type 'pgcollect COMMAND'");
+    }
   }
   options.output = arguments.last("output").value_or(options.output);
   if (options.output == "-") throw UsageError("FILE cannot be '-': standard output belongs to the program");

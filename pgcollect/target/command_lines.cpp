@@ -16,8 +16,9 @@ void CommandLines::read(std::vector<Record>& records) {
     std::vector<std::string> words = command_of(pid);
     if (words.empty()) return is_exiting(pid);
     // Under another name, it may be running yet another program, whose arguments these would be.
-    if (name_of_thread(pid) == exec.name)
+    if (name_of_thread(pid) == exec.name) {
       records.push_back({exec.time + 1, pid, pid, CommandRecord{std::move(words)}});
+    }
     return true;
   });
 }

@@ -28,8 +28,9 @@ void add_go_sources(const GoTable& table, std::span<const ElfAddress> addresses,
       }
       answers.chains[i].push_back({id, path_of(line.file), line.line});
     }
-    if (!answers.chains[i].empty())
+    if (!answers.chains[i].empty()) {
       answers.functions[answers.chains[i].back().function].code = code->range.start;
+    }
   }
 }
 

@@ -22,8 +22,9 @@ class EnclosingFunction {
   void search(Dwarf_Die scope, int depth) {
     for_each_child(scope, [&](Dwarf_Die& child) {
       if (dwarf_tag(&child) == DW_TAG_namespace && depth < most_nested_namespaces) search(child, depth + 1);
-      if (dwarf_tag(&child) == DW_TAG_subprogram && dwarf_hasattr(&child, DW_AT_declaration) == 0)
+      if (dwarf_tag(&child) == DW_TAG_subprogram && dwarf_hasattr(&child, DW_AT_declaration) == 0) {
         consider(child);
+      }
     });
   }
 
@@ -60,8 +61,9 @@ std::optional<std::string> name_of_outlined_region(Dwarf_Die function, Qualified
   if (!is_outlined(kind)) return std::nullopt;
   const std::optional<uint64_t> line = number_in(description[DW_AT_decl_line]);
   Dwarf_Die unit;
-  if (!line || dwarf_diecu(&description.declaration(), &unit, nullptr, nullptr) == nullptr)
+  if (!line || dwarf_diecu(&description.declaration(), &unit, nullptr, nullptr) == nullptr) {
     return std::nullopt;
+  }
 
   EnclosingFunction enclosing(number_in(description[DW_AT_decl_file]), *line, names);
   enclosing.search(unit, 0);

@@ -74,8 +74,9 @@ class ModuleSymbolizer {
     files_ = search_.find(module_, wanted);
     if (segments_.empty() && !files_.code) files_.symbols = files_.dwarf = nullptr;
     const bool needs_symbols = wanted.symbols || has_unresolved || (wanted.dwarf && files_.dwarf);
-    if ((files_.symbols && needs_symbols) || go_table() != nullptr)
+    if ((files_.symbols && needs_symbols) || go_table() != nullptr) {
       symbols_.emplace(files_.symbols ? *files_.symbols : *files_.code);
+    }
     if (files_.code) {
       if (segments_.empty()) segments_ = files_.code->code_segments();
       if (has_unresolved) finder_.emplace(*files_.code);
@@ -183,8 +184,9 @@ class ModuleSymbolizer {
     const CodeSymbol symbol = !uses_lines || call_starts_ ? symbol_of(location, address) : CodeSymbol();
     ElfAddress instruction;
     const bool is_anywhere = is_anywhere_in_function(profile_.code, location);
-    if (call_starts_)
+    if (call_starts_) {
       instruction = location.is_call && !is_anywhere ? call_starts_->find(symbol.start, address) : address;
+    }
     if (uses_lines) return resolve_imported(lines, instruction);
 
     const SourceFrame nowhere;

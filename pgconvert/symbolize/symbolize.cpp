@@ -159,8 +159,9 @@ void report_missing_files(const Profile& profile, const Results& results, const 
     }
     if (result.missing == Missing::file) missing.push_back(path + " (not found)");
     if (result.missing == Missing::same_build) missing.push_back(path + " (rebuilt or replaced)");
-    if (result.missing == Missing::elf_header)
+    if (result.missing == Missing::elf_header) {
       console.warn(path + ": its code has no names: it is not an ELF file");
+    }
   }
   std::ranges::sort(missing);
   missing.erase(std::unique(missing.begin(), missing.end()), missing.end());

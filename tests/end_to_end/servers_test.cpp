@@ -10,8 +10,9 @@ class Servers : public PrivilegedTest {
  protected:
   void SetUp() override {
     PrivilegedTest::SetUp();
-    if (!IsSkipped() && geteuid() != 0)
+    if (!IsSkipped() && geteuid() != 0) {
       SKIP_BECAUSE("only root sees the kernel's functions and makes control groups");
+    }
   }
   Replay stored() const {
     Replay replay;

@@ -133,8 +133,9 @@ TEST_F(Safety, ARecordingIsPrivateAndHoldsNoPassword) {
   Replay samples;
   read_pgdata(read("r.pgdata"), stored, samples);
   EXPECT_THAT(stored.info.command, ElementsAre("true", "--password=***"));
-  for (const Process& process : stored.processes)
+  for (const Process& process : stored.processes) {
     EXPECT_THAT(process.command, Not(Contains(HasSubstr("hunter2"))));
+  }
   EXPECT_EQ(check("stat -c '%a %u %g' r.pgdata"),
             geteuid() == 0 ? "600 1234 567\n" : check("echo 600 $(id -u) $(id -g)"));
 }

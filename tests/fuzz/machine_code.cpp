@@ -21,8 +21,9 @@ void fuzz_machine_code(const ElfFile& file, std::span<const ElfAddress> addresse
   for (const ElfAddress address : addresses) {
     const std::optional<FileOffset> offset = to_file_offset(file.code_segments(), address);
     if (!offset) continue;
-    for (const bool is_return_address : {false, true})
+    for (const bool is_return_address : {false, true}) {
       jumps.resolve(rules.site_at(*offset, is_return_address).call);
+    }
     for (const Exit& exit : jumps.function_at(address).exits) find_exports(file, exit.target.symbol);
     const GoTable* table = file.go_table();
     if (const auto function = table != nullptr ? table->function_at(address) : std::nullopt) {

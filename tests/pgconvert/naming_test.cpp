@@ -25,8 +25,9 @@ TEST(Demangle, ReadsDAndOCaml) {
     EXPECT_EQ(demangle(name, NameStyle::full), "Stdlib.List.map_482");
   }
   EXPECT_EQ(demangle("camlStdlib__$40_196", NameStyle::full), "Stdlib.@_196");
-  for (const char* name : {"caml_alloc", "camlIdle", "_DYNAMIC"})
+  for (const char* name : {"caml_alloc", "camlIdle", "_DYNAMIC"}) {
     EXPECT_EQ(demangle(name, NameStyle::full), name);
+  }
 }
 
 TEST(Demangle, ShortNamesKeepOperatorsAndScopes) {

@@ -5,7 +5,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#ifdef __clang__
+#define SEPARATE __attribute__((noinline))
+#else
 #define SEPARATE __attribute__((noinline, noclone))
+#endif
 #define SLEEP() (syscall(SYS_nanosleep, &pause_length, 0), ++count)
 #define KEEP(pointer) __asm__ volatile("" : : "r"(pointer) : "memory")
 

@@ -31,8 +31,9 @@ KEEP int main(int count, char** arguments) {
   if (strcmp(mode, "jitdump") == 0) {  // which never names the loop
     const uint32_t header[10] = {0x4A695444, 1, sizeof header};
     write_file("jit-1.dump", header, sizeof header);
-    if (mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, open("jit-1.dump", O_RDONLY), 0) == MAP_FAILED)
+    if (mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, open("jit-1.dump", O_RDONLY), 0) == MAP_FAILED) {
       return 1;
+    }
   } else if (strcmp(mode, "rewritten") == 0) {
     const char* longer = "1000 10 an earlier function, whose line is longer than the one that replaces it\n";
     write_file(map, longer, strlen(longer));

@@ -73,10 +73,12 @@ static int misdelivered_signals(void) {
   sigaction(SIGRTMIN, &action, NULL);
   const pid_t parent = getpid();
   const pid_t sender = fork();
-  for (int i = 0; sender == 0; ++i) {
-    if (i == count) _exit(0);
-    sigqueue(parent, SIGRTMIN, (union sigval){.sival_int = i});
-    usleep(200);
+  if (sender == 0) {
+    for (int i = 0; i < count; ++i) {
+      sigqueue(parent, SIGRTMIN, (union sigval){.sival_int = i});
+      usleep(200);
+    }
+    _exit(0);
   }
   sigset_t all;
   sigset_t before;

@@ -21,7 +21,7 @@ struct Descent {
 };
 
 KEEP void copy_callers_stack(Descent& descent) {
-  const Architecture& architecture = *architecture_of(own_instruction_set);
+  const Architecture& architecture = own_architecture;
   const auto sp = reinterpret_cast<uint64_t>(__builtin_dwarf_cfa());
   const std::string stack = read_process_memory(static_cast<uint32_t>(getpid()), {sp}, 64 << 10);
   SampleRecord& sample = descent.sample;

@@ -155,8 +155,9 @@ Stepping step_through(Tracee& tracee, size_t most_steps) {
     const std::optional<Instruction> next = decode_instruction(
         read_process_memory(tracee.pid(), {ip}, max_instruction_size), ip, architecture.instruction_set);
     if (next && next->kind == Instruction::Kind::call) calls.call(sp, ip + next->size);
-    if (next && (next->kind == Instruction::Kind::jump || next->kind == Instruction::Kind::branch))
+    if (next && (next->kind == Instruction::Kind::jump || next->kind == Instruction::Kind::branch)) {
       calls.jump(ip);
+    }
     previous = registers;
   } while (++result.steps < most_steps && tracee.step());
   return result;

@@ -95,8 +95,9 @@ bool is_exiting(uint32_t tid) {
 uint64_t time_namespace_offset() {
   // The file describes the namespace of this process's children, which is nearly always its own.
   std::error_code ignored;
-  if (!std::filesystem::equivalent("/proc/self/ns/time", "/proc/self/ns/time_for_children", ignored))
+  if (!std::filesystem::equivalent("/proc/self/ns/time", "/proc/self/ns/time_for_children", ignored)) {
     return 0;
+  }
   const std::string text = try_read_file("/proc/self/timens_offsets").value_or("");
   std::string_view rest = text;
   take_word(rest);  // "monotonic"

@@ -33,8 +33,9 @@ std::vector<uint32_t> numbered_entries(const std::string& directory) {
   std::vector<uint32_t> ids;
   std::error_code gone;
   for (std::filesystem::directory_iterator entry(directory, gone), end; entry != end; entry.increment(gone)) {
-    if (const auto id = parse_number(entry->path().filename().native()))
+    if (const auto id = parse_number(entry->path().filename().native())) {
       ids.push_back(static_cast<uint32_t>(*id));
+    }
   }
   return ids;
 }
@@ -78,7 +79,7 @@ std::string name_of_thread(uint32_t tid) {
 const Architecture& BlockedCall::architecture() const {
   return own_instruction_set == InstructionSet::x86_64 && sp <= UINT32_MAX && ip <= UINT32_MAX
              ? x86_32
-             : *architecture_of(own_instruction_set);
+             : own_architecture;
 }
 
 std::vector<uint64_t> BlockedCall::registers() const {
@@ -89,7 +90,7 @@ std::vector<uint64_t> BlockedCall::registers() const {
 }
 
 uint64_t BlockedCall::own_number() const {
-  return &architecture() == architecture_of(own_instruction_set) ? number : UINT64_MAX;
+  return &architecture() == &own_architecture ? number : UINT64_MAX;
 }
 
 std::optional<BlockedCall> blocked_call_of(uint32_t tid) {
@@ -143,8 +144,9 @@ std::vector<Record> describe_waits(uint32_t pid, uint64_t time, uint8_t event, s
     if (!call) {
       // Yama may deny the registers, but the wait still counts.
       const std::string state{ProcessStatus(tid)["State"]};
-      if (state.starts_with('S') || state.starts_with('D'))
+      if (state.starts_with('S') || state.starts_with('D')) {
         records.push_back({time, pid, tid, SwitchRecord{.is_out = true}});
+      }
       continue;
     }
     SampleRecord sample = copy_blocked_stack(tid, *call, stack_window, store);

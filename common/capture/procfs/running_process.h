@@ -10,12 +10,13 @@
 namespace profgrind {
 
 #if defined(__aarch64__)
-inline constexpr InstructionSet own_instruction_set = InstructionSet::aarch64;
+inline constexpr const Architecture& own_architecture = aarch64;
 #elif defined(__x86_64__)
-inline constexpr InstructionSet own_instruction_set = InstructionSet::x86_64;
+inline constexpr const Architecture& own_architecture = x86_64;
 #else
 #error "pgcollect runs on x86-64 and aarch64"
 #endif
+inline constexpr InstructionSet own_instruction_set = own_architecture.instruction_set;
 
 // The process of a process or thread id. Throws Error if there is none.
 uint32_t process_of(uint32_t id);

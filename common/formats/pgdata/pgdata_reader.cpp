@@ -47,8 +47,9 @@ class SectionReader {
 
   Sample read_sample(ColumnReaders& columns) {
     Sample sample;
-    if (info_.events.size() > 1)
+    if (info_.events.size() > 1) {
       sample.event = read_code<uint8_t>(columns[sample_event], info_.events.size());
+    }
     const auto code = read_code<uint8_t>(columns[sample_end], sample_kind_count * sample_kind_step);
     if (code % sample_kind_step >= stack_end_count) throw Error("a code is out of range");
     sample.end = static_cast<StackEnd>(code % sample_kind_step);
@@ -75,8 +76,9 @@ class SectionReader {
 
 Overview read_overview(ByteReader in, Recording& recording, uint32_t version) {
   TableDecoder tables(recording, version);
-  for (const Section kind : {Section::recording, Section::totals})
+  for (const Section kind : {Section::recording, Section::totals}) {
     tables.read(kind, ByteReader(in.counted_bytes()));
+  }
   Overview overview{in.varint(), in.varint(), {in.varint(), in.varint()}, {in.varint(), in.varint()}, {}, {}};
   overview.totals.resize(SampleValues(recording.info.events).types().size());
   for (int64_t& total : overview.totals) total = read_code<int64_t>(in, INT64_MAX);

@@ -18,8 +18,9 @@ void write_words(ByteWriter& out, const std::vector<std::string>& words) {
 
 std::vector<std::string> read_words(ByteReader& in) {
   std::vector<std::string> words;
-  for (size_t count = checked_word_count(in.varint()); count > 0; --count)
+  for (size_t count = checked_word_count(in.varint()); count > 0; --count) {
     words.emplace_back(in.counted_bytes());
+  }
   return words;
 }
 
@@ -38,8 +39,9 @@ void read_names_and_lifetime(ByteReader& in, Row& row) {
   row.name = checked_name(in.counted_bytes());
   row.former_names = read_words(in);
   row.lifetime = {in.varint() * time_unit};
-  if (const uint64_t length = in.varint(); length != 0)
+  if (const uint64_t length = in.varint(); length != 0) {
     row.lifetime.end = row.lifetime.start + (length - 1) * time_unit;
+  }
 }
 
 // `write_row` gets each row that is new or has changed.
@@ -124,8 +126,9 @@ ByteWriter encode(const RecordingStats& stats) {
   for (const auto field : stats_fields) out.varint(stats.*field);
   out.varint(stats.limits.size());
   for (const Limit& limit : stats.limits) {
-    for (const uint64_t number : {static_cast<uint64_t>(limit.kind), limit.amount, limit.total})
+    for (const uint64_t number : {static_cast<uint64_t>(limit.kind), limit.amount, limit.total}) {
       out.varint(number);
+    }
     out.counted_bytes(limit.event);
   }
   return out;
@@ -177,8 +180,9 @@ ByteWriter TableEncoder::new_modules(const Table<ModuleId, Module>& modules) {
     out.varint(uint64_t{module.identity.go_checksum} << 1 | (module.had_symtab ? 1 : 0));
     out.varint(module.segments.size());
     for (const Segment& segment : module.segments) {
-      for (const uint64_t number : {segment.offset.value, segment.address.value, segment.size})
+      for (const uint64_t number : {segment.offset.value, segment.address.value, segment.size}) {
         out.varint(number);
+      }
     }
   }
   return out;

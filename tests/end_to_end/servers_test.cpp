@@ -76,8 +76,8 @@ THREADED_TEST(Servers, AControlGroupHasItsOwnTotalAndItsOldNewAndShortProcesses)
   const Stacks cpu = folded("r.pgdata -d symbol");
   const auto used = static_cast<double>(Stacks(outcome.out).total());
   EXPECT_NEAR(static_cast<double>(cpu.total()), used, used * 0.03 + 5e6);
-  EXPECT_GT(cpu.through("main;old"), 0);
-  EXPECT_GT(cpu.through("main;in_main"), 0);
+  EXPECT_GT(cpu.through("old"), 0);
+  EXPECT_GT(cpu.through("in_main"), 0);
   EXPECT_EQ(cpu.through("outside"), 0);
   EXPECT_GT(folded("r.pgdata --process true").total(), 20'000'000);
   const Recording recording = stored().recording;

@@ -153,7 +153,12 @@ void Session::inspect_new_records() {
       lost_count_ += lost->count;
     }
   }
+  const size_t first_command = batch_.records.size();
   command_lines_.read(batch_.records);
+  // These programs have just started, and their stacks are in place.
+  for (const Record& started : std::span(batch_.records).subspan(first_command)) {
+    map_untouched_stack(started.pid, recording_.info.stack_window);
+  }
 }
 
 // The kernel's account loses a process that nobody waits for, so the source's own count is a lower bound.

@@ -111,7 +111,7 @@ std::string ElfFile::read(FileOffset offset, size_t count) const {
 std::string ElfFile::read_without_mapping(FileOffset offset, size_t count) const {
   // A damaged header may claim any size.
   const auto size = static_cast<uint64_t>(initial_status_.st_size);
-  if (file_) return file_.read_at(offset.value, std::min(count, size - std::min(size, offset.value)));
+  if (file_) return blocks_.read(file_, offset.value, std::min(count, size - std::min(size, offset.value)));
   return offset.value < image_.size() ? image_.substr(offset.value, count) : std::string();
 }
 

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/block_cache.h"
 #include "base/change_guard.h"
 #include "base/file.h"
 #include "base/owner.h"
@@ -97,6 +98,7 @@ class ElfFile {
 
   std::string path_;
   FileDescriptor file_;
+  mutable BlockCache blocks_;
   struct stat initial_status_ {};
   std::optional<ChangeGuard> mapping_guard_;  // set if the file is mapped
   std::string image_;

@@ -39,6 +39,7 @@ void append_stubs(const ElfFile& file, const ElfSection& section, StubNamer& nam
   // The code before the first stub is the PLT header, which calls the lazy-binding resolver.
   stubs.push_back({section.range().start, section.range().start, "[resolver]@plt"});
   std::optional<ElfAddress> block_start;
+  bool is_in_header = false;
   const std::string_view code = section.bytes();
   for (size_t at = 0; at < code.size();) {
     const ElfAddress address = section.range().start + at;
@@ -48,10 +49,15 @@ void append_stubs(const ElfFile& file, const ElfSection& section, StubNamer& nam
     if (!instruction || instruction->kind == Kind::padding || instruction->kind == Kind::trap) continue;
 
     if (!block_start) block_start = address;
-    if (const std::string name = namer.name_in(*instruction); !name.empty()) {
+    // The header's slots have no relocation, so looking them up would read all of the file's relocations.
+    is_in_header |= instruction->kind == Kind::push && !instruction->has_constant;
+    if (const std::string name = is_in_header ? "" : namer.name_in(*instruction); !name.empty()) {
       stubs.push_back({*block_start, *block_start, name + "@plt"});
     }
-    if (instruction->kind == Kind::jump || instruction->kind == Kind::ret) block_start.reset();
+    if (instruction->kind == Kind::jump || instruction->kind == Kind::ret) {
+      block_start.reset();
+      is_in_header = false;
+    }
   }
 }
 

@@ -106,8 +106,7 @@ StackEnd StackWalker::find_frames(Task task, const SampleRecord& sample, LivePro
   return unwound.end;
 }
 
-// The kernel's copy of a stack stops at the first page that was never touched, such as one inside a large,
-// unused buffer. Reading the page maps the shared zero page there, and later copies get through.
+// The copy has stopped at a page that was never touched. Once that has been read, later copies get through.
 void StackWalker::close_stack_gap(uint32_t tid, const SampleRecord& sample) {
   const uint64_t gap = sample.registers[sample.architecture->sp] + sample.stack.size();
   if (std::exchange(last_stack_gap_, {tid, gap}) != std::pair(tid, gap)) {

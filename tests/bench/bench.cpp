@@ -29,7 +29,7 @@ void Bench::race(std::string_view label, const Words& ours, const Words& peer, T
   const std::vector<double> times =
       testing::race(peer.empty() ? std::vector<Words>(1, ours) : std::vector{ours, peer}, path());
   const double memory = peak_mebibytes(ours, target.counts_only_heap);
-  const std::string name = fmt::format("  {}, CPU ms", label);
+  const std::string name = fmt::format("  {}, ms", label);
   if (peer.empty()) return print_row(name, {number(times[0]), "", "", fmt::format("{:.0f}", memory), ""}, "");
 
   const double peer_memory = peak_mebibytes(peer, target.counts_only_heap);

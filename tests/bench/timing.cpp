@@ -78,7 +78,7 @@ std::vector<double> race(const std::vector<Words>& commands, const std::string& 
   for (size_t round = 0; round < 3 || (round < 51 && now() - start < 2 * second); ++round) {
     for (size_t i = 0; i < commands.size(); ++i) {
       if (times[i].empty() || times[i].back() < 20) measure(commands[i], directory);  // warms the caches
-      times[i].push_back(measure(commands[i], directory).cpu_milliseconds());
+      times[i].push_back(measure(commands[i], directory).milliseconds);
     }
   }
   std::vector<double> medians(times.size());

@@ -28,7 +28,8 @@ inline Words operator+(Words first, const Words& second) {
   return first;
 }
 
-// The median CPU time of each command's runs. The commands take turns, so that other load affects them alike.
+// The median elapsed time of each command's runs. The commands take turns, so that other load affects them
+// alike.
 std::vector<double> race(const std::vector<Words>& commands, const std::string& directory);
 
 }  // namespace profgrind::testing

@@ -25,7 +25,7 @@ const std::array<TracedWorkload, 4> traced_workloads{{
 
 void measure_slowdown(Bench& bench, const TracedWorkload& workload) {
   const Words plain{"sh", "-c", workload.script, "sh"};
-  const Words traced = plain + Words{Bench::tool("pgcollect"), "r.pgdata", "--sampler", "ptrace", "--"};
+  const Words traced = plain + Words{"./deny_perf", Bench::tool("pgcollect"), "r.pgdata", "--"};
   std::vector<double> elapsed;
   std::vector<double> cpu;
   for (int round = 0; round < 5; ++round) {
@@ -44,7 +44,8 @@ void measure_slowdown(Bench& bench, const TracedWorkload& workload) {
 
 void measure_tracing(Bench& bench) {
   bench.check("gcc -O2 -pthread \"$PROGRAMS/busy_threads.c\" -o busy_threads");
-  Bench::heading("--sampler ptrace : no profiler");
+  bench.check("gcc -O2 \"$PROGRAMS/deny_perf.c\" -o deny_perf");
+  Bench::heading("without perf events : no profiler");
   for (const TracedWorkload& workload : traced_workloads) measure_slowdown(bench, workload);
 }
 

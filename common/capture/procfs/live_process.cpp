@@ -62,6 +62,7 @@ std::optional<ProcessState> process_state(uint32_t pid) {
     children_system,
     threads = 20,
     start = 22,
+    stack_start = 28,
     exit_code = 52
   };
   std::string_view rest = std::string_view(*stat).substr(stat->rfind(')') + 1);
@@ -84,7 +85,13 @@ std::optional<ProcessState> process_state(uint32_t pid) {
       .is_exiting = is_exiting,
       .thread_count = fields[threads],
       .parent = static_cast<uint32_t>(fields[parent]),
+      .stack_start = fields[stack_start],
       .wait_status = has_status ? std::optional(static_cast<int>(fields[exit_code])) : std::nullopt};
+}
+
+void map_untouched_stack(uint32_t pid, size_t size) {
+  const uint64_t start = process_state(pid).value_or(ProcessState()).stack_start;
+  if (start > size) read_process_memory(pid, {start - size}, size);
 }
 
 bool is_exiting(uint32_t tid) {

@@ -46,10 +46,15 @@ struct ProcessState {
   bool is_exiting = false;  // its main thread is
   uint64_t thread_count = 0;
   uint32_t parent = 0;
+  uint64_t stack_start = 0;                       // of its main thread; 0 if this user may not know
   std::optional<int> wait_status = std::nullopt;  // once it is exiting, if this user may know
 };
 
 std::optional<ProcessState> process_state(uint32_t pid);
+// The kernel's copy of a stack stops at the first page that was never touched, such as one inside a large,
+// unused buffer. Reading a page maps the shared zero page there, so this lets copies of the main thread's
+// outermost `size` bytes get through.
+void map_untouched_stack(uint32_t pid, size_t size);
 // Also true for a thread that is gone.
 bool is_exiting(uint32_t tid);
 

@@ -116,7 +116,7 @@ $(BUILD)/test/fuzzer: $(BUILD)/obj/tests/fuzz/main.o $(PARTS)
 	$(call link,-fsanitize=fuzzer)
 
 # These run a second time, with the other sampler.
-RECORDING_TESTS := Recording.*:Unwinding.*:Names.*:Instructions.*:*/CallTree.*gcc__static*:*/CallTree.*i686*:*/CallTree.*clang*lld*
+RECORDING_TESTS := Recorded*:Unwinding.*:Names.*:Instructions.*:*/CallTree.*:Runtimes.*:TailCalls.*:Attaching.*
 
 check: all manuals $(BUILD)/test/tests
 	scripts/run-tests $(BUILD)/test/tests '$(ONLY)'

@@ -21,6 +21,13 @@ TEST_F(CommandLine, FormatVersion1OpensWholeWithSeveralEventsAndAnOverview) {
   EXPECT_EQ(count("samples", "version-1-waits.pgdata"), count("samples", "version-1-waits.folded"));
 }
 
+TEST_F(CommandLine, FormatVersion2OpensWholeWithProcessesWaitsAndKernelFunctions) {
+  check("cp \"$SOURCE\"/tests/fixtures/version-2.* .");
+  EXPECT_EQ(check("pgconvert version-2.pgdata -d symbol --by process --all-values"),
+            read("version-2.folded"));
+  EXPECT_EQ(count("samples", "version-2.pgdata"), count("samples", "version-2.folded"));
+}
+
 TEST_F(CommandLine, TheCountsAddUp) {
   EXPECT_EQ(count("samples"), count("whole_stacks") + count("truncated_stacks") + count("unmapped_samples"));
   EXPECT_EQ(count("truncated_stacks"), stacks().through("[truncated]"));

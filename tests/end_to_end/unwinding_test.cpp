@@ -93,7 +93,7 @@ TEST_F(Unwinding, ACoroutineIsAWholeStack) {
 }
 
 TEST_F(Unwinding, AStackDeeperThanTheWindowHangsUnderTruncated) {
-  const Stacks found = record_kind("deep");
+  const Stacks found = record_kind("deep", "gcc", "--sampler perf");
   EXPECT_GT(found.through("descend;leaf"), 10);
   EXPECT_GE(found.through("[truncated];descend"), found.through("descend;leaf"));
   EXPECT_EQ(found.through("[truncated]"), count("truncated_stacks"));
@@ -125,7 +125,7 @@ TEST_F(Unwinding, TheSummaryNamesTheObjectInWhichStacksEnd) {
 }
 
 TEST_F(Unwinding, FramePointerModeInventsNoCallInCodeWithoutThem) {
-  const Stacks found = record_kind("deep", "gcc", "--unwind fp");
+  const Stacks found = record_kind("deep", "gcc", "--sampler perf --unwind fp");
   EXPECT_GT(found.through("leaf"), 10);
   EXPECT_EQ(found.through("[truncated];descend;leaf"), found.through("leaf"));
   EXPECT_GE(count("no_frame_pointer"), found.through("leaf"));

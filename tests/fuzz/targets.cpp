@@ -5,6 +5,7 @@
 
 #include "base/output.h"
 #include "capture/jit/jit_file.h"
+#include "capture/kernel/kernel_symbols.h"
 #include "formats/detection.h"
 #include "formats/pgdata/pgdata_chunks.h"
 #include "formats/pgdata/pgdata_layout.h"
@@ -133,12 +134,20 @@ void read_jit_file(std::string_view bytes) {
   name_generated_code(recording, samples);
 }
 
+void read_kernel_symbols(std::string_view bytes) {
+  KernelSymbols symbols{std::string(bytes)};
+  const uint64_t start = symbols.address_of("_text").value_or(0);
+  symbols.find(start + bytes.size());
+  symbols.relocate("_text", start * 2);
+  symbols.find(start * 2 + bytes.size());
+}
+
 struct FuzzTarget {
   std::string_view name;
   void (*run)(std::string_view bytes);
 };
 
-constexpr std::array<FuzzTarget, 11> targets{{
+constexpr std::array<FuzzTarget, 12> targets{{
     {"pgdata", convert_sections},
     {"perf_data", convert_if<InputFormat::perf_data>},
     {"perfgrind", convert_if<InputFormat::perfgrind>},
@@ -149,6 +158,7 @@ constexpr std::array<FuzzTarget, 11> targets{{
     {"perf_script", convert_if<InputFormat::text>},
     {"jitdump", read_jit_file<JitFile::Format::jitdump>},
     {"perf_map", read_jit_file<JitFile::Format::perf_map>},
+    {"kallsyms", read_kernel_symbols},
     {"binary", convert_binary},
     {"unwinder", fuzz_unwinder},
 }};

@@ -52,6 +52,11 @@ void KernelTimeMatcher::inspect(const Profile& profile) {
     has_user_only_ = true;
     return;
   }
+  // A short run may happen to have kernel time only in exec and exit, which have no calling stack.
+  if (!profile.info.events.empty() && profile.info.has_kernel_stacks) {
+    has_stacks_ = true;
+    return;
+  }
   const Table<StackId, Mode> modes = modes_of_stacks(profile);
   bool has_root = false;
   for (size_t i = 0; i < profile.rows.size(); ++i) {

@@ -1,4 +1,4 @@
-// One recording from start to end: sample source -> session -> queue -> recorder -> file.
+// Runs one recording from start to end: sample source -> session -> queue -> recorder -> file.
 #pragma once
 
 #include "cli/console.h"

@@ -14,7 +14,7 @@
 namespace profgrind {
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
-  // This catches `pgcollect script.py input`, where the first word is no program and is so taken for FILE.
+  // This catches `pgcollect script.py input`, where the first word is not executable and so is taken as FILE.
   if (struct stat old{}; stat(path_.c_str(), &old) == 0 && S_ISREG(old.st_mode) && old.st_size != 0) {
     const InputFormat format = detect_format(open_regular_file(path_).read_at(0, detection_size));
     if (format != InputFormat::pgdata && format != InputFormat::perfgrind) {
@@ -40,7 +40,7 @@ void OutputFile::start_file() {
   const auto id_from = [](const char* variable) {
     const char* text = std::getenv(variable);
     return static_cast<uint32_t>(
-        parse_number(text != nullptr ? text : "").value_or(UINT32_MAX));  // -1 keeps it
+        parse_number(text != nullptr ? text : "").value_or(UINT32_MAX));  // -1 leaves the id unchanged
   };
   if (geteuid() == 0 && (is_new_ || was_recording_)) {
     std::ignore = fchown(file_.get(), id_from("SUDO_UID"), id_from("SUDO_GID"));

@@ -1,4 +1,4 @@
-// The file that a recording goes into. Until the first write, what it held before is left as it is.
+// The file that a recording is written to. Its old contents stay untouched until the first write.
 #pragma once
 
 #include <cstdint>

@@ -16,10 +16,10 @@ class RecordQueue {
   RecordQueue(size_t capacity, std::optional<uint8_t> cpu_event)
       : capacity_(capacity), cpu_event_(cpu_event) {}
 
-  // An urgent batch wakes the consumer at once. The last batch is complete before UINT64_MAX.
+  // An urgent batch wakes the consumer at once. The last batch has `complete_before` set to UINT64_MAX.
   void push(RecordBatch batch, bool is_urgent);
-  // All that was pushed since the last call, as one batch. It waits for `timeout` unless there is much to do,
-  // since waking a thread costs more than unwinding a sample.
+  // Returns everything that was pushed since the last call, as one batch. Waits for `timeout` unless much is
+  // queued, since waking a thread costs more than unwinding a sample.
   RecordBatch pop(std::chrono::milliseconds timeout);
 
  private:

@@ -13,7 +13,8 @@ namespace {
 constexpr size_t queue_capacity = size_t{128} << 20;
 constexpr uint64_t flush_interval = 790 * millisecond;
 
-// The queue hands records over long before this many bytes are waiting, unless unwinding has fallen behind.
+// Chooses the number of threads from the bytes that are `waiting`. The queue stays short unless unwinding has
+// fallen behind, so one thread is the usual result.
 unsigned unwinding_threads(size_t waiting) {
   static const size_t most = std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
   return static_cast<unsigned>(std::min(1 + waiting / (queue_capacity / 24), most));
@@ -41,7 +42,7 @@ class TruncationCounter final : public SampleSink {
   SampleSink& next_;
 };
 
-// Adds the limits that show in the totals.
+// Adds the limits that can be derived from the recording's totals.
 void add_limits(Recording& recording, const SampleCounts& samples) {
   RecordingStats& stats = recording.stats;
   if (const uint64_t partial = samples.recorded() - samples.whole(); partial * 100 > samples.recorded()) {

@@ -1,5 +1,5 @@
-// The thread behind the queue. It puts records in time order, runs them through the pipeline, and writes the
-// file.
+// The thread that consumes the record queue. It puts records in time order, runs them through the pipeline,
+// and writes the file.
 #pragma once
 
 #include <future>
@@ -11,7 +11,7 @@
 
 namespace profgrind {
 
-// What the summary needs to know of the samples, which leave the memory as they are written.
+// What the summary needs to know about the samples, which are not kept in memory after they are written.
 struct SampleSummary {
   Overview overview;
   std::map<ModuleId, uint64_t> truncated_in;  // truncated stacks, by the module of their outermost frame
@@ -28,7 +28,7 @@ class Recorder {
   void push(RecordBatch batch, bool is_urgent) { queue_.push(std::move(batch), is_urgent); }
   bool has_failed() const;
   // Waits until the file is complete. `stats` has the duration, the pauses and the limits that the caller
-  // knows of. Throws what the thread threw.
+  // knows of. Rethrows any exception from the recorder's thread.
   SampleSummary finish(RecordBatch last, RecordingStats stats);
 
  private:

@@ -1,4 +1,5 @@
-// When to sample, by --delay, --duration and --paused. Times are nanoseconds since the recording began.
+// Decides when sampling is on, from --delay, --duration and --paused. Times are nanoseconds since the
+// recording began.
 #pragma once
 
 #include <algorithm>

@@ -59,7 +59,8 @@ void Session::add_targets() {
   }
   Limit left_out{Limit::Kind::children_left_out};
   for (const uint32_t pid : pids_) {
-    // A child that may be inspected, but is no target, was started a moment ago and has inherited the events.
+    // Counts the children that are not recorded. A child that may be inspected but is not a target was
+    // started a moment ago, and has inherited the events.
     const auto count = std::ranges::count_if(children_of(pid), [&](uint32_t child) {
       return std::ranges::count(pids_, child) == 0 && child != job_.pid() &&
              (!options_.includes_children || !may_inspect(child)) && !is_exiting(child);
@@ -130,7 +131,7 @@ void Session::read_source() {
   if (now() >= next_measurement_) measure_cpu_time();
 }
 
-// This is the work that cannot wait for the recorder, since a process may be gone by then.
+// This work cannot be left to the recorder's thread, since a process may have exited by then.
 void Session::inspect_new_records() {
   if (newcomers_) {
     for (const auto [pid, time] : newcomers_->find(batch_.records, batch_.complete_before)) {
@@ -161,7 +162,8 @@ void Session::inspect_new_records() {
   }
 }
 
-// The kernel's account loses a process that nobody waits for, so the source's own count is a lower bound.
+// The kernel's accounting misses a process that nobody waits for, so the sample source's own count serves as
+// a lower bound.
 void Session::measure_cpu_time(uint64_t at_least) {
   const uint64_t start = now();
   CpuTimeRecord used = account_.measure();
@@ -179,7 +181,7 @@ void Session::set_sampling(bool is_on) {
   measure_cpu_time();
 }
 
-// Handles the pending signals, and gives whether one of them ends the recording.
+// Handles the pending signals, and returns whether one of them ends the recording.
 bool Session::is_interrupted() {
   while (const std::optional<Signals::Received> signal = signals_.take()) {
     if (signal->toggles_sampling) {

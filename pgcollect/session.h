@@ -1,5 +1,5 @@
 // The main thread's part of a recording. It reads the sample source, switches sampling on and off, and
-// answers signals.
+// handles signals.
 #pragma once
 
 #include <vector>
@@ -22,7 +22,7 @@ class Session {
   Session(const CollectOptions& options, const Targets& targets, Signals& signals, const Job& job,
           const Console& console);
 
-  // Starts the command, and returns with the file finished.
+  // Starts the command, and returns when the file is complete.
   void record(OutputFile& output);
 
  private:
@@ -46,7 +46,7 @@ class Session {
   SamplingWindow window_;
   uint64_t start_time_;
   std::unique_ptr<SampleSource> source_;
-  Recording recording_;  // the recorder's thread has it while recording
+  Recording recording_;  // owned by the recorder's thread while recording
   std::optional<uint8_t> wait_event_;
   MappedFiles files_;
   CpuAccount account_;

@@ -10,7 +10,7 @@
 
 namespace profgrind {
 
-// Throws Error with the remedies.
+// Throws Error, with advice for the user, if no source can be opened.
 std::unique_ptr<SampleSource> open_source(const CollectOptions& options, const Targets& targets,
                                           bool samples_from_start, const Console& console);
 

@@ -1,4 +1,4 @@
-// What pgcollect says when it is done.
+// Prints pgcollect's summary at the end of a recording.
 #pragma once
 
 #include "cli/console.h"

@@ -34,7 +34,7 @@ bool has_foreign_ending(const fs::path& path) {
          endings.find(" " + lower_case(path.extension()) + " ") != std::string_view::npos;
 }
 
-// Empty if the ending says nothing.
+// Returns an empty string if the file extension matches no format.
 std::string format_by_ending(const std::string& output) {
   const std::string lowered = lower_case(output);
   for (const OutputFormat& format : output_formats()) {
@@ -80,7 +80,8 @@ std::string choose_view(const Arguments& arguments, const std::string& format_na
   return view;
 }
 
-// Checks that the format has all the options that were given. If there is no format yet, they choose it.
+// Checks that the format supports all the options that were given. If no format has been chosen yet, the
+// options choose one.
 std::string choose_by_options(const Arguments& arguments, std::string name, const std::string& view) {
   std::map<std::string, std::vector<const OutputFormat*>> owners;
   for (const OutputFormat& format : output_formats()) {

@@ -9,11 +9,11 @@
 
 namespace profgrind {
 
-// Goes by -f, then by the output's ending, then by the options. Throws UsageError if they disagree, or if the
-// ending names a format that pgconvert does not write.
+// Chooses by -f, then by the output's file extension, then by the other options. Throws UsageError if they
+// disagree, or if the extension names a format that pgconvert does not write.
 const OutputFormat& choose_format(const Arguments& arguments, const std::string& output);
 
-// If the output is a terminal, sets its width and whether it gets color.
+// If the output is a terminal, stores its width and whether to use color in `settings`.
 void fit_to_terminal(const std::string& output, ReportSettings& settings);
 
 // Throws UsageError if `output` is one of the inputs, or a file that is neither empty nor an earlier output.

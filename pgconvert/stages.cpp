@@ -46,7 +46,8 @@ Profile load_one(const std::string& path, const ConvertOptions& options, FileSea
                                   .time = options.selection.time,
                                   .keeps_timeline = is_alone && options.format->needs.timeline});
   const std::string prefix = is_alone ? "" : name_of_input(path) + ": ";
-  // A check must not pass because it has measured nothing.
+  // With --fail-above, an empty profile is an error, since the check would otherwise pass without measuring
+  // anything.
   const auto complain = [&](const std::string& problem) {
     if (options.growth_limit) throw Error("{}{}", prefix, problem);
     console.warn(prefix + problem);
@@ -125,7 +126,7 @@ Runs describe_runs(const Profile& profile, const ConvertOptions& options) {
   return runs;
 }
 
-// False if the value that is shown is left out of the comparison.
+// Returns false if the value that is shown is left out of the comparison.
 bool compare(Profile& profile, const ConvertOptions& options) {
   if (!options.bases.empty()) {
     profile.measured_values = profile.values;
@@ -171,7 +172,7 @@ Profile load(const ConvertOptions& options, FileSearch& search, const Console& c
     merger.finish();
     kernel_time.match(sum);
   }
-  // Text on a terminal starts with the same remarks.
+  // The remarks are not printed for a text report on a terminal, which starts with them anyway.
   if (options.report.terminal_width == 0 || options.format->name != "text") {
     for (const std::string& remark : sum.remarks) console.note(remark);
   }
@@ -185,7 +186,7 @@ ReportHeader prepare(Profile& profile, const ConvertOptions& options, const Cons
   if (header.is_selection) drop_unreferenced(profile);
   join_parts(profile);
   header.has_matched_builds = profile.is_sum && match_builds(profile, console);
-  // The format's readers can apply drop_frames only to stacks that are still as they were.
+  // drop_frames is left to the format's readers only if the view does not change the stacks.
   if (!options.format->needs.drop_frames_left || !options.view.keeps_stacks()) {
     apply_drop_frames(profile, console);
   }

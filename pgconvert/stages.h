@@ -1,4 +1,4 @@
-// The stages of a conversion, as the command line asks for them. Symbolizing lies between the first two.
+// The stages of a conversion, driven by the command line. Symbolizing happens between `load` and `prepare`.
 #pragma once
 
 #include "pgconvert/options.h"
@@ -6,13 +6,13 @@
 
 namespace profgrind {
 
-// Reads every input, selects from it and adds it to the others.
+// Reads every input, applies the selection of processes, threads and times, and merges the results.
 Profile load(const ConvertOptions& options, FileSearch& search, const Console& console);
 // Matches builds and compares the sides. Any number of views can be made of the profile afterwards.
 ReportHeader prepare(Profile& profile, const ConvertOptions& options, const Console& console);
 
 struct ConversionResult {
-  Profile profile;  // given back, since freeing it takes time
+  Profile profile;  // returned so that the caller can skip freeing it, which is slow
   bool has_regression = false;
 };
 

@@ -1,4 +1,4 @@
-// What pgconvert's help, manual page and completions say.
+// The text of pgconvert's help, manual page and shell completions.
 #include "base/text.h"
 #include "pgconvert/options.h"
 

@@ -1,4 +1,4 @@
-// pginfo: reports the counts of a profile.
+// pginfo: prints a summary of a profile, such as its counts of samples, processes and threads.
 #include "base/error.h"
 #include "base/file.h"
 #include "base/output.h"

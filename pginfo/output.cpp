@@ -64,7 +64,7 @@ std::string as_text(const Profile& profile, const Overview& overview, bool inclu
   const auto line = [&](std::string_view label, const std::string& value) {
     text += fmt::format("{:<14}{}\n", label, printable(value));
   };
-  // What a format does not say is left out.
+  // Fields that the input format does not provide are left out.
   const auto line_if = [&](bool is_known, std::string_view label, const std::string& value) {
     if (is_known) line(label, value);
   };

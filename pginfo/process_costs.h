@@ -1,4 +1,4 @@
-// The processes that pginfo lists.
+// Finds the costliest processes of a profile, which pginfo lists.
 #pragma once
 
 #include <vector>
@@ -9,10 +9,10 @@ namespace profgrind {
 
 struct ProcessCost {
   ProcessId process{};
-  int64_t cost = 0;  // in the profile's default value
+  int64_t cost = 0;  // in the unit of the profile's default value type
 };
 
-// At most ten, the costliest first.
+// Returns at most ten processes, the costliest first. Processes without a positive cost are left out.
 std::vector<ProcessCost> costliest_processes(const Profile& profile);
 
 }  // namespace profgrind

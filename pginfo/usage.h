@@ -1,4 +1,4 @@
-// What pginfo's help, manual page and completions say.
+// The text of pginfo's help, manual page and shell completions.
 #pragma once
 
 #include "cli/command_line.h"

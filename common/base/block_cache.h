@@ -10,7 +10,7 @@
 
 namespace profgrind {
 
-// For one file. Any thread may use it.
+// Caches the blocks of one file. Thread-safe.
 class BlockCache {
  public:
   // Returns fewer than `count` bytes at the end of the file, or after a read error.
@@ -23,7 +23,7 @@ class BlockCache {
   };
 
   std::mutex mutex_;
-  std::vector<Block> blocks_;  // each block has one place, by its number
+  std::vector<Block> blocks_;  // direct-mapped by block number
 };
 
 }  // namespace profgrind

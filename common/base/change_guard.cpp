@@ -14,8 +14,8 @@
 namespace profgrind {
 namespace {
 
-// A signal handler can reach only global state. This one may take the mutex: it runs for a thread's own
-// fault, and no thread reads a mapped file while it holds the mutex.
+// A signal handler can reach only global state. The handler may take the mutex, because it runs only for a
+// thread's own fault, and no thread reads a mapped file while it holds the mutex.
 struct Registry {
   std::mutex mutex;
   std::set<const ChangeGuard*> guards;

@@ -42,7 +42,7 @@ FileDescriptor open_regular_file(const std::string& path, bool follows_link = tr
 // an empty descriptor on failure.
 FileDescriptor open_nameless_file();
 
-// Whether both describe the same file, and it was truncated or overwritten in between.
+// Whether both statuses describe the same file, and that file was truncated or overwritten in between.
 bool was_modified_in_place(const struct stat& before, const struct stat& after);
 
 // Reads a whole regular file. Returns nothing on failure.

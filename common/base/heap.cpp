@@ -25,7 +25,7 @@ void use_huge_pages() {
   // Under `ulimit -v`, address space is too scarce to be reserved in advance.
   rlimit limit{};
   if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY) return;
-  // The block is freed untouched. Its addresses stay in the heap, and keep the advice.
+  // The block is freed without being touched. Its pages stay in the heap, and MADV_HUGEPAGE stays in effect.
   mallopt(M_MMAP_MAX, 0);
   const Owner<void, free> block(valloc(size));
   mallopt(M_MMAP_MAX, default_mmap_max);

@@ -6,8 +6,8 @@
 
 namespace profgrind {
 
-// Calls `work` on this many threads, of which the caller's is one, and waits for all. Where no thread can be
-// started, the calls are made one after the other.
+// Calls `work` on `thread_count` threads, including the calling thread, and waits for all of them. If no
+// thread can be started, the calls run one after the other.
 template <class Work>
 void run_on_threads(size_t thread_count, const Work& work) {
   std::vector<std::future<void>> others;

@@ -13,7 +13,7 @@ namespace profgrind {
 
 class Pattern {
  public:
-  // Throws Error if the text is no regular expression.
+  // Throws Error if the text is not a valid regular expression.
   explicit Pattern(const std::string& text);
 
   bool is_found_in(std::string_view name) const;

@@ -1,4 +1,4 @@
-// Functions of a library that is loaded only when it is needed.
+// Calls functions of a shared library that is loaded with dlopen only when it is needed.
 #pragma once
 
 #include <dlfcn.h>

@@ -25,7 +25,7 @@ std::string format_count(uint64_t count);                         // 12,345
 std::string format_count(uint64_t count, std::string_view noun);  // 1 sample, 2 samples
 std::string format_bytes(uint64_t bytes);                         // 12.1 KiB
 std::string format_duration(uint64_t nanoseconds);                // 2.0 ms, 3.41 s
-// Formats a percentage. Only none and all are shown as 0.00% and 100.00%.
+// Formats a percentage. Rounding never produces 0.00% or 100.00%: those mean exactly none and exactly all.
 std::string format_share(uint64_t part, uint64_t whole);
 
 std::string_view without_byte_order_mark(std::string_view text);

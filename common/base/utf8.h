@@ -1,4 +1,4 @@
-// Text for the formats that demand UTF-8.
+// Repairs text for the output formats that require valid UTF-8.
 #pragma once
 
 #include <string>

@@ -30,7 +30,7 @@ bool matches(const ElfFile& file, const Module& module, const MappingHints& hint
   if (!file.has_code() || !fits_mapping(file, hints.mapped_end)) return false;
   if (is_chosen_by_user) return true;
   const struct stat status = file.descriptor().status();
-  // overlayfs may use an inode's high bits.
+  // Only the low 32 bits are compared, because overlayfs may change an inode number's high bits.
   return module.kind == ModuleKind::file && nanoseconds(status.st_mtim) <= hints.made_before &&
          (hints.inode == 0 || static_cast<uint32_t>(status.st_ino ^ hints.inode) == 0);
 }

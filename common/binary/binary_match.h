@@ -1,4 +1,4 @@
-// Decides whether a file is the build that a profile was taken of.
+// Decides whether a file is the same build as the binary that was profiled.
 #pragma once
 
 #include <functional>

@@ -6,7 +6,7 @@
 namespace profgrind {
 namespace {
 
-// The indexes of the symbols whose entry in .gnu.hash fits the name.
+// The indexes of the symbols whose hash in .gnu.hash matches that of the name.
 std::vector<uint32_t> candidates_by_gnu_hash(const ElfFile& file, const ElfSection& table,
                                              std::string_view name) try {
   uint32_t hash = 5381;

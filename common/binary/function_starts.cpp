@@ -30,7 +30,7 @@ bool FunctionStarts::is_start(ElfAddress address) {
 }
 
 // This matches opcodes without decoding. A false match is harmless unless its 32 bits happen to give the
-// address of an instruction that nothing runs into.
+// address of an instruction that no code falls through into.
 void FunctionStarts::scan_x86(std::string_view code, ElfAddress start, std::vector<Reference>& found) const {
   const auto first_segment = std::ranges::find(file_.program_headers(), PT_LOAD, &GElf_Phdr::p_type);
   const bool has_fixed_address = first_segment->p_vaddr != 0;

@@ -11,16 +11,18 @@
 
 namespace profgrind {
 
-// An address is a start if the code before it does not run on into it, and some instruction calls it, takes
-// its address, or jumps to it from another function.
+// An address counts as a function start if the code before it does not fall through into it, and some
+// instruction calls it, takes its address, or jumps to it from another function.
 class FunctionStarts {
  public:
-  // The file must outlive this.
+  // The file must outlive this object.
   explicit FunctionStarts(const ElfFile& file);
 
-  // Narrows `gap`, a range of such code, to the function that contains the address.
+  // Narrows `gap`, a range of code without symbols or unwind entries, to the function that contains the
+  // address.
   ElfRange narrow(ElfRange gap, ElfAddress address);
-  // Whether `narrow` has found that a function starts at the address. Its results also start where gaps do.
+  // Whether `narrow` has found a real function start at the address. A range that `narrow` returns may
+  // instead begin at the start of the gap.
   bool is_start(ElfAddress address);
 
  private:
@@ -36,7 +38,7 @@ class FunctionStarts {
 
   const ElfFile& file_;
   std::optional<PaddedStarts> padded_;                // used instead, if the file is too large to be searched
-  std::optional<std::vector<Reference>> references_;  // by target
+  std::optional<std::vector<Reference>> references_;  // sorted by target
   std::set<ElfAddress> proven_;
   std::map<ElfAddress, std::vector<ElfAddress>> starts_by_gap_;
 };

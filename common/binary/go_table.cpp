@@ -148,8 +148,8 @@ std::optional<GoFunction> GoTable::function_by_index(uint64_t index) const try {
   return std::nullopt;
 }
 
-// A program is a list of pairs: a change of the value in zigzag encoding, and the length of code that has the
-// new value. The value starts at -1, which means none.
+// A "program" is one of Go's pc-value tables. It is a list of pairs: a change of the value in zigzag
+// encoding, and the length of code that has the new value. The value starts at -1, which means none.
 std::optional<uint32_t> GoTable::value_at(uint32_t program, const GoFunction& function,
                                           ElfAddress address) const {
   if (program == 0) return std::nullopt;
@@ -197,7 +197,8 @@ std::vector<GoSourceLine> GoTable::lines_at(const GoFunction& function, ElfAddre
     const std::optional<uint32_t> index =
         value_at(field(function, record_size() + 4 * inline_index_program), function, address);
     if (!index) break;
-    // An inlined call has its callee's name, and an address whose position is that of the call.
+    // An entry of the inline tree has the callee's name, and an address whose source position is the call
+    // site.
     const uint64_t size = has_start_lines_ ? 16 : 20;
     const uint64_t name_offset = has_start_lines_ ? 4 : 12;
     const std::string call = file_.read_code(*tree + *index * size, size);

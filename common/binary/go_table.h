@@ -16,8 +16,8 @@ namespace profgrind {
 struct GoFunction {
   ElfRange range;
   std::string_view name;
-  bool is_outermost = false;     // a goroutine, thread or signal handler starts with it
-  bool switches_stacks = false;  // it assigns to the stack pointer, so its frame size says nothing
+  bool is_outermost = false;     // the first frame of a goroutine, thread or signal handler
+  bool switches_stacks = false;  // assigns to the stack pointer, so its frame size is meaningless
   uint64_t record = 0;           // the offset of its description in the table
 };
 
@@ -25,10 +25,10 @@ struct GoSourceLine {
   std::string_view function;
   std::string_view file;
   uint32_t line = 0;
-  uint32_t function_line = 0;  // of the `func` keyword; 0 if unknown
+  uint32_t function_line = 0;  // the line of the `func` keyword; 0 if unknown
 };
 
-// Lookups in a damaged table give nothing, and never throw.
+// Lookups in a damaged table return an empty result, and never throw.
 class GoTable {
  public:
   // Returns null if the file has no such table. Prefer ElfFile::go_table, which keeps the result.
@@ -69,7 +69,7 @@ class GoTable {
   std::string_view names_;
   std::string_view units_;  // for each compilation unit, the offsets of its files' names
   std::string_view files_;
-  std::string_view programs_;   // these encode a value for each address of a function
+  std::string_view programs_;   // the pc-value tables, which map a function's addresses to values
   std::string_view functions_;  // a sorted index, followed by the functions' descriptions
   mutable std::optional<FlatMap<std::string_view, ElfAddress>> wrappers_;  // by name; made on first use
   mutable std::optional<std::optional<ElfAddress>> module_data_;           // searched for on first use

@@ -14,20 +14,20 @@ namespace profgrind {
 struct SlotTarget {
   std::string_view symbol = {};  // the dynamic linker looks this name up
   ElfAddress address = {};       // in the same file
-  ElfAddress resolver = {};      // of an ifunc, which chooses the function at run time
+  ElfAddress resolver = {};      // an ifunc's resolver, which chooses the function at run time
 };
 
 class GotSlots {
  public:
-  // The file must outlive this.
+  // The file must outlive this object.
   explicit GotSlots(const ElfFile& file);
 
-  // Gives nothing for a word outside the GOT, since a program may assign to that.
+  // Returns an empty target for a word outside the GOT, since the program may overwrite such a word.
   SlotTarget target_of(ElfAddress slot);
   // The slot of the relocation that a lazy PLT stub names by pushing this number.
   std::optional<ElfAddress> lazy_slot(uint64_t pushed);
-  // The slot that an instruction of a PLT stub reads. Call it for the stub's instructions in order, since on
-  // aarch64 an earlier one sets the slot's page.
+  // The slot that an instruction of a PLT stub reads. Call this for the stub's instructions in order, since
+  // on aarch64 an earlier one sets the slot's page.
   std::optional<ElfAddress> slot_in_stub(const Instruction& instruction);
 
  private:
@@ -48,9 +48,10 @@ class GotSlots {
   std::vector<ElfRange> tables_;
   uint64_t base_ = 0;  // position-independent i386 code keeps this address in a register
   uint64_t page_ = 0;
-  // The PLT's relocations are read first, from the back. The others are many, and seldom needed.
+  // The relocation sections that have yet to be read, last one first. The PLT's are at the back, since the
+  // others are large and seldom needed.
   std::vector<const ElfSection*> unread_;
-  uint64_t entries_read_ = 0;                  // of the last section in `unread_`
+  uint64_t entries_read_ = 0;  // how many entries of the last section in `unread_` have been read
   FlatMap<uint64_t, Relocation> relocations_;  // by slot
   std::vector<ElfAddress> lazy_slots_;
 };

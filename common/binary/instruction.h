@@ -52,7 +52,8 @@ bool is_x86(InstructionSet set);
 std::optional<Instruction> decode_instruction(std::string_view code, uint64_t address, InstructionSet set);
 // A faster way to get only the size. Returns 0 for an invalid instruction.
 size_t instruction_size(std::string_view code, InstructionSet set);
-// Also fast: gives the size and the kind, except that copies, loads and stores may be `other`.
+// Also faster than decoding. Returns the kind and the size, but copies, loads and stores may be reported as
+// `other`.
 std::pair<Instruction::Kind, size_t> classify_instruction(std::string_view code, InstructionSet set);
 // The target of a direct call, jump or branch. `code` is exactly that instruction.
 std::optional<ElfAddress> direct_target(std::string_view code, ElfAddress address, InstructionSet set);

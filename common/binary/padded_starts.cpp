@@ -40,7 +40,7 @@ bool may_branch_to_end(std::string_view before) {
 bool follows_padding(std::string_view before, std::string_view after, InstructionSet set) {
   // int3 before ud2 is a deliberate crash within a function.
   if (!before.ends_with("\xcc\xcc") || after.starts_with(int3) || after.starts_with("\x0f\x0b")) return false;
-  // A shorter run of these bytes may be a constant.
+  // A short run of 0xcc bytes may be part of a constant, so it counts only after the end of a function.
   const std::string_view code = before.substr(0, before.find_last_not_of(int3) + 1);
   return before.size() - code.size() > sizeof(uint64_t) || may_end_function(code, set);
 }

@@ -12,10 +12,11 @@ namespace profgrind {
 
 class PaddedStarts {
  public:
-  // The file must outlive this.
+  // The file must outlive this object.
   explicit PaddedStarts(const ElfFile& file) : file_(file) {}
 
-  // The nearest starts within `gap`, or its ends: one at or before the address, and one after it.
+  // Returns the range from the nearest function start at or before the address to the nearest one after it.
+  // Where no start is found, the range extends to that end of `gap`.
   ElfRange around(ElfRange gap, ElfAddress address);
   bool is_start(ElfAddress address);
 

@@ -1,4 +1,4 @@
-// The suffixes that compilers and linkers add to a function's name.
+// Parses the suffixes that compilers and linkers add to a function's name.
 #pragma once
 
 #include <string_view>

@@ -92,7 +92,8 @@ void SymbolTable::add_symbols(const std::optional<SymbolSource>& source) {
 
 std::optional<CodeSymbol> SymbolTable::find(ElfAddress address, std::string_view preferred) {
   if (const auto function = go_table_ != nullptr ? go_table_->function_at(address) : std::nullopt) {
-    // A function and its wrapper count as one, in which the wrapper calls a part.
+    // A Go function and its ABI wrapper count as one function. The wrapper is the owner, and the function is
+    // treated like a `.part` piece of it.
     const ElfAddress owner = go_table_->wrapper_of(*function).value_or(function->range.start);
     return CodeSymbol{.start = function->range.start,
                       .owner = owner,

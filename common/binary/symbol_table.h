@@ -17,10 +17,9 @@ struct CodeSymbol {
   ElfAddress owner;  // the start of the function; differs from `start` for .cold and other pieces
   std::string name;  // the function's most public name, without suffixes; empty if unknown
   bool is_part = false;
-  bool has_size = true;  // if not, the symbol is only the nearest one before the address
-  ElfAddress end = {};   // 0 if unknown
-  bool is_entry =
-      false;  // `start` is known to be where some code is entered, and not just the end of other code
+  bool has_size = true;   // if not, the symbol is only the nearest one before the address
+  ElfAddress end = {};    // 0 if unknown
+  bool is_entry = false;  // `start` is a known entry point, and not just the end of other code
 };
 
 class SymbolTable {
@@ -39,7 +38,7 @@ class SymbolTable {
   struct Entry {
     ElfAddress start;
     uint32_t name;        // an offset into the names of its source
-    uint32_t size;        // where the symbol has none, up to the end of its section
+    uint32_t size;        // for a symbol without a size, the distance to the end of its section
     uint32_t unit : 28;   // which source file a local symbol came from; 0 for others
     uint32_t source : 1;  // an index into `sources_`
     bool has_size : 1;
@@ -60,8 +59,8 @@ class SymbolTable {
   const GoTable* go_table_;
   std::unique_ptr<ElfFile> mini_debug_info_;
   std::vector<SymbolSource> sources_;
-  std::vector<Entry> entries_;     // by start
-  std::vector<ElfAddress> reach_;  // the highest end among the entries with a size, up to each one
+  std::vector<Entry> entries_;     // sorted by start
+  std::vector<ElfAddress> reach_;  // for each entry, the highest end among the sized entries up to it
   uint32_t unit_count_ = 0;
   // A hash table from names without suffixes to entry indexes. The indexes start at 1.
   std::vector<uint32_t> first_by_stem_;

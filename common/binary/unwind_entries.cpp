@@ -70,7 +70,7 @@ void UnwindEntries::read_search_table(const GElf_Phdr& segment) try {
   rows.copy(reinterpret_cast<char*>(index_.data()), rows.size());
   entry_base_ = index_base_ - address_;
 } catch (const Error&) {
-  // The section itself may still be good.
+  // The search table is damaged, but the section itself may still be readable.
 }
 
 void UnwindEntries::open_eh_frame() {

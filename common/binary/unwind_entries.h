@@ -35,7 +35,7 @@ class UnwindEntries {
  public:
   enum class Section { eh_frame, debug_frame };
 
-  // The file must outlive this. For .eh_frame, prefer ElfFile::eh_frame, which shares one instance.
+  // The file must outlive this object. For .eh_frame, prefer ElfFile::eh_frame, which shares one instance.
   UnwindEntries(const ElfFile& file, Section section);
 
   // The entry that starts last at or before the address, whether or not it reaches that far.
@@ -68,7 +68,7 @@ class UnwindEntries {
 
   const ElfFile& file_;
   Section section_;
-  ElfAddress address_;         // of the section
+  ElfAddress address_;         // the address of the section
   std::string_view contents_;  // set if there is no search table, so that the whole section was read
   ElfAddress index_base_;
   uint64_t entry_base_ = 0;  // add it to IndexRow::entry to get an offset into the section

@@ -1,4 +1,4 @@
-// The shared object that the kernel maps into every process, and that has no file.
+// Opens the vdso, the shared object that the kernel maps into every process and that has no file.
 #pragma once
 
 #include <memory>

@@ -63,7 +63,7 @@ constexpr std::array<OpcodeForm, 2 * escaped> opcode_forms = [] {
   return forms;
 }();
 
-// The size of the ModRM byte with the index byte and the displacement that it asks for.
+// The size of the ModRM byte, plus the SIB byte and the displacement if it requires them.
 size_t size_from_modrm(unsigned modrm, unsigned next) {
   const unsigned mode = modrm >> 6;
   if (mode == 3) return 1;

@@ -1,5 +1,5 @@
-// Gives the size and kind of the x86-64 instructions that compilers emit most, from one table. Scanning whole
-// functions with a general decoder would be the largest cost of a recording of a large program.
+// Looks up the size and kind of the most common x86-64 instructions in one table. Scanning whole functions
+// with a general decoder would be the largest cost of a recording of a large program.
 #pragma once
 
 #include <string_view>

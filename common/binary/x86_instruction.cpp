@@ -183,7 +183,7 @@ std::pair<Kind, size_t> classify(std::string_view code, unsigned word_size) {
 }
 
 std::optional<uint64_t> direct_target(std::string_view code, uint64_t address, unsigned word_size) {
-  // Without a prefix, calls, jumps and branches have an opcode and then only the distance.
+  // Without a prefix, a direct call, jump or branch is just an opcode followed by a relative displacement.
   const unsigned first = code.empty() ? 0 : static_cast<uint8_t>(code.front());
   const uint64_t next = address + code.size();
   if (code.size() == 2 && (first == 0xeb || (first & 0xf0) == 0x70)) {

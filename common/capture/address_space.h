@@ -23,7 +23,7 @@ class AddressSpace {
  public:
   void map(const Mapping& mapping);
   void replace_module(ModuleId old_module, ModuleId new_module);
-  // By the address of their ends.
+  // The key is each mapping's end address.
   const std::map<RuntimeAddress, Mapping>& mappings() const { return by_end_; }
   const Mapping* find(RuntimeAddress address) const;
 

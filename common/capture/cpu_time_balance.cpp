@@ -22,7 +22,7 @@ uint64_t CpuTimeBalance::add_sample(uint32_t tid, const SampleRecord& sample) {
       thread.by_event_id.try_emplace(sample.event_id, Counter{0, thread.losses_at_start}).first->second;
   counter.covered += sample.period;
   if (std::exchange(counter.losses, losses_) != losses_) {
-    // The missing samples may be among the lost ones, so they prove nothing.
+    // Samples have been lost since the last reading, so a gap in the count need not be time in the kernel.
     counter.covered = sample.counted_time;
     return 0;
   }
@@ -69,7 +69,7 @@ std::vector<CpuTimeBalance::Gap> CpuTimeBalance::gaps() const {
     if (amount != lost) gaps.push_back({PseudoFrame::unsampled, amount - lost, span});
   }
 
-  // The kernel's account says how much of the remainder was system time, but not when.
+  // The kernel's accounting says how much of the remainder was system time, but not when.
   const uint64_t system_time =
       std::min(excess(measured_system_time_, sampled_kernel_time_ + kernel_time_), remainder);
   CarryingRounder rounder;

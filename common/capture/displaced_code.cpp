@@ -12,7 +12,7 @@ namespace {
 constexpr uint64_t page_size = 4096;
 constexpr uint64_t most_compared_pages = 64;
 constexpr uint64_t largest_member = 256 << 20;
-constexpr uint64_t farthest_code = 32 << 20;  // from the start of a member
+constexpr uint64_t farthest_code = 32 << 20;  // maximum offset of code within an archive member
 
 // Compares pages from all over the part of the segment that the memory covers.
 bool is_copy_of(uint32_t tid, const MappingRecord& memory, uint64_t bias, const Segment& segment,

@@ -21,9 +21,9 @@ class KernelFrames {
   KernelFrames(CodeTables& code, ModuleCatalog& modules, LoadKernelSymbols load, bool is_live)
       : code_(code), modules_(modules), load_(std::move(load)), is_live_(is_live) {}
 
-  // The stack, extended by the chain's functions. Without symbols, it stays as it is.
+  // Returns the stack with the chain's functions appended, or unchanged if there are no kernel symbols.
   StackId push(StackInterner& stacks, StackId stack, std::span<const uint64_t> chain);
-  // Such as "futex". Empty if the chain does not show one.
+  // Returns the name of the system call in the chain, such as "futex", or an empty string if there is none.
   std::string_view system_call_in(std::span<const uint64_t> chain);
 
  private:

@@ -27,7 +27,8 @@ void drop_deleted_mark(std::string& path) {
   if (path.ends_with(mark)) path.resize(path.size() - mark.size());
 }
 
-// overlayfs reports another device than the mapping has, and may use an inode's high bits.
+// Compares only the low 32 bits of the inode. overlayfs reports a device that differs from the mapping's, and
+// may change an inode number's high bits.
 bool has_inode_of(const struct stat& status, const MappingRecord& mapping) {
   return static_cast<uint32_t>(status.st_ino ^ mapping.inode) == 0;
 }
@@ -97,7 +98,8 @@ bool MappedFiles::needs_closing() {
 }
 
 MappedFiles::File MappedFiles::find(uint32_t tid, const MappingRecord& mapping) {
-  // map_files needs privileges; the program itself can be reached without, even when deleted.
+  // Opening /proc/PID/map_files needs privileges. /proc/PID/exe does not, and works even for a deleted
+  // program.
   for (const std::string& path : {
            path_in_process(tid, mapping.path),
            mapping.path,

@@ -1,5 +1,5 @@
-// Opens the file behind a mapping while that can still be done: it may soon be deleted, or its container
-// be gone. A file counts only if it has the build id or inode that the kernel reported.
+// Opens the file behind a mapping as early as possible, because the file may soon be deleted or its container
+// may exit. A file is accepted only if it has the build id or inode that the kernel reported.
 #pragma once
 
 #include <map>
@@ -13,8 +13,8 @@
 
 namespace profgrind {
 
-// For the thread that reads the sample source. It calls libelf on a file only before handing it out. It does
-// not keep files open: that is up to whoever holds the records.
+// Used by the thread that reads the sample source. libelf is not thread-safe, so this class calls it on a
+// file only before handing that file out. A file stays open only as long as someone else holds it.
 class MappedFiles {
  public:
   MappedFiles();
@@ -22,10 +22,9 @@ class MappedFiles {
   // Sets the mapping's `file`, and cleans its `path`. `tid` is a thread of the process that mapped it.
   // A copy of a binary's code in anonymous memory becomes a mapping of that binary.
   void open(uint32_t tid, MappingRecord& mapping);
-  // Whether so many files were opened since the last time this was true that unused ones should be closed
-  // now.
+  // Whether enough files have been opened, since this last returned true, that unused ones should be closed.
   bool needs_closing();
-  // The files that could not be read because there was no descriptor left.
+  // The number of files that could not be read because no file descriptor was left.
   size_t unreadable_count() const { return unreadable_.size(); }
 
  private:
@@ -33,7 +32,7 @@ class MappedFiles {
   struct Known {
     std::weak_ptr<const ElfFile> file;
     std::string build_id;
-    size_t copied_size = 0;  // 0 if it is read through a descriptor
+    size_t copied_size = 0;  // 0 if the file is read through a descriptor
   };
 
   void open_file(uint32_t tid, MappingRecord& mapping);
@@ -46,11 +45,12 @@ class MappedFiles {
   size_t most_descriptors_;
   std::map<std::pair<std::string, std::string>, std::weak_ptr<const ElfFile>> by_build_id_;  // path, build id
   std::map<std::tuple<dev_t, ino_t, off_t, uint64_t>, Known> by_stamp_;  // device, inode, size, time
-  // By thread, from /proc. A JIT compiler maps memory very often, so this is kept until a binary is mapped.
+  // Each thread's file mappings, read from /proc. A JIT compiler maps memory very often, so the list is
+  // cached until a binary is mapped.
   std::map<uint32_t, std::vector<MappingRecord>> file_mappings_;
   size_t newly_opened_ = 0;
   std::set<std::string> unreadable_;
-  std::map<bool, File> vdsos_;  // by whether it is the 32-bit one
+  std::map<bool, File> vdsos_;  // the key is true for the 32-bit vdso
 };
 
 }  // namespace profgrind

@@ -10,11 +10,12 @@
 namespace profgrind {
 namespace {
 
-// A build runs the same few programs again and again, and their unwind rules are costly to derive.
+// A build system runs the same few programs again and again, and their unwind rules are costly to derive.
 constexpr size_t most_unused_files = 12;
 
 void describe(Module& module, const ElfFile& file) {
-  // Where the hints have found the file, they will find it again, and a checksum would read all of its code.
+  // If the file was found by its MappingHints, they will find it again later. So the checksum, which would
+  // read all of its code, is not computed.
   if (!module.identity.hints || !file.build_id().empty()) module.identity = file.identity();
   module.segments = file.code_segments();
   module.had_symtab = file.section(".symtab") != nullptr;
@@ -100,7 +101,7 @@ const ElfFile* ModuleCatalog::file(ModuleId module) {
   return open.file.get();
 }
 
-// This waits for the first sample in the module, since most mapped files never get one.
+// Loading is deferred until the first sample in the module, since most mapped files never get a sample.
 void ModuleCatalog::load(ModuleId module) {
   OpenModule& open = open_[module];
   if (file(module) == nullptr) return;

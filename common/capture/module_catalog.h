@@ -18,14 +18,14 @@ namespace profgrind {
 
 class ModuleCatalog {
  public:
-  // Where mappings come without their files, `open_binary` is asked for each one that is hit.
+  // For mappings that come without an open file, `open_binary` is called when a sample first hits them.
   explicit ModuleCatalog(CodeTables& code, OpenBinary open_binary = nullptr);
 
   ModuleId module_of_file(const MappingRecord& mapping);
   ModuleId add_generated_code();
   ModuleId add_module(Module module);
 
-  // Null if the module has no file, or one for a processor whose code cannot be unwound.
+  // Null if the module has no file, or if its instruction set cannot be unwound.
   RuleCache* rules(ModuleId module) {
     OpenModule& open = open_[module];
     if (!open.functions && (open.file || open.needs_search)) load(module);
@@ -72,7 +72,7 @@ class ModuleCatalog {
     std::unique_ptr<JumpFinder> jumps;
     FlatMap<uint64_t, LocationId> locations;
     bool needs_search = false;  // `open_binary_` has yet to be asked for its file
-    uint64_t last_mapped = 0;   // `mapping_count_` at that time
+    uint64_t last_mapped = 0;   // the value of `mapping_count_` when the module was last mapped
   };
 
   void load(ModuleId module);
@@ -80,7 +80,7 @@ class ModuleCatalog {
   LocationId add_location(ModuleId module, FileOffset offset, bool is_call);
   Symbol find_symbol(ModuleId module, FileOffset offset);
 
-  // A path, a build, and for a mapping that came without its file, its inode plus 1.
+  // The path, the build identity, and (only for a mapping that came without its file) the inode plus 1.
   using BuildKey = std::tuple<std::string, std::pair<std::string, uint32_t>, uint64_t>;
 
   CodeTables& code_;

@@ -43,7 +43,7 @@ void run_job(UnwindJob& job, const ModuleCatalog& modules, const RecordingInfo& 
   CachedCode code(*job.process, modules);
   const Unwound unwound = unwind(thread_state_of(*job.sample, info), code, job.frames);
   if (code.lacked_rules) return;
-  // A module's sites may be gone by the time that the frames are used.
+  // A module's Site objects may have been freed by the time the frames are used.
   for (UnwoundFrame& frame : job.frames) frame.site = nullptr;
   job.unwound = unwound;
   job.layout = job.process->layout;

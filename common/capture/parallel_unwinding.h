@@ -1,5 +1,6 @@
-// Unwinds many samples at once, on several threads. They only read the tables of rules and mappings, so they
-// need no locks. A sample that needs a rule which has not been derived yet is left to the StackWalker.
+// Unwinds many samples at once, on several threads. The threads only read the tables of rules and mappings,
+// so they need no locks. A sample that needs a rule which has not been derived yet is left to the
+// StackWalker.
 #pragma once
 
 #include <span>
@@ -14,7 +15,7 @@ struct UnwindJob {
   const SampleRecord* sample = nullptr;  // null if there is nothing to do
   const LiveProcess* process = nullptr;
 
-  // The results. They hold for as long as the process keeps this layout.
+  // The results. They are valid as long as the process's `layout` number equals this one.
   std::optional<Unwound> unwound;
   std::vector<UnwoundFrame> frames;
   uint64_t layout = 0;
@@ -22,7 +23,7 @@ struct UnwindJob {
 
 ThreadState thread_state_of(const SampleRecord& sample, const RecordingInfo& info);
 
-// Nothing may change the processes or the catalog meanwhile.
+// The processes and the catalog must not change during the call.
 void unwind_in_parallel(std::span<UnwindJob> jobs, const ModuleCatalog& modules, const RecordingInfo& info,
                         unsigned thread_count);
 

@@ -7,7 +7,7 @@
 namespace profgrind {
 namespace {
 
-// Anonymous memory goes by many names. [vdso] and [vsyscall] are the kernel's.
+// Anonymous memory appears under many names. [vdso] and [vsyscall] are kernel code, not generated code.
 bool holds_generated_code(const MappingRecord& mapping) {
   if (mapping.file != nullptr || mapping.path.starts_with("[v")) return false;
   constexpr std::array<std::string_view, 6> prefixes{"[",     "//anon", "/dev/zero", "/anon_hugepage",
@@ -80,8 +80,8 @@ void ProcessTracker::rename(Task task, const NameRecord& name) {
   rename_thread(recording_.processes, recording_.threads[renamed.row], name.name, !forgets_old_name);
 }
 
-// Samples from before the exec belong to the old program, so they keep its rows. Without any, the new program
-// takes the rows over.
+// Samples from before the exec belong to the old program, which therefore keeps its process and thread rows.
+// If there are no such samples, the new program reuses the rows.
 void ProcessTracker::exec(Task task) {
   LiveProcess& old = process(task);
   LiveProcess fresh;

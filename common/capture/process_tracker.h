@@ -22,7 +22,8 @@ struct LiveThread {
   ThreadId row{};
   bool has_inherited_name = false;
   StartUpFrames start_up;
-  // Its last stack, root first. Most stacks start like that one, whose nodes then need no lookup.
+  // The thread's previous stack, root first. The next stack usually starts with the same frames, whose nodes
+  // can then be reused without a lookup.
   struct KnownFrame {
     UnwoundFrame frame;
     StackId stack;
@@ -36,8 +37,8 @@ struct LiveProcess {
   ProcessId row{};
   bool has_samples = false;
   AddressSpace address_space;
-  uint64_t layout = 0;      // a number that changes with the address space, and that no other process has
-  bool is_loading = false;  // it has called exec, and is not known to have reached the new program
+  uint64_t layout = 0;      // a version number of the address space, unique across processes
+  bool is_loading = false;  // the process has called exec, but may not have reached the new program yet
   ModuleId generated_code = no_id<ModuleId>;
   // Set while `generated_code` is still the parent's. Most children exec before they need their own.
   std::optional<uint64_t> forked_at;
@@ -45,10 +46,10 @@ struct LiveProcess {
   FlatMap<std::pair<uint64_t, bool>, ReturnPaths> live_return_paths;
   uint64_t live_return_paths_since = 0;
   std::unordered_map<uint32_t, LiveThread> threads;
-  std::optional<int> exit_status;  // it holds only once all threads have ended
+  std::optional<int> exit_status;  // valid only once all threads have ended
 };
 
-// Who a record is about, and its time since the recording began.
+// The process and thread that a record is about, and the record's time since the recording began.
 struct Task {
   uint32_t pid = 0;
   uint32_t tid = 0;
@@ -67,13 +68,14 @@ class ProcessTracker {
   void exit(Task task, const ExitRecord& exit);
   void map(Task task, const MappingRecord& mapping);
 
-  // The thread and its process, which a sample is about to refer to. They are added if they are new.
+  // Returns the process and the thread that a sample belongs to, and adds them if they are new.
   std::pair<LiveProcess&, LiveThread&> sampled(Task task);
   const LiveProcess* find(uint32_t pid) const;
   ThreadId row_of(Task task) { return thread(process(task), task).row; }
-  // Events that follow a CPU go on seeing a thread for a moment after its exit. This gives its row then.
+  // Per-CPU events can still sample a thread for a moment after its exit. Returns the row of such a thread.
   std::optional<ThreadId> row_if_ended(uint32_t tid) const;
-  // The row for time that is not known to belong to one thread. It is as specific as the recording allows.
+  // The thread row for time that cannot be attributed to one thread. The row still identifies the process or
+  // thread if the recording has only one.
   ThreadId unknown_thread();
   // Closes the binaries that no live process has mapped, and forgets the threads that ended a while ago.
   void release_unused();

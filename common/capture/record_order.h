@@ -1,4 +1,5 @@
-// Merges the records of all CPUs by time: a child's fork may be in one ring, and its exec in another.
+// Sorts the records of all CPUs by time. A child's fork may be in one CPU's ring buffer, and its exec in
+// another's.
 #pragma once
 
 #include <algorithm>
@@ -28,7 +29,8 @@ class RecordOrder {
     return times.empty() ? 0 : *middle;
   }
 
-  // Passes on a list, oldest first, of the records up to a time until which all rings have been read.
+  // Passes the records up to `time` to `consume`, oldest first. All ring buffers must have been read up to
+  // `time`.
   template <class Consume>
   void release_until(uint64_t time, Consume consume) {
     due_.clear();

@@ -28,7 +28,8 @@ void RecordPipeline::add(const Record& record) {
 }
 
 void RecordPipeline::add_all(std::span<const Record* const> records, unsigned thread_count) {
-  // Starting the threads must be worth it, and what they find should still be in the processor's caches.
+  // A slice must be large enough to be worth starting the threads, and small enough for the results to stay
+  // in the CPU caches.
   constexpr size_t least_records = 64;
   const size_t most_records = size_t{256} * thread_count;
   while (thread_count > 1 && records.size() >= least_records) {
@@ -80,8 +81,8 @@ void RecordPipeline::handle(Task task, const SampleRecord& record, UnwindJob* jo
   sink_.add({task.time, static_cast<int64_t>(record.period), 0, stack, thread.row, end, record.event});
 }
 
-// During exec and exit, and in the kernel's own threads, there is no user stack that could be called
-// truncated.
+// During exec and exit, and in kernel threads, there is no user stack. Such a stack starts at [kernel], and
+// does not count as truncated.
 void RecordPipeline::add_kernel_root(Task task, const SampleRecord& record, ThreadId thread) {
   const uint64_t length = record.event == cpu_event_ ? record.period : 1;
   sink_.add({task.time - std::min(task.time, length), static_cast<int64_t>(record.period), length,
@@ -150,7 +151,8 @@ void RecordPipeline::balance_cpu_time() {
     add_gap(gap, *thread);
     amounts[gap.cause] += gap.amount;
   }
-  // The rows show any amount. A note is worth its line from 2% on.
+  // The profile's rows show these amounts however small they are. A note is added only from 2% of the CPU
+  // time on.
   RecordingStats& stats = recording_.stats;
   const auto note = [&](Limit::Kind kind, uint64_t amount) {
     if (amount >= std::max(stats.cpu_time / 50, 10 * millisecond)) {

@@ -18,22 +18,23 @@ enum class Origin { running, ran_here, elsewhere };
 
 class RecordPipeline {
  public:
-  // The recording's `info` must be complete. `start_time` is by the clock of the records.
+  // The recording's `info` must be complete. `start_time` is on the same clock as the records.
   RecordPipeline(Recording& recording, SampleSink& sink, uint64_t start_time, Origin origin,
                  OpenBinary open_binary = nullptr, LoadKernelSymbols load_kernel = nullptr);
 
   void add(const Record& record);
-  // Gives the same result as adding them one by one, but unwinds on this many threads.
+  // Has the same effect as adding the records one by one, but unwinds on `thread_count` threads.
   void add_all(std::span<const Record* const> records, unsigned thread_count);
 
   // While the processes run, call this after each batch of records: it reads JIT files and closes binaries.
   void end_batch();
-  // Passes on what is being held back, up to this time: waits that go on, and the names of generated code.
+  // Passes on the data that is being held back, up to `time`: unfinished waits and the names of generated
+  // code.
   void flush(uint64_t time);
-  // Call it after the last record.
+  // Call this after the last record.
   void finish();
 
-  // Whether it looks into running processes, and so should get their records soon.
+  // Whether the pipeline reads from running processes, and so needs their records without much delay.
   bool needs_fresh_records() const;
 
  private:
@@ -67,7 +68,7 @@ class RecordPipeline {
   StackWalker walker_;
   std::optional<WaitTracker> waits_;
   CpuTimeBalance balance_;
-  std::vector<UnwindJob> jobs_;  // kept for their memory
+  std::vector<UnwindJob> jobs_;  // a member, so that its memory is reused
 };
 
 }  // namespace profgrind

@@ -18,12 +18,12 @@ namespace profgrind {
 // A thread's state at the moment of a sample, before it is unwound.
 struct SampleRecord {
   uint64_t event_id = 0;  // the kernel's number for the open perf event
-  uint64_t period = 0;    // for the stack of a wait: it was sampled from this many waits
-  // The CPU time that this perf event has counted for the thread so far, or 0. What exceeds the periods of
-  // the thread's samples was spent in the kernel, whose samples are discarded for an ordinary user.
+  uint64_t period = 0;    // for the stack of a wait, the number of waits that this sample represents
+  // The CPU time that this perf event has counted for the thread so far, or 0. Any excess over the periods of
+  // the thread's samples was spent in the kernel, where an unprivileged user gets no samples.
   uint64_t counted_time = 0;
-  // For the stack of a thread that was found blocked: its system call, if that is known, and the time of its
-  // switch. Without that time, the stack is of the wait that is about to begin.
+  // For the stack of a thread that was found blocked: its system call, if known, and the time at which it
+  // left the CPU. If `wait_start` is 0, the stack belongs to the wait that is about to begin.
   uint64_t system_call = UINT64_MAX;
   uint64_t wait_start = 0;
   uint32_t cpu = 0;
@@ -35,10 +35,10 @@ struct SampleRecord {
 
   SampleStore::Block storage;           // owns the memory of the fields below
   std::span<const uint64_t> registers;  // by DWARF number
-  std::span<const uint64_t> callchain;  // user mode, without markers
+  std::span<const uint64_t> callchain;  // user-mode addresses, without PERF_CONTEXT_* markers
   std::span<const uint64_t> kernel_callchain;
   std::string_view stack;              // only the valid bytes
-  std::span<const uint64_t> counters;  // ids and values in turn, where the sample reads counters
+  std::span<const uint64_t> counters;  // pairs of id and value, if the sample reads counters
 
   size_t stored_size() const { return registers.size_bytes() + callchain.size_bytes() + stack.size(); }
 };
@@ -49,7 +49,7 @@ struct MappingRecord {
   uint64_t size = 0;
   FileOffset offset;
   std::string path;
-  // The kernel gives one of these two.
+  // The kernel reports either the build id or the inode.
   std::string build_id;
   uint64_t inode = 0;
   uint64_t made_before = 0;  // for records from a file: the modification time of that file
@@ -66,7 +66,7 @@ struct ForkRecord {
 
 // A thread has ended.
 struct ExitRecord {
-  std::optional<int> status = std::nullopt;  // of its process, as a shell reports it, if the source knows it
+  std::optional<int> status = std::nullopt;  // the process's exit status as a shell reports it, if known
 };
 
 // The command line of a process, with credentials masked.
@@ -83,18 +83,18 @@ struct NameRecord {
 // Records were dropped, because the collector fell behind.
 struct LostRecord {
   uint64_t count = 0;
-  uint64_t cpu_time = 0;    // at most this much CPU time went with them
+  uint64_t cpu_time = 0;    // an upper bound on the CPU time that the lost records covered
   bool are_samples = true;  // otherwise they were mappings, forks, execs or context switches
 };
 
 struct ThrottleRecord {};
 
-// A thread gets or leaves a CPU.
+// A context switch: a thread starts or stops running on a CPU.
 struct SwitchRecord {
   bool is_out = false;
   bool is_preempted = false;
-  uint32_t count = 1;       // the waits that it stands for, where the source cannot see each one
-  uint64_t earlier_by = 0;  // for a switch that was found out later, at the time of the record
+  uint32_t count = 1;       // how many waits this record represents, if the source cannot see each one
+  uint64_t earlier_by = 0;  // how long before the record's time the switch happened
 };
 
 // Sampling stops or resumes.
@@ -102,7 +102,7 @@ struct PauseRecord {
   bool is_paused = false;
 };
 
-// The CPU time that the recorded processes have used while sampling was on, by the kernel's own account.
+// The CPU time that the recorded processes have used while sampling was on, as the kernel accounts it.
 struct CpuTimeRecord {
   uint64_t total = 0;
   uint64_t system = 0;

@@ -38,7 +38,7 @@ Table<LocationId, uint8_t> find_named_jit_code(const Recording& recording) {
   return is_named;
 }
 
-// What the frames of a stack have shown, from its root on.
+// What is known about a stack from its frames, accumulated from the root.
 struct StackFacts {
   const Runtime* runtime = nullptr;  // the innermost one
   bool is_interpreted = false;
@@ -59,7 +59,7 @@ void add_runtime_hints(Recording& recording, const Table<StackId, uint32_t>& sam
 
   const Table<LocationId, uint8_t> is_named = find_named_jit_code(recording);
   Table<StackId, StackFacts> facts;
-  const Runtime* any_runtime = nullptr;  // stands in where a stack is cut off before it reaches one
+  const Runtime* any_runtime = nullptr;  // assumed for a stack that is truncated before any runtime's frame
   std::map<std::pair<Limit::Kind, std::string_view>, uint64_t> counts;
   uint64_t total = 0;
   for (const StackId id : samples.ids()) {

@@ -1,4 +1,5 @@
-// Notices when much of a recording is in a runtime whose functions could have had names.
+// Detects when much of a recording is in a language runtime that could have named its code, but was not asked
+// to.
 #pragma once
 
 #include "model/recording.h"

@@ -1,5 +1,5 @@
-// Where the records of a live recording come from. A new way of sampling implements this interface, and
-// nothing behind it needs to change.
+// Where the records of a live recording come from. A new way of sampling implements this interface, and no
+// later stage needs to change.
 #pragma once
 
 #include <vector>
@@ -9,18 +9,18 @@
 
 namespace profgrind {
 
-// Records in any order. Their times are by CLOCK_MONOTONIC.
+// Records in any order. Their times are on CLOCK_MONOTONIC.
 struct RecordBatch {
   std::vector<Record> records;
   uint64_t complete_before = 0;  // no older record will follow
 };
 
-// One thread calls all of these.
+// All methods are called from the same thread.
 class SampleSource {
  public:
   // What is known only at the end.
   struct Outcome {
-    uint64_t cpu_time = 0;  // of the threads that it followed, while it was sampling
+    uint64_t cpu_time = 0;  // the CPU time of the sampled threads while sampling was on
     std::vector<Limit> limits;
   };
 
@@ -30,10 +30,10 @@ class SampleSource {
   virtual void describe(RecordingInfo& info) const = 0;
   virtual void set_sampling(bool is_on) = 0;
   // Returns when there are records to read, when `descriptor` is readable, or after `timeout` nanoseconds.
-  // Gives whether `descriptor` is readable.
+  // Returns whether `descriptor` is readable.
   virtual bool wait(int descriptor, uint64_t timeout) = 0;
   virtual void read(RecordBatch& batch) = 0;
-  // Stops sampling for good, and reads what is left.
+  // Stops sampling permanently, and reads the remaining records.
   virtual Outcome finish(RecordBatch& batch) = 0;
 };
 

@@ -1,5 +1,6 @@
-// Memory for the registers and stacks of samples that wait for their turn. Allocating each by itself would
-// cost more than unwinding it, and would make the thread that empties the rings wait for malloc's lock.
+// An arena for the registers and stacks of samples that are waiting to be unwound. One allocation per sample
+// would cost more than unwinding it, and would make the thread that drains the ring buffers wait for malloc's
+// lock.
 #pragma once
 
 #include <algorithm>
@@ -14,8 +15,8 @@ class SampleStore {
  public:
   using Block = std::shared_ptr<const uint64_t[]>;
 
-  // Call it before each sample, with the most that the sample may take. What is stored lasts as long as the
-  // block is held.
+  // Call this before each sample, with an upper bound on its size. The stored data is valid as long as the
+  // returned block is held.
   Block reserve(size_t bytes) {
     const size_t words = bytes / 8 + 1;
     if (free_.size() < words) {

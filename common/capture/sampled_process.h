@@ -43,7 +43,7 @@ class SampledProcess final : public ProcessCode {
                                  : catalog_.location(found->module, offset, frame.is_call);
   }
 
-  // For a return address. Null where there are no rules.
+  // Returns the site of a return address, or null if its module has no unwind rules.
   const Site* site_of(const UnwoundFrame& call) {
     if (call.site != nullptr) return call.site;
     const std::optional<Place> place = find(call.address);

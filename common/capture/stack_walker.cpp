@@ -17,8 +17,8 @@ StackWalker::Result StackWalker::walk(Task task, const SampleRecord& sample, Liv
   if (end == StackEnd::no_unwind_info && !frames_.empty() && code.is_in_unreadable_file(frames_.back())) {
     end = StackEnd::unreadable_binary;
   }
-  // Every wait is in the kernel, so a frame that says so would add nothing. A hardware counter's interrupt
-  // can skid into the kernel even where that is not being sampled.
+  // Every wait is in the kernel, so a [kernel] frame would add nothing to its stack. A hardware counter's
+  // interrupt can skid into the kernel even if the kernel is not being sampled.
   const bool is_wait = !info_.events.empty() && info_.events[sample.event].is_wait();
   const bool in_kernel = sample.in_kernel && info_.has_kernel_stacks && (!is_wait || frames_.empty());
 
@@ -37,7 +37,8 @@ StackId StackWalker::push_kernel(StackId stack, const SampleRecord& sample) {
 }
 
 PseudoFrame StackWalker::wait_kind(StackId stack, const SampleRecord& sample) {
-  // A stack ends at one instruction, which nearly always makes one and the same system call.
+  // The result is cached per stack, since a stack ends at one instruction, which nearly always makes the same
+  // system call.
   return find_or_make(wait_kinds_, stack, [&] {
     return kind_of_wait(sample.kernel_callchain.empty() ? name_of_system_call(sample.system_call)
                                                         : kernel_.system_call_in(sample.kernel_callchain),
@@ -106,7 +107,8 @@ StackEnd StackWalker::find_frames(Task task, const SampleRecord& sample, LivePro
   return unwound.end;
 }
 
-// The copy has stopped at a page that was never touched. Once that has been read, later copies get through.
+// The stack copy stopped at a page that was never touched. Reading that page maps it, so later copies are
+// complete.
 void StackWalker::close_stack_gap(uint32_t tid, const SampleRecord& sample) {
   const uint64_t gap = sample.registers[sample.architecture->sp] + sample.stack.size();
   if (std::exchange(last_stack_gap_, {tid, gap}) != std::pair(tid, gap)) {

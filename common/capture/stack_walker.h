@@ -38,15 +38,15 @@ class StackWalker {
   Result walk(Task task, const SampleRecord& sample, LiveProcess& process, LiveThread& thread,
               UnwindJob* job = nullptr);
 
-  // The stack with one more frame at its leaf. `stack` may be no_id.
+  // Returns the stack with one more frame at its leaf. `stack` may be no_id.
   StackId push(StackId stack, PseudoFrame frame) { return stacks_.push(stack, modules_.location_of(frame)); }
-  // The same with [kernel], and below it the kernel's functions where they are known.
+  // Returns the stack with [kernel] appended, followed by the kernel's functions if they are known.
   StackId push_kernel(StackId stack, const SampleRecord& sample);
   // What the thread waits for. `stack` is the result of walking the sample.
   PseudoFrame wait_kind(StackId stack, const SampleRecord& sample);
-  // How often `walk` has returned each stack. Later stacks may be missing from the table.
+  // How often `walk` has returned each stack. The table may be too short to include the newest stacks.
   const Table<StackId, uint32_t>& sample_counts() const { return sample_counts_; }
-  // Whether it has had to read the memory of a running process. That works only while samples are fresh.
+  // Whether the walker has had to read the memory of a running process, which works only for recent samples.
   bool reads_processes() const { return reads_processes_; }
 
  private:

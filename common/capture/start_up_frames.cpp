@@ -9,8 +9,8 @@ namespace {
 constexpr size_t most_callers = 2;
 constexpr size_t bytes_to_read = 2048;
 
-// The registers at the chain's last return address. Gives nothing if the thread's stack has changed since the
-// sample.
+// The registers at the chain's last return address. Returns nothing if the thread's stack has changed since
+// the sample.
 std::optional<Registers> follow_chain(uint32_t tid, const Architecture& architecture,
                                       const Unwound& unwound) {
   Registers registers{};

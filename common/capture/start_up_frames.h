@@ -1,6 +1,6 @@
 // Completes stacks that the kernel's frame-pointer chain has followed into the C library's start-up code,
-// which often keeps no frame pointer. The one or two frames above that last as long as their thread, so they
-// can be read from its memory at any time.
+// which often keeps no frame pointer. The remaining one or two frames exist as long as their thread does, so
+// they can be read from its memory at any time.
 #pragma once
 
 #include <map>
@@ -10,7 +10,7 @@
 
 namespace profgrind {
 
-// For one thread.
+// Each thread has its own instance.
 class StartUpFrames {
  public:
   // Appends the callers of the last frame, if they are the start of the thread.
@@ -18,7 +18,7 @@ class StartUpFrames {
                 std::vector<UnwoundFrame>& frames);
 
  private:
-  std::map<uint64_t, std::vector<UnwoundFrame>> callers_;  // by return address; empty if it is no such code
+  std::map<uint64_t, std::vector<UnwoundFrame>> callers_;  // by return address; empty if not start-up code
 };
 
 }  // namespace profgrind

@@ -8,7 +8,7 @@
 namespace profgrind {
 namespace {
 
-// A search that meets more functions than this assumes that the callee can be reached.
+// A search that visits more functions than this gives up, and assumes that the callee can be reached.
 constexpr size_t most_functions = 32;
 
 // A function, or a piece of one. Without `code`, it may be any function.
@@ -35,8 +35,8 @@ class JumpGraph {
   std::vector<LocationId> find_chain(ModuleId module, const JumpTarget& call) {
     std::vector<Node> next = nodes_of(module, call);
     if (call.address) {
-      // On x86, other instructions can end in bytes that look like a direct call, but hardly like one to the
-      // start of a function.
+      // On x86, other instructions can end in bytes that look like a direct call. But such a false call is
+      // very unlikely to point at the start of a function.
       if (!is_entry(next.front(), *call.address)) return {};
     } else {
       std::erase_if(next, [&](const Node& node) { return !may_reach_callee(node); });
@@ -141,7 +141,8 @@ class JumpGraph {
     }
   }
 
-  // Paths through a function of the chain are left out: its frame shows the last jump by which it was left.
+  // Ignores paths through a function that is already in the chain, since that function's frame shows the last
+  // jump by which it was left.
   bool may_reach_callee(const Node& start) {
     std::vector<Node> seen = chain_;
     for (std::vector<Node> pending{start}; !pending.empty();) {

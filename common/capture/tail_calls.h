@@ -1,6 +1,7 @@
-// Restores the frames of functions that ended in a jump, and so have left the stack. A direct call, also
-// through the PLT or the GOT, proves the first such function. A further one is added only if every chain of
-// jumps that could lead to the callee passes through it next. An indirect jump could lead anywhere.
+// Restores the frames of functions that made a tail call, and so are no longer on the stack. A direct call,
+// or one through the PLT or the GOT, identifies the first such function. A further function is added only if
+// every chain of jumps that could lead to the callee passes through it next. An indirect jump could lead
+// anywhere.
 #pragma once
 
 #include <optional>
@@ -27,7 +28,7 @@ class TailCalls {
  private:
   struct Chain {
     std::vector<LocationId> frames;
-    bool depends_on_process = false;  // on which binary defines a symbol there
+    bool depends_on_process = false;  // the result depends on which binary defines a symbol in the process
   };
 
   const CodeTables& code_;

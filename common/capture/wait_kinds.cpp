@@ -13,7 +13,7 @@ using enum PseudoFrame;
 struct BlockingCall {
   uint64_t number;
   std::string_view name;
-  PseudoFrame kind;  // `blocked` where only the callers can tell
+  PseudoFrame kind;  // `blocked` if the kind depends on the calling functions
 };
 
 #define CALL(name, kind)    \
@@ -104,7 +104,7 @@ std::optional<PseudoFrame> kind_shown_by(std::string_view function) {
   return std::ranges::any_of(locking_functions, is_part) ? std::optional(lock) : std::nullopt;
 }
 
-// libc's wrapper of a call has its name, as in read, __libc_read and __GI___libc_read.
+// libc's wrapper of a system call is named after the call, as in read, __libc_read and __GI___libc_read.
 bool wraps(std::string_view function, std::string_view call) {
   return function == call || (function.starts_with("__") && function.ends_with(call) &&
                               function[function.size() - call.size() - 1] == '_');

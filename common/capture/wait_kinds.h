@@ -8,10 +8,11 @@
 
 namespace profgrind {
 
-// For a system call of this machine's own instruction set. Empty for one that does not usually block.
+// `number` is a system call number of this machine's native ABI. Returns an empty string for a call that does
+// not usually block.
 std::string_view name_of_system_call(uint64_t number);
 
-// One of sleeping, lock, input_output and blocked. `system_call` is empty if it is unknown.
+// Returns `sleeping`, `lock`, `input_output` or `blocked`. `system_call` is empty if it is unknown.
 PseudoFrame kind_of_wait(std::string_view system_call, const CodeTables& code, StackId stack);
 
 }  // namespace profgrind

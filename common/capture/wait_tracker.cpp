@@ -8,7 +8,7 @@
 namespace profgrind {
 namespace {
 
-// A source finds the stack of each wait that lasts this long, so such a wait stands only for itself.
+// Sample sources capture the stack of every wait that lasts this long, so such a wait represents only itself.
 constexpr uint64_t long_wait = 20 * millisecond;
 // With fewer sampled waits, their proportions would be biased towards the short ones.
 constexpr size_t enough_examples = 48;
@@ -26,7 +26,7 @@ void WaitTracker::set_current_stack(uint32_t tid, uint64_t start, const Stack& s
   if (found == threads_.end()) return;
   std::optional<Wait>& wait = found->second.wait;
   if (!wait || wait->start != start) return;
-  // A sample's stack is the better one, since it had all registers.
+  // A stack from a sample is kept, because it was unwound with all registers known.
   if (!wait->stack) wait->stack = stack;
   wait->stack->period = 1;
 }
@@ -41,8 +41,8 @@ void WaitTracker::start_thread(Task task, ThreadId row) {
 void WaitTracker::switch_out(Task task, ThreadId row, const SwitchRecord& change) {
   WaitingThread& thread = threads_[task.tid];
   std::optional<Stack> stack = std::exchange(thread.next_stack, std::nullopt);
-  if (thread.wait && !thread.wait->is_first) return;  // it was also found waiting when it was attached
-  if (thread.row != row) share_out(thread, 0);        // it has called exec
+  if (thread.wait && !thread.wait->is_first) return;  // already found waiting at attach time
+  if (thread.row != row) share_out(thread, 0);        // the thread has called exec
   thread.row = row;
   const std::optional<uint64_t> since = std::exchange(thread.running_since, std::nullopt);
   if (since && !is_paused_) thread.overlap -= static_cast<int64_t>(task.time - std::min(task.time, *since));
@@ -71,7 +71,8 @@ void WaitTracker::add_cpu_time(uint32_t tid, uint64_t time) {
 
 void WaitTracker::flush(uint64_t time) {
   for (auto& [tid, thread] : threads_) {
-    // A young wait may yet get its stack. A new thread may be starting where it is not recorded.
+    // A recent wait is skipped because its stack may still arrive. A new thread's first wait is skipped
+    // because the thread may be starting where it is not recorded.
     if (thread.wait && !thread.wait->is_first && thread.wait->start + long_wait <= time) book(thread, time);
   }
 }
@@ -113,7 +114,7 @@ void WaitTracker::book(WaitingThread& thread, uint64_t until) {
 void WaitTracker::share_out(WaitingThread& thread, size_t least_examples) {
   for (Pool& pool : thread.pools) {
     if (pool.time == 0 || pool.examples.size() < least_examples) continue;
-    // The last few waits of a thread belong with the ones before them.
+    // If there are too few sampled waits, as at the end of a thread, the previous ones are used as well.
     if (pool.examples.size() < enough_examples) {
       pool.examples.insert(pool.examples.end(), pool.previous_examples.begin(), pool.previous_examples.end());
     }
@@ -143,7 +144,7 @@ void WaitTracker::share_out(WaitingThread& thread, size_t least_examples) {
   }
 }
 
-// A wait for a CPU needs no stack to be understood. Any other wait without one is shown as unknown.
+// A preemption is meaningful even without a stack. Any other wait without a stack is shown as [unknown].
 StackWalker::Result WaitTracker::frames_of(const std::optional<Stack>& stack, bool is_preempted) {
   if (stack) {
     return {walker_.push(stack->frames.stack, is_preempted ? PseudoFrame::preempted : stack->kind),
@@ -162,7 +163,7 @@ void WaitTracker::emit(ThreadId thread, StackWalker::Result frames, TimeRange ra
   };
   const uint64_t length = std::max(range.end - range.start, time);
   add(time_event_, time, length);
-  // One wait is counted at the moment at which it begins.
+  // A single wait is counted at its start, whereas the count of several waits is spread over the span.
   if (count_event_) add(*count_event_, count, count == 1 ? 1 : length);
 }
 

@@ -18,26 +18,27 @@ class WaitTracker {
   struct Stack {
     StackWalker::Result frames;
     PseudoFrame kind;
-    uint64_t period;  // it was sampled from this many waits
+    uint64_t period;  // the number of waits that this stack represents
   };
 
   // The recording must have a wait event.
   WaitTracker(const RecordingInfo& info, StackWalker& walker, SampleSink& sink);
 
-  // For the wait that is about to begin.
+  // Sets the stack of the wait that is about to begin.
   void set_next_stack(uint32_t tid, const Stack& stack) { threads_[tid].next_stack = stack; }
-  // For the wait that began at `start`, if it still goes on.
+  // Sets the stack of the wait that began at `start`, unless that wait has ended.
   void set_current_stack(uint32_t tid, uint64_t start, const Stack& stack);
   // A new thread waits for its first turn on a CPU.
   void start_thread(Task task, ThreadId row);
   void switch_out(Task task, ThreadId row, const SwitchRecord& change);
   void switch_in(Task task);
   void end_thread(uint32_t tid);
-  // For a sample of the thread's own clock. That clock runs during a part of each context switch, which the
-  // switch's records count as waiting. The overlap is taken off the short waits that follow.
+  // Call this for each sample of the thread's CPU clock. That clock keeps running during part of each context
+  // switch, which the switch records count as waiting. The overlap is subtracted from the short waits that
+  // follow.
   void add_cpu_time(uint32_t tid, uint64_t time);
 
-  // Passes on the waits that are still going on, up to this time.
+  // Passes on the part of each unfinished wait that lies before `time`.
   void flush(uint64_t time);
   void set_paused(bool is_paused, uint64_t time);
 
@@ -69,8 +70,8 @@ class WaitTracker {
     std::optional<Stack> next_stack;
     std::optional<Wait> wait;
     std::optional<uint64_t> running_since;
-    int64_t overlap = 0;  // its sampled CPU time, less the time between its switches and what was taken off
-    std::array<Pool, 2> pools;  // by whether the waits are preemptions
+    int64_t overlap = 0;  // sampled CPU time, minus the time on the CPU and the overlap already subtracted
+    std::array<Pool, 2> pools;  // index 1 is for preemptions, and 0 for other waits
   };
 
   void book(WaitingThread& thread, uint64_t until);

@@ -1,4 +1,4 @@
-// What the three programs share of their command lines: parsing, -h, --version, -q and exit statuses.
+// Command-line handling that the three programs share: parsing, -h, --version, -q and exit statuses.
 #pragma once
 
 #include <cstdint>
@@ -33,8 +33,8 @@ struct Program {
   // The operand with this index starts another program's command line, whose options are not ours.
   std::optional<size_t> command_operand = std::nullopt;
   int failure_status = 1;
-  // Decides whether the operands before that one have been left out. It gets all words from the first operand
-  // on as operands.
+  // Decides whether the operands before `command_operand` were omitted, so that the first operand is the
+  // command. In its argument, every word from the first operand on counts as an operand.
   bool (*starts_with_command)(const Arguments&) = nullptr;
   // Options of other tools that users may type from habit, each with what to do instead.
   std::map<std::string, std::string> foreign_options = {};
@@ -80,7 +80,7 @@ class Arguments {
   bool operands_follow_separator_ = false;
 };
 
-// Runs `body`, and turns an exception into one line and an exit status.
+// Runs `body`, and turns an exception into a one-line message and an exit status.
 int run_program(const Program& program, int argc, char** argv, int (*body)(const Arguments&, const Console&));
 
 }  // namespace profgrind

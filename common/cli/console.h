@@ -1,4 +1,4 @@
-// Messages on standard error. Each is one line, written in one call, so any thread may use it.
+// Prints messages on standard error. Each message is one line, written in one call, so this is thread-safe.
 #pragma once
 
 #include <memory>
@@ -22,7 +22,7 @@ class Console {
   void note(std::string_view message) const;
   // Failures and missing data, which are always shown.
   void warn(std::string_view message) const;
-  // What this console and its copies have warned of, for a report that is read away from the terminal.
+  // The warnings that this console and its copies have printed, so that a report file can repeat them.
   std::set<std::string> warnings() const;
 
  private:

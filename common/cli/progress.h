@@ -1,4 +1,4 @@
-// Shows on a terminal what is being done, once the work has taken a second. Any thread may use it.
+// Shows progress on a terminal, once the work has taken more than a second. Thread-safe.
 #pragma once
 
 #include <condition_variable>
@@ -20,7 +20,7 @@ class Progress {
   void advance(uint64_t done, uint64_t total);
   // Clears the progress line, and writes the text to standard error.
   void print(const std::string& text);
-  // Removes the progress line for good. Call it before writing to standard output.
+  // Removes the progress line permanently. Call this before writing to standard output.
   void finish();
 
  private:

@@ -13,7 +13,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-// It has no header, and starts with one of the kernel's records.
+// perfgrind's format has no header, and starts with one of the kernel's perf records.
 bool is_perfgrind(std::string_view head) {
   constexpr size_t sample_head = 24;
   constexpr size_t smallest_mapping = 48;
@@ -25,7 +25,7 @@ bool is_perfgrind(std::string_view head) {
   return header.type == PERF_RECORD_MMAP && header.size % 8 == 0 && header.size >= smallest_mapping;
 }
 
-// The words 0, 3, 0, of either size and byte order.
+// The file starts with the words 0, 3 and 0, in either word size and either byte order.
 bool is_gperftools_cpu(std::string_view head) {
   for (const size_t word : {4UL, 8UL}) {
     for (const size_t lowest_byte : {0UL, word - 1}) {

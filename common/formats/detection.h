@@ -1,4 +1,4 @@
-// Tells a profile's format from its first bytes.
+// Detects a profile's format from its first bytes.
 #pragma once
 
 #include <string_view>
@@ -19,11 +19,11 @@ enum class InputFormat {
 
 inline constexpr size_t detection_size = 4096;
 
-// `head` is the first `detection_size` bytes, or the whole file. `pprof` and `text` are what is left of
-// binary files and of text: only their readers can tell whether that is so.
+// `head` is the first `detection_size` bytes, or the whole file. `pprof` and `text` are the fallbacks for
+// binary and text files without a signature. Only their readers can confirm the format.
 InputFormat detect_format(std::string_view head);
 
-// A measurement that could not be made again from another file.
+// Whether the format holds an original measurement, which could not be regenerated from another file.
 bool is_recording(InputFormat format);
 
 }  // namespace profgrind

@@ -12,7 +12,7 @@ using namespace std::string_view_literals;
 
 struct ForeignFormat {
   std::string_view message;
-  std::vector<std::string_view> starts;        // of the file
+  std::vector<std::string_view> starts;        // possible first bytes of the file
   std::vector<std::string_view> phrases = {};  // anywhere in its head
 };
 

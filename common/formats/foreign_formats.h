@@ -1,4 +1,4 @@
-// Names the kinds of files that people try, but that are not read.
+// Recognizes kinds of files that users may pass by mistake, so that the error can say what the file is.
 #pragma once
 
 #include <optional>
@@ -6,8 +6,8 @@
 
 namespace profgrind {
 
-// A message such as "it is a thread dump, not a profile". Ask only after reading has failed, since these
-// signatures are too weak to rule a file out.
+// Returns a message such as "it is a thread dump, not a profile". Call this only after reading has failed,
+// since these signatures are too weak to reject a file.
 std::optional<std::string_view> explain_foreign_format(std::string_view head);
 
 }  // namespace profgrind

@@ -20,7 +20,7 @@
 namespace profgrind {
 namespace {
 
-// Of the formats that are read into memory whole.
+// Size limits for the formats that are read into memory in full.
 constexpr size_t largest_pprof = size_t{256} << 20;
 constexpr size_t largest_recording = size_t{16} << 30;
 // The comments of `perf script --header` grow with the number of CPUs.
@@ -44,7 +44,7 @@ ProfileContents sum_recording(const ReadSettings& settings, size_t expected_stac
 ProfileContents read_own_format(std::string_view bytes, const ReadSettings& settings) {
   Recording header;
   auto overview = settings.overview_is_enough ? read_pgdata_overview(bytes, header) : std::nullopt;
-  // The overview does not say what each process has cost.
+  // The overview has no costs per process, so it is enough only for a recording of one process.
   if (overview && overview->processes <= 1) {
     return {SampleAggregator(header).finish(), {}, std::move(overview)};
   }
@@ -95,7 +95,7 @@ ProfileContents read_any_format(Input& input, const ReadSettings& settings) {
   if (head.empty()) throw Error("the file is empty");
   const InputFormat format = detect_format(head);
   try {
-    // Its first line would pass for a comment, and the next for a folded stack.
+    // A callgrind file's first line would be taken for a comment, and its second for a folded stack.
     if (trim(without_byte_order_mark(head)).starts_with("# callgrind")) throw Error("not folded stacks");
     return read_format(format, input, settings);
   } catch (const Error&) {
@@ -107,7 +107,7 @@ ProfileContents read_any_format(Input& input, const ReadSettings& settings) {
   }
 }
 
-// Older recordings and those of other tools hold commands as they were typed. So may pprof's comments.
+// Older recordings, other tools' recordings and pprof's comments may hold commands with unmasked credentials.
 void mask_commands(Profile& profile) {
   profile.info.command = mask_credentials(std::move(profile.info.command));
   for (Process& process : profile.processes) process.command = mask_credentials(std::move(process.command));

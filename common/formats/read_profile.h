@@ -11,12 +11,12 @@ namespace profgrind {
 
 // The path may be "-", or a directory from `perf record --threads`. Errors and warnings name the file.
 Profile read_profile(const std::string& path, const Console& console, const ReadSettings& settings);
-// The profile may lack its samples.
+// Reads only what pginfo needs, so the returned profile may lack its samples.
 std::pair<Profile, Overview> read_overview(const std::string& path, const Console& console);
 
 ProfileContents read_profile(Input& input, const ReadSettings& settings);
 
-// For messages.
+// Returns the name that messages use for the input.
 std::string name_of_input(const std::string& path);
 
 }  // namespace profgrind

@@ -1,4 +1,4 @@
-// What the readers of all formats share.
+// The settings, results and line-reading functions that the readers of all formats share.
 #pragma once
 
 #include <functional>
@@ -16,30 +16,32 @@ struct ReadSettings {
   OpenBinary open_binary = open_recorded_binary;  // for the formats whose stacks have yet to be unwound
   std::optional<TimeRange> time = std::nullopt;   // the part of a recording to read
   bool overview_is_enough = false;
-  std::string directory = {};  // the one that the input lies in, if that was given in its place
+  std::string directory = {};  // set if the user named a directory, which holds the input file
   bool keeps_timeline = false;
 };
 
 struct ProfileContents {
   Profile profile;
   std::vector<std::string> warnings;
-  std::optional<Overview> overview;  // in place of the samples
+  std::optional<Overview> overview;  // set if it was read instead of the samples
 };
 
-// Something that a format allows, but that is not read. Unlike damage, it fails the whole file.
+// Thrown for a valid feature of a format that is not supported. Unlike damage, it makes the whole file fail.
 class Unsupported : public Error {
  public:
   using Error::Error;
 };
 
-// Passes on each line, without a byte-order mark. An Error from `read` gets the line's number.
+// Calls `read` for each line, without any byte-order mark. If `read` throws Error, the line number is added
+// to the message.
 void for_each_raw_line(Input& input, const std::function<void(std::string_view)>& read);
-// The same for the lines that are not blank, trimmed.
+// Like `for_each_raw_line`, but trims the lines and skips blank ones.
 void for_each_line(Input& input, const std::function<void(std::string_view)>& read);
 
 std::string describe_damage(uint64_t position, const Error& cause);
 
-// For a file that is good up to some point. Throws Error if no sample lies before it.
+// Returns the warning for a file that is readable only up to some damage. Throws Error if no sample precedes
+// the damage.
 std::string describe_kept(const std::string& damage, bool is_empty, uint64_t sample_count);
 void keep_up_to_damage(ProfileContents& contents, const std::string& damage);
 

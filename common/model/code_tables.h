@@ -24,7 +24,7 @@ enum class ModuleKind : uint8_t {
   vdso,
   anonymous,  // one process's generated code; offsets into it are runtime addresses
   pseudo,     // holds the pseudo-frames
-  kernel,     // its image or one of its modules; offsets into it only number its functions
+  kernel,     // the kernel image or a kernel module; offsets are just function numbers
 };
 
 // A program, a library or another source of code.

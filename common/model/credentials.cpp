@@ -159,7 +159,7 @@ std::string mask_word(const std::string& word, std::string_view previous) {
                                          : mask_credentials_in_script(word);
 }
 
-// Gives the number of characters before the password that the option puts in this word, or npos.
+// Returns the number of characters before the password that the option puts in this word, or npos.
 size_t password_start(const PasswordOption& known, std::string_view word, std::string_view previous) {
   const bool is_attached = word.starts_with(known.option) && word.size() > known.option.size();
   if (!is_attached && (previous != known.option || known.value == attached)) return npos;

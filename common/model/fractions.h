@@ -12,11 +12,11 @@
 
 namespace profgrind {
 
-// The unit of a value that has fractions and is no time. Text reports show it with a decimal point.
+// The unit of a fractional value that is not a time. Text reports show such a value with a decimal point.
 inline constexpr std::string_view fraction_unit = "millionths";
 inline constexpr int64_t fractions_in_one = 1'000'000;
 
-// Such as "-1.25", for a value in that unit.
+// Formats a value in `fraction_unit`, such as "-1.25".
 inline std::string format_fraction(int64_t value) {
   std::string text = fmt::format("{}{}.{:06}", value < 0 ? "-" : "", std::abs(value) / fractions_in_one,
                                  std::abs(value) % fractions_in_one);
@@ -25,7 +25,7 @@ inline std::string format_fraction(int64_t value) {
   return text;
 }
 
-// Changes the type to a unit that can hold fractions of the old one, and gives how many make up the old one.
+// Changes the type to a finer unit that can hold fractions, and returns how many new units make one old unit.
 inline int64_t refine_unit(ValueType& type) {
   if (type.unit == "nanoseconds" || type.unit == "bytes") return 1;
   for (const auto& [unit, size] :

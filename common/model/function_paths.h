@@ -12,11 +12,11 @@ struct FunctionPaths {
     FunctionPathId parent;  // lower than this path's id
     FunctionId function;
   };
-  static constexpr FunctionPathId root{0};  // is empty
+  static constexpr FunctionPathId root{0};  // the empty path
 
   explicit FunctionPaths(const Profile& profile);
 
-  // Of the samples that end in each path.
+  // For each path, the sum of the samples whose stacks end in it.
   Table<FunctionPathId, int64_t> sums(const Profile& profile, size_t value) const;
 
   Table<FunctionPathId, Path> paths;

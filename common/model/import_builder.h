@@ -17,7 +17,7 @@ class ImportBuilder {
     bool is_base = false;
   };
 
-  // The profile cannot be about a binary that was made after `made_before`.
+  // A binary that was modified after `made_before` cannot be the one that was profiled.
   ImportBuilder(Profile& profile, uint64_t made_before);
 
   ImportedMappingId add_mapping(ImportedMapping mapping, uint64_t inode = 0);

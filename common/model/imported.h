@@ -88,7 +88,7 @@ struct ImportedHeader {
 struct Imported {
   Table<ImportedMappingId, ImportedMapping> mappings;
   Table<ImportedFunctionId, ImportedFunction> functions;
-  Table<LocationId, std::optional<ImportedLocation>> locations;  // may be shorter than the table of locations
+  Table<LocationId, std::optional<ImportedLocation>> locations;  // may be shorter than CodeTables::locations
   Table<LabelSetId, std::vector<Label>> label_sets;
   ImportedHeader header;
 
@@ -103,7 +103,7 @@ struct Imported {
     const ImportedLocation* location = find(id);
     return location == nullptr ? std::span<const ImportedLine>() : location->lines;
   }
-  // `id` must be higher than any before.
+  // `id` must be higher than all ids added before.
   void add(LocationId id, ImportedLocation location) {
     locations.resize(index_of(id));
     locations.add(std::move(location));

@@ -7,8 +7,8 @@
 
 namespace profgrind {
 
-// Where an address held several functions in turn, each sample gets the one of its time, or no name if that
-// is uncertain. Afterwards all generated code is in one module.
+// If an address held several functions over time, each sample gets the function that was there at its time,
+// or no name if that is uncertain. Afterwards, all generated code is in one module.
 void name_generated_code(Recording& recording, std::span<Sample> samples);
 
 }  // namespace profgrind

@@ -1,4 +1,4 @@
-// What a profile may hold at most. These lie well above real use; docs/limits.md lists them.
+// Upper limits on the size of a profile. They are well above real use; docs/limits.md lists them.
 #pragma once
 
 #include <string>
@@ -12,10 +12,10 @@ namespace profgrind {
 inline constexpr size_t longest_name = 1 << 20;
 inline constexpr size_t deepest_stack = 1'000'000;
 inline constexpr size_t most_value_types = 256;
-inline constexpr size_t most_labels = 65'536;  // of one sample
+inline constexpr size_t most_labels = 65'536;  // per sample
 inline constexpr size_t most_mappings = 1'000'000;
-inline constexpr size_t most_words = 2'000'000;         // of a command line; Linux passes fewer
-inline constexpr size_t most_rows = size_t{1} << 24;    // of each kind, in an imported profile
+inline constexpr size_t most_words = 2'000'000;         // per command line; more than Linux allows
+inline constexpr size_t most_rows = size_t{1} << 24;    // per table of an imported profile
 inline constexpr size_t most_frames = size_t{1} << 28;  // in the tree of all stacks, inlined ones included
 
 inline void check_limit(size_t count, size_t limit, std::string_view what) {

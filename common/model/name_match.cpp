@@ -29,7 +29,7 @@ class Matcher {
     }
   }
 
-  // Each of these marks what passes the test, and gives the number of marks.
+  // Each mark_* method marks the entries that pass the test, and returns how many it marked.
   template <class Test>
   size_t mark_functions(Test test) {
     return mark(matches.functions, [&](FunctionId id) {

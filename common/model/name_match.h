@@ -1,4 +1,4 @@
-// Finds the functions, source files and objects that the patterns of an option such as --focus mean.
+// Finds the functions, source files and objects that match the patterns of an option such as --focus.
 #pragma once
 
 #include <string>
@@ -25,8 +25,8 @@ struct NameMatches {
 
 enum class MatchScope { functions, functions_files_and_objects };
 
-// A pattern that is exactly a name that reports show means that name. Any other is a regular expression,
-// which is searched for in a function's name with and without template arguments and parameters.
+// A pattern that equals a name as reports show it matches only that name. Any other pattern is a regular
+// expression, which is searched for in a function's name with and without template arguments and parameters.
 // `unique_names` are the functions' names with the suffixes that tell equal names apart, and may be empty.
 // Throws UsageError for a pattern that is neither a name nor a regular expression.
 NameMatches match_names(const Profile& profile, const NameQuery& query, MatchScope scope,

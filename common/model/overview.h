@@ -21,7 +21,7 @@ struct Overview {
   SampleCounts samples;
 };
 
-// Finds out which code the stacks go through.
+// Counts the code that appears in the samples' stacks.
 class OverviewCounter {
  public:
   explicit OverviewCounter(const CodeTables& code) : code_(code) {}

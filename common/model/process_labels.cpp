@@ -22,7 +22,7 @@ constexpr size_t longest_shown_word = 60;
 // The distinct commands of one program.
 struct ProgramRuns {
   std::set<Command> commands;
-  FlatMap<std::string_view, size_t> uses;  // how many of them have each word
+  FlatMap<std::string_view, size_t> uses;  // for each word, how many commands contain it
 
   void add(const Command& command) {
     const auto [stored, is_new] = commands.insert(command);
@@ -33,7 +33,8 @@ struct ProgramRuns {
   }
 };
 
-// gcc passes files such as /tmp/ccX3fQ1a.s between its programs. They differ in every run, and say nothing.
+// gcc passes files such as /tmp/ccX3fQ1a.s between its programs. They differ in every run, and mean nothing
+// to the user.
 bool is_compiler_temporary(std::string_view word) {
   const std::string_view name = base_name(word);
   return name.size() != word.size() && name.starts_with("cc") && name.find('.') == 8 &&
@@ -48,7 +49,8 @@ std::string shortened_word(std::string_view word) {
                             : fmt::format("{}...", word.substr(0, longest_shown_word)));
 }
 
-// The longest argument that names a source file and is no output, or 0.
+// The index of the argument that best names the command's source file and is not an output, or 0 if there is
+// none.
 size_t find_source(const Command& command, const ProgramRuns& runs) {
   size_t best = 0;
   const auto rank = [&](size_t index) {
@@ -93,7 +95,7 @@ std::string choose_arguments(const Command& command, const ProgramRuns& runs) {
 
 std::string program_name(const Process& process) {
   const std::string& name = process.former_names.empty() ? process.name : process.former_names.front();
-  // The kernel has cut the name, but the command may have all of it.
+  // The kernel truncates the name, but the command line may have it in full.
   const std::string_view whole = process.command.empty() ? "" : base_name(process.command.front());
   const bool is_cut = name.size() == longest_task_name && whole.starts_with(name);
   return is_cut ? std::string(whole.substr(0, whole.find(' ', name.size()))) : name;

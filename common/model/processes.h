@@ -24,7 +24,7 @@ struct Lifetime {
 };
 
 // One program run by one process. A process that is sampled both before and after `exec` has two rows with
-// the same pid, and so has its main thread.
+// the same pid, and its main thread has two rows as well.
 struct Process {
   uint32_t pid = 0;
   std::string name = {};                       // the last name of its main thread
@@ -41,7 +41,7 @@ struct Process {
 struct Thread {
   ProcessId process{};
   uint32_t tid = 0;
-  std::string name = {};                       // the last one
+  std::string name = {};                       // the most recent name
   std::vector<std::string> former_names = {};  // oldest first, without the name that it inherited
   Lifetime lifetime = {};
 

@@ -1,4 +1,4 @@
-// A profile is what samples add up to: sums by stack and thread. Every report reads one.
+// A profile holds the sums of samples, by stack and thread. Every report is made from a profile.
 #pragma once
 
 #include <algorithm>
@@ -25,8 +25,8 @@ struct Row {
   StackId stack{};
   ThreadId thread{};
   StackEnd end = StackEnd::entry_point;
-  bool is_base = false;  // of the profile that was subtracted; its values are negated
-  uint16_t run = 0;      // in a comparison, which of its side's profiles it is from
+  bool is_base = false;  // the row is from the subtracted profile, so its values are negated
+  uint16_t run = 0;      // in a comparison, the index of the row's input file within its side
   LabelSetId labels = no_id<LabelSetId>;
 
   using Key = std::tuple<StackId, ThreadId, StackEnd, bool, uint16_t, LabelSetId>;
@@ -45,7 +45,7 @@ struct Function {
   bool is_placeholder = false;      // stands for all code of a file that could not be read
   PseudoFrame pseudo = PseudoFrame::none;
 
-  // A virtual destructor has a second symbol that also frees the object, and demangles alike.
+  // A virtual destructor has a second symbol that also frees the object, and demangles to the same name.
   bool is_deleting_destructor() const { return linkage_name.ends_with("D0Ev"); }
 };
 
@@ -54,7 +54,7 @@ struct SourceFile {
   bool is_from_binary = false;  // debug information names it, and not just an imported profile
 };
 
-// A place in a function, as exact as the chosen detail.
+// A position in a function, as precise as the chosen level of detail.
 struct Frame {
   FunctionId function{};
   SourceFileId file = no_id<SourceFileId>;
@@ -79,16 +79,15 @@ struct Profile {
   Table<ProcessId, Process> processes;
   Table<ThreadId, Thread> threads;
   Imported imported;
-  bool is_sum = false;  // of several profiles
+  bool is_sum = false;  // the profile is the sum of several profiles
   bool has_folded_input = false;
-  bool has_unnamed_value = false;  // folded stacks without a header do not say what their numbers are
-  std::vector<std::string>
-      remarks;  // what reports must say about a comparison, for its numbers to be read right
+  bool has_unnamed_value = false;    // folded stacks without a header do not say what their numbers are
+  std::vector<std::string> remarks;  // notes that reports must show to explain a comparison's numbers
 
   std::vector<ValueType> value_types;
   size_t default_value = 0;
   std::vector<Row> rows;
-  std::vector<int64_t> values;  // one for each sample and value type
+  std::vector<int64_t> values;  // one for each row and value type
   // In a comparison, `values` as they were before they were averaged or normalized. Otherwise empty.
   std::vector<int64_t> measured_values;
   std::optional<Timeline> timeline;  // only of a single recording, and only if it was asked for
@@ -119,7 +118,7 @@ struct Profile {
   // Throws Error on overflow.
   void add_values(size_t sample, std::span<const int64_t> more);
 
-  // `keep` gets each sample and its values, and may change them.
+  // `keep` is called with each row and its values, may change them, and returns whether the row stays.
   template <class Keep>
   void keep_rows(Keep keep) {
     size_t kept = 0;
@@ -142,7 +141,8 @@ struct Profile {
     if (!measured_values.empty()) measured_values.resize(values.size());
   }
 
-  // The sides of a comparison that have it in some sample's stack, or 0. Without a base, all are the input's.
+  // The functions below return, for each location or frame, the sides of a comparison whose stacks contain
+  // it, or 0. Without a base, all samples count as the input's.
   enum Side : uint8_t { input_side = 1, base_side = 2, both_sides = 3 };
   Table<LocationId, uint8_t> sampled_locations() const;
   Table<FrameId, uint8_t> sampled_frames() const;

@@ -32,7 +32,7 @@ constexpr std::string_view name_of(PseudoFrame frame) {
   return pseudo_frame_names.at(static_cast<size_t>(frame));
 }
 
-// For a frame that a file describes. Files name their frames, so this is where a name becomes a kind.
+// Returns the kind of pseudo-frame that has this name. Imported files identify pseudo-frames only by name.
 constexpr PseudoFrame pseudo_frame_named(std::string_view name) {
   const auto found = std::ranges::find(pseudo_frame_names, name);
   return found == pseudo_frame_names.end() ? PseudoFrame::none

@@ -1,5 +1,5 @@
-// A recording is what happened: which thread was in which stack at which time. Its samples stream into a
-// SampleSink. What they add up to is a Profile.
+// A recording is a series of samples: which thread was in which stack at which time. The samples stream into
+// a SampleSink. Summing them produces a Profile.
 #pragma once
 
 #include <array>
@@ -45,7 +45,7 @@ enum class Sampler : uint8_t { perf_events, ptrace };
 
 // How a recording was made.
 struct RecordingInfo {
-  FileFormat format = FileFormat::pgdata;  // of the file that it was read from
+  FileFormat format = FileFormat::pgdata;  // the format of the file that it was read from
   std::vector<std::string> command = {};
   uint32_t pid = 0;  // 0 for a control group or a whole machine
   std::vector<Event> events = {};
@@ -58,8 +58,8 @@ struct RecordingInfo {
   bool has_kernel_stacks = false;     // that time was sampled, so it appears under its calling stacks
   bool has_kernel_functions = false;  // the samples carry the kernel's own call chains; not stored
   Sampler sampler = Sampler::perf_events;
-  bool has_times = true;            // its samples do
-  bool has_monotonic_times = true;  // by the clock that jitdump uses
+  bool has_times = true;            // the samples have timestamps
+  bool has_monotonic_times = true;  // the timestamps are on CLOCK_MONOTONIC, as in jitdump
 
   // Such as "cycles and cache-misses".
   std::string event_names() const;
@@ -68,11 +68,12 @@ struct RecordingInfo {
   void add_wait_events();
 };
 
-// Something that makes a recording less complete than a reader would assume. The numbers are stored in
-// .pgdata. recording_limits.cpp puts each kind into words.
+// Something that makes a recording less complete than a reader would assume. The numbers of the kinds are
+// stored in .pgdata, and recording_limits.cpp has the message for each. The comment on each kind says what
+// `amount` and `total` measure.
 struct Limit {
   enum class Kind : uint8_t {
-    kernel_left_out,        // amount and total: CPU time
+    kernel_left_out,        // CPU time
     kernel_without_stacks,  // CPU time
     unsampled_time,         // CPU time
     off_cpu_time,           // wall time
@@ -98,7 +99,7 @@ struct Limit {
   std::string event = {};
 };
 
-// What was counted beside the samples.
+// The totals that are measured in addition to the samples.
 struct RecordingStats {
   uint64_t duration = 0;
   uint64_t cpu_time = 0;  // user and kernel mode
@@ -112,13 +113,14 @@ struct RecordingStats {
   RecordingStats& operator+=(const RecordingStats& other);
 };
 
-// In the order of .pgdata.
+// The fields in the order in which .pgdata stores them.
 inline constexpr std::array stats_fields{&RecordingStats::duration,    &RecordingStats::cpu_time,
                                          &RecordingStats::mmap_events, &RecordingStats::lost_samples,
                                          &RecordingStats::lost_events, &RecordingStats::throttles,
                                          &RecordingStats::paused};
 
-// A function that a JIT compiler announced. A perf map has no times, so they are known only as bounds.
+// A function that a JIT compiler announced. A perf map has no times, so the load time is known only as a
+// lower and an upper bound.
 struct JitFunction {
   ModuleId module{};
   FileOffset start;
@@ -129,7 +131,7 @@ struct JitFunction {
   std::string name;
 };
 
-// Everything but the samples.
+// All data of a recording except its samples.
 struct Recording {
   RecordingInfo info;
   RecordingStats stats;
@@ -143,7 +145,7 @@ struct Recording {
 struct Sample {
   uint64_t time = 0;    // nanoseconds since the recording began
   int64_t weight = 0;   // in the unit of its event's value
-  uint64_t length = 0;  // if not 0, the weight is spread evenly over this long a span, which starts at `time`
+  uint64_t length = 0;  // if not 0, the weight is spread evenly over a span of this length from `time` on
   StackId stack{};
   ThreadId thread{};
   StackEnd end = StackEnd::entry_point;
@@ -164,7 +166,7 @@ struct TimeRange {
 class SampleSink {
  public:
   virtual ~SampleSink() = default;
-  // The rows that the sample refers to are in the recording by now.
+  // The stack and thread that the sample refers to must already be in the recording.
   virtual void add(const Sample& sample) = 0;
 };
 

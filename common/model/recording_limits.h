@@ -1,4 +1,5 @@
-// Says in words what a recording lacks, and what to do about it. All tools and reports use these lines.
+// Builds the messages that say what a recording lacks, and what to do about it. All tools and reports use
+// them.
 #pragma once
 
 #include <string>
@@ -12,7 +13,7 @@ namespace profgrind {
 // file, so they are safe to show beside a filtered profile.
 std::vector<std::string> describe_limits(const RecordingInfo& info, const RecordingStats& stats);
 
-// The first of those lines: data that was due but is missing. These deserve a warning.
+// The first lines of `describe_limits`: those about data that was lost. These are shown as warnings.
 std::vector<std::string> describe_losses(const RecordingInfo& info, const RecordingStats& stats);
 
 // Why a recording has no samples, and what to try.

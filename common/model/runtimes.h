@@ -9,7 +9,7 @@ namespace profgrind {
 
 struct Runtime {
   std::string_view name;
-  std::array<std::string_view, 2> file_prefixes;  // of its program or library
+  std::array<std::string_view, 2> file_prefixes;  // how the file name of its program or library starts
   std::string_view interpreter_loop;              // the function that runs scripts, if it is not generated
   std::string_view advice;
 };

@@ -1,5 +1,5 @@
-// Turns a recording into a profile. Samples are summed as they arrive, so memory follows the number of
-// distinct stacks and not the length of the recording.
+// Turns a recording into a profile. Samples are summed as they arrive, so memory use grows with the number of
+// distinct stacks and not with the length of the recording.
 #pragma once
 
 #include <optional>
@@ -17,13 +17,13 @@ class SampleAggregator final : public SampleSink {
                             size_t expected_rows = 0)
       : recording_(recording), range_(range), expected_rows_(expected_rows) {}
 
-  // Makes the profile keep its timeline, if the samples have times. Call it before the first sample.
+  // Makes the profile keep its timeline, if the samples have times. Call this before the first sample.
   void keep_timeline() { timeline_.emplace(); }
 
   // Throws Error if the weights overflow.
   void add(const Sample& sample) override;
 
-  // These include what lies outside the range.
+  // These also count the samples outside the time range.
   bool is_empty() const { return !totals_; }
   uint64_t sample_count() const { return sample_count_; }
 

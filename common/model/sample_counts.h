@@ -10,7 +10,7 @@ namespace profgrind {
 
 class SampleCounts {
  public:
-  // Where a profile has no value `samples`, each of its rows counts as one. Subtracted ones do not count.
+  // If the profile has no `samples` value, each row counts as one sample. The rows of a base are not counted.
   void add(const Profile& profile);
 
   void add(StackEnd end, uint64_t count) { counts_[static_cast<size_t>(end)] += count; }
@@ -24,7 +24,7 @@ class SampleCounts {
   std::array<uint64_t, stack_end_count> counts_{};
 };
 
-// False if the profile is empty, or is a recording with nothing but CPU time that no sample covers.
+// Returns false if the profile is empty, or is a recording with nothing but CPU time that no sample covers.
 bool has_samples(const Profile& profile);
 
 }  // namespace profgrind

@@ -25,7 +25,8 @@ size_t bracketed_length(std::string_view text) {
   return text.size();
 }
 
-// The length of a word at the start whose brackets belong to the name, or 0.
+// The length of the token at the start of the text if its brackets are part of the name, as in `operator()`.
+// Otherwise 0.
 size_t protected_length(std::string_view text) {
   for (const std::string_view word :
        {"(anonymous namespace)", "::<impl ", "operator()", "operator<=>", "operator<<", "operator<"}) {

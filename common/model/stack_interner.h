@@ -14,11 +14,12 @@ class TreeInterner {
  public:
   using Label = std::remove_cvref_t<decltype(Node().*label)>;
 
-  // Nodes that were added to the table in another way may be added a second time.
+  // Nodes that are already in the table, but were not added through this class, may be duplicated.
   explicit TreeInterner(Table<Id, Node>& nodes) : nodes_(nodes) {}
 
   Id push(Id parent, Label child) {
-    // Most nodes have one child, made right after them, which is far cheaper to find than by hashing.
+    // Most nodes have one child, added right after them. Checking the next node is far cheaper than a hash
+    // lookup.
     const Id next{index_of(parent) + 1};
     if (index_of(next) == nodes_.size()) return nodes_.add({parent, child});
     if (nodes_[next].parent == parent && nodes_[next].*label == child) return next;

@@ -6,7 +6,7 @@
 
 namespace profgrind {
 
-// What the tools know about a value. Code tests the role, never the name.
+// The meaning of a value, as far as the tools know it. Code should test the role, never the name.
 enum class ValueRole : uint8_t {
   other,
   cpu_time,
@@ -28,7 +28,7 @@ struct ValueType {
   bool operator==(const ValueType&) const = default;
 };
 
-// For a value that a file describes. Files name their values, so this is where a name becomes a role.
+// Derives the role from the name and unit, since imported files identify their values only by name.
 ValueType value_type_named(std::string name, std::string unit);
 // The name and unit that a value with this role has in a recording.
 ValueType value_type_of(ValueRole role);

@@ -51,7 +51,7 @@ std::optional<EventCode> find_event(std::string_view name) {
 }
 
 std::string name_of_event(EventCode code) {
-  const uint64_t number = code.config & UINT32_MAX;  // above that is the kind of core
+  const uint64_t number = code.config & UINT32_MAX;  // the upper 32 bits select the core type
   if (code.type == PERF_TYPE_HARDWARE && number < hardware_names.size()) return hardware_names[number];
   if (code.type == PERF_TYPE_SOFTWARE && number < software_names.size()) return software_names[number];
   const auto [cache, access, result] = std::array{number & 0xff, number >> 8 & 0xff, number >> 16};

@@ -25,10 +25,11 @@ inline constexpr std::string_view off_cpu_event_name = "offcpu-time";
 std::optional<EventCode> find_event(std::string_view name);
 // Empty for an event without a generic name.
 std::string name_of_event(EventCode code);
-// Those of the processor and the kernel, without the many cache events.
+// The names of the hardware and software events, without the many cache events.
 std::vector<std::string> common_event_names();
 
-// Appends the event, with a name for its value that none of the others has. The first clock's is `cpu`.
+// Appends the event, and gives its value a name that is unique among the events. The value of the first clock
+// event is called `cpu`.
 void add_event(std::vector<Event>& events, std::string name, EventCode code);
 
 }  // namespace profgrind

@@ -18,7 +18,7 @@ constexpr uint64_t trailer_fields = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SA
                                     PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
 constexpr uint64_t branch_counters = 1U << 19;  // PERF_SAMPLE_BRANCH_COUNTERS, which older headers lack
 
-// The bytes that these fields take, at one word each.
+// The size in bytes of the fields in a bit mask, each of which takes 8 bytes.
 size_t size_of(uint64_t fields) {
   return 8 * static_cast<size_t>(std::popcount(fields));
 }
@@ -47,7 +47,7 @@ void read_counters(ByteReader& in, uint64_t format, SampleStore& store, SampleRe
   sample.counters = counters;
 }
 
-// Sets the kernel's part, and gives the user-mode part.
+// Sets the sample's kernel call chain, and returns the user-mode part of the chain.
 std::span<uint64_t> read_callchain(ByteReader& in, SampleStore& store, SampleRecord& sample) {
   ByteReader entries(in.bytes(8 * std::min<uint64_t>(in.native<uint64_t>(), UINT16_MAX)));
   const std::span<uint64_t> chain = store.take_words(entries.size() / 8);
@@ -94,14 +94,15 @@ void read_origin(ByteReader& in, uint64_t fields, Record& record, SampleRecord* 
   sample->cpu = static_cast<uint32_t>(word_if(PERF_SAMPLE_CPU));
 }
 
-// For samples that carry no period. In frequency mode, the attributes hold a rate where the period would be.
+// The period of samples that do not store their own. In frequency mode, the attributes hold a rate instead of
+// a period.
 uint64_t fixed_period(const perf_event_attr& attributes) {
   if (attributes.freq == 0) return attributes.sample_period;
   return has_known_periods(attributes) ? second / std::max<uint64_t>(attributes.sample_freq, 1) : 1;
 }
 
-// Since version 6.16, perf leaves the usual fields of an off-CPU sample empty, and puts them into its raw
-// data.
+// Since version 6.16, perf leaves the usual fields of an off-CPU sample empty, and puts their values into the
+// sample's raw data.
 void read_off_cpu_data(ByteReader in, SampleStore& store, Record& record) {
   auto& sample = std::get<SampleRecord>(record.body);
   record.pid = in.native<uint32_t>();
@@ -200,7 +201,7 @@ const RecordDecoder::Layout& RecordDecoder::layout_by_id(uint64_t id) const {
   return layouts_[found->second];
 }
 
-// All events of a recording have their id in the same place.
+// All events of a recording store their id at the same offset, so the first layout tells where to find it.
 const RecordDecoder::Layout& RecordDecoder::layout_of(std::string_view body, bool is_sample) const {
   if (layouts_.empty()) throw Error("a record comes before any event");
   const Layout& first = layouts_.front();
@@ -217,7 +218,8 @@ const RecordDecoder::Layout& RecordDecoder::layout_of(std::string_view body, boo
     }
     return layout_by_id(in.native<uint64_t>());
   }
-  // Without identifiers, all trailers are alike. Records that perf synthesizes have the id 0.
+  // Without PERF_SAMPLE_IDENTIFIER, all events have the same trailer (sample_id). Records that perf
+  // synthesizes have the id 0.
   if (!has_identifier || body.size() < 8) return first;
   const auto found = layouts_by_id_.find(ByteReader(body.substr(body.size() - 8)).native<uint64_t>());
   return found == layouts_by_id_.end() ? first : layouts_[found->second];

@@ -1,4 +1,5 @@
-// Decodes the kernel's perf_event records, in whatever layout their events asked for.
+// Decodes the kernel's perf_event records. Their layout depends on the attributes of the event that wrote
+// them.
 #pragma once
 
 #include <linux/perf_event.h>
@@ -18,8 +19,8 @@ class RecordDecoder {
   explicit RecordDecoder(InstructionSet kernel = InstructionSet::other) : kernel_(kernel) {}
   void set_kernel(InstructionSet kernel) { kernel_ = kernel; }
 
-  // Gives the number to use with `add_id`. Samples with this layout get `event` as theirs.
-  // `is_off_cpu` is for the event of `perf record --off-cpu`, whose samples have a layout of their own.
+  // Returns the layout's index, for `add_id`. Samples with this layout get `event` as their event index. Set
+  // `is_off_cpu` for the event of `perf record --off-cpu`, whose samples have a different layout.
   size_t add_layout(const perf_event_attr& attributes, uint8_t event, bool is_off_cpu = false);
   void add_id(uint64_t id, size_t layout) { layouts_by_id_[id] = layout; }
   std::optional<uint8_t> event_of(uint64_t id) const {
@@ -27,8 +28,8 @@ class RecordDecoder {
     return found == layouts_by_id_.end() ? std::nullopt : std::optional(layouts_[found->second].event);
   }
 
-  // `bytes` is one record, with its header. Fills a new `record`, or gives false for a kind that is of no
-  // use. Throws Error if the record is too short.
+  // `bytes` is one record, including its header, and `record` must be newly constructed. Returns false for a
+  // record type that the profiler does not use. Throws Error if the record is too short.
   bool decode(std::string_view bytes, Record& record);
 
  private:
@@ -47,7 +48,7 @@ class RecordDecoder {
   FlatMap<uint64_t, size_t> layouts_by_id_;
 };
 
-// Gives nothing unless the record maps the kernel or one of its modules.
+// Returns nothing unless the record maps the kernel or one of its modules.
 std::optional<MappingRecord> decode_kernel_mapping(std::string_view bytes);
 
 // False for a counter that was recorded with `perf record -F N --no-period`. Its samples then weigh 1 each.

@@ -1,4 +1,4 @@
-// The kernel's numbers for user registers, in a sample's mask.
+// Translates the kernel's numbering of user registers in perf samples to DWARF numbers.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,7 @@ namespace profgrind {
 // The mask of all general registers.
 uint64_t general_registers(InstructionSet kernel);
 
-// Reads PERF_SAMPLE_REGS_USER. Sets the sample's architecture only if its code can be unwound from them.
+// Reads PERF_SAMPLE_REGS_USER. Sets the sample's architecture only if the registers allow unwinding.
 void read_user_registers(ByteReader& in, uint64_t mask, InstructionSet kernel, SampleStore& store,
                          SampleRecord& sample);
 

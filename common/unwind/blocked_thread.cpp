@@ -9,8 +9,8 @@ namespace {
 constexpr uint64_t farthest_search = 1 << 20;
 constexpr size_t most_trials = 512;
 
-// A place on the stack that looks like the function's frame record, and from which the stack is whole. It may
-// also be a caller's record, or be left over from an earlier call in memory that has not been written since.
+// A stack address that looks like the function's frame record, and from which unwinding reaches the root. It
+// may instead be a caller's record, or stale data from an earlier call.
 struct Candidate {
   enum class Call { to_the_function, to_another_function, through_plt, through_pointer };
 
@@ -63,7 +63,7 @@ std::optional<uint64_t> choose_by_call(std::span<const Candidate> candidates, Fu
   }
   const auto is_rival = [&](const Candidate& other) {
     if (other.fp > proven->fp) return other.call == proven->call && !proven->leads_through(other);
-    // The function may have come back to itself through a pointer.
+    // The function may have called itself recursively through a pointer.
     return other.call == Candidate::Call::through_pointer && other.leads_through(*proven) &&
            function_of(other.callers[other.callers.size() - proven->callers.size() - 1], code) == function;
   };
@@ -79,7 +79,8 @@ Unwound unwind_with_frame_pointer(ThreadState thread, uint64_t fp, ProcessCode& 
   return unwind(thread, code, frames);
 }
 
-// `frames` are those that were found without the frame pointer, and `sp` is the last one's stack pointer.
+// `frames` are the frames that were found without the frame pointer, and `sp` is the last one's stack
+// pointer.
 std::optional<uint64_t> recover_frame_pointer(const ThreadState& thread, ProcessCode& code,
                                               std::span<const UnwoundFrame> frames, uint64_t sp) {
   const std::optional<ProcessCode::Place> place = code.find(frames.back().address);

@@ -1,4 +1,4 @@
-// Recovers the frame pointer of a thread that was not stopped. Of a blocked thread, the kernel tells only the
+// Recovers the frame pointer of a thread that was not stopped. For a blocked thread, /proc reports only the
 // stack pointer and the instruction pointer.
 #pragma once
 
@@ -8,8 +8,8 @@
 
 namespace profgrind {
 
-// Like `unwind`. If a frame needs the frame pointer and that is unknown, this goes on only where the code and
-// the stack leave exactly one value for it.
+// Like `unwind`. If a frame needs the unknown frame pointer, unwinding continues only if the code and the
+// stack allow exactly one value for it.
 Unwound unwind_recovering_frame_pointer(const ThreadState& thread, ProcessCode& code,
                                         std::vector<UnwoundFrame>& frames);
 

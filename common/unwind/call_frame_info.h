@@ -1,4 +1,4 @@
-// Derives rules from .eh_frame and .debug_frame.
+// Derives unwind rules from .eh_frame and .debug_frame.
 #pragma once
 
 #include <deque>
@@ -12,7 +12,7 @@ namespace profgrind {
 
 class CallFrameInfo {
  public:
-  // The file must outlive this, and this must outlive its rules.
+  // The file must outlive this object, and this object must outlive the rules that it returns.
   CallFrameInfo(const ElfFile& file, const Architecture& architecture)
       : file_(file), architecture_(architecture) {}
 

@@ -134,7 +134,7 @@ class Interpreter {
   }
 
   const CommonEntry& common_;
-  uint64_t distance_;  // of the wanted address from the function's start
+  uint64_t distance_;  // from the function's start to the wanted address
   uint64_t location_ = 0;
   ByteReader in_;
   CfiRow initial_;

@@ -10,7 +10,8 @@ using Kind = Instruction::Kind;
 
 constexpr uint64_t longest_path_from_entry = 64 << 10;
 
-// What a path has done to the stack. Positions are relative to the CFA, in two's complement.
+// The effect of one path of instructions on the stack frame. Positions are relative to the CFA (canonical
+// frame address), in two's complement.
 class FrameState {
  public:
   explicit FrameState(const Architecture& architecture)
@@ -136,9 +137,9 @@ class FrameState {
   bool has_called_ = false;
 };
 
-// Once an x86 function has set the frame pointer, it keeps it for all its calls. So it is enough to follow
-// the flow of control, which is many times faster, and to assume that any instruction may move the stack
-// pointer.
+// Once an x86 function has set the frame pointer, the frame pointer stays the same at all of its calls. So it
+// is enough to decode only control flow, which is many times faster, and to assume that any other instruction
+// may move the stack pointer.
 std::optional<Instruction> decode_within_frame(std::string_view code, ElfAddress address,
                                                const Architecture& architecture) {
   const auto [kind, size] = classify_instruction(code, architecture.instruction_set);

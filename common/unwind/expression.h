@@ -18,7 +18,7 @@ struct Operation {
 
 using Expression = std::vector<Operation>;
 
-// An unsupported or damaged expression gives one that cannot be evaluated.
+// If the bytes are damaged or use an unsupported operation, `evaluate` fails on the result.
 Expression parse_expression(std::string_view bytes);
 
 // Returns nothing if the expression reads outside the stack copy, or uses an unsupported operation.

@@ -42,11 +42,11 @@ SizeIfSet size_after(const Instruction& instruction, SizeIfSet size, const Archi
   if (is_copy && instruction.base == architecture.sp) return grown(*size, negated, negated);
   if (is_copy && instruction.base == architecture.fp) return grown({0, 0}, negated, negated);
   if (instruction.kind != Kind::other) return FrameSize();
-  // What remains is `and` with a mask, or the subtraction of a register.
+  // The remaining cases are `and` with a mask, and the subtraction of a register.
   return instruction.has_constant && amount < 0 ? grown(*size, 0, negated) : FrameSize{size->least};
 }
 
-// Gives each instruction the bounds that hold on all paths to it.
+// A data-flow analysis that computes, for each instruction, the bounds that hold on all paths to it.
 class FrameSizeFlow {
  public:
   FrameSizeFlow(ElfAddress start, std::string code, const Architecture& architecture)
@@ -54,7 +54,7 @@ class FrameSizeFlow {
 
   FrameSize size_at(uint64_t wanted) {
     spread(0, std::nullopt);
-    // The code that no direct jump reaches holds the cases of a `switch`.
+    // Code that no direct jump reaches is assumed to hold the cases of a `switch`.
     for (uint64_t offset = 0; at_indirect_jump_ && offset < wanted && !sizes_.contains(wanted);) {
       if (!sizes_.contains(offset)) spread(offset, at_indirect_jump_);
       const std::string_view rest = std::string_view(code_).substr(offset);
@@ -64,7 +64,8 @@ class FrameSizeFlow {
   }
 
  private:
-  // Returns whether `known` has changed. That happens at most three times, so loops come to an end.
+  // Returns whether `known` has changed. That happens at most three times, so the analysis terminates on
+  // loops.
   static bool widen(SizeIfSet& known, SizeIfSet other) {
     if (!other || known == other) return false;
     const SizeIfSet wider = known ? FrameSize{other->least < known->least ? 0 : known->least} : other;

@@ -10,7 +10,7 @@
 
 namespace profgrind {
 
-// The bounds differ in a function that realigns its stack. After `alloca`, there is no upper one.
+// The bounds differ in a function that realigns its stack. After `alloca`, there is no upper bound.
 struct FrameSize {
   static constexpr int64_t unbounded = INT64_MAX;
 

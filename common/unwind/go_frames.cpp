@@ -7,8 +7,8 @@ namespace {
 
 using Arrival = Site::Arrival;
 
-// The scheduler leaves a goroutine through the first two, and may never come back to it. Signal handlers have
-// a stack of their own.
+// The scheduler leaves a goroutine through mcall and morestack, and may never return to it. Signal handlers
+// have their own stack.
 bool starts_stack(std::string_view name) {
   return name == "runtime.mcall" || name == "runtime.morestack" || name.starts_with("runtime.sigreturn");
 }
@@ -85,7 +85,7 @@ std::optional<Site> derive_go_site(const ElfFile& file, const Architecture& arch
   Site site{{}, arrival};
   const std::optional<uint32_t> size = table->frame_size(*function, address);
   const bool is_x86_64 = architecture.instruction_set == InstructionSet::x86_64;
-  // runtime.gogo loads the frame pointer too, with that of the goroutine that it jumps to.
+  // runtime.gogo also replaces the frame pointer, with that of the goroutine that it jumps to.
   if (!size || *size > INT32_MAX / 2 ||
       (function->switches_stacks && (!is_x86_64 || function->name.ends_with("gogo")))) {
     site.caller = Site::Caller::unknown;

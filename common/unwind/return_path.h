@@ -1,5 +1,5 @@
-// Derives a rule for code that has no unwind information, by following its instructions to a return and
-// keeping track of what they do to the stack. Hand-written assembly and some linkers' PLTs need this.
+// Derives an unwind rule for code that has no unwind information, by following its instructions to a return
+// and keeping track of what they do to the stack. Hand-written assembly and some linkers' PLTs need this.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,5 @@
-// A rule computes the caller's registers from those of the current frame. The CFA (canonical frame address)
-// is the caller's stack pointer. Applying a rule needs no file and does not change the rule.
+// An unwind rule computes the caller's registers from those of the current frame. The CFA (canonical frame
+// address) is the caller's stack pointer. Applying a rule needs no file and does not change the rule.
 #pragma once
 
 #include <array>
@@ -14,7 +14,7 @@ namespace profgrind {
 
 struct GeneralRule {
   Expression cfa;
-  std::vector<std::pair<uint8_t, Expression>> registers;  // each yields the value itself
+  std::vector<std::pair<uint8_t, Expression>> registers;  // each yields the register's value, not its address
 };
 
 struct Rule {
@@ -37,7 +37,7 @@ struct Rule {
 
   Kind kind = Kind::none;
   bool is_signal_frame = false;
-  bool sets_frame_pointer = false;  // for a rule that itself goes by the stack pointer
+  bool sets_frame_pointer = false;  // the function sets it, but the rule uses the stack pointer
   uint8_t cfa_register = 0;
   uint8_t saved_count = 0;
   int32_t cfa_offset = 0;

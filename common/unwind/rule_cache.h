@@ -29,7 +29,7 @@ class RuleCache {
     });
   }
 
-  // Null unless `site_at` has been asked for it before.
+  // Returns null unless `site_at` has already been called with these arguments.
   const Site* known_site(FileOffset offset, bool is_return_address) const {
     const auto found = sites_.find(key_of(offset, is_return_address));
     return found == sites_.end() ? nullptr : found->second;

@@ -10,11 +10,11 @@ namespace {
 
 struct Trampoline {
   std::string_view code;
-  size_t first_size;  // of the first of its two instructions
+  size_t first_size;  // the size of the first instruction
   GeneralRule rule;
 };
 
-// `order` lists the registers as they lie in memory, from this offset above the stack pointer on.
+// `order` lists the registers in their order in memory, starting at `offset` above the stack pointer.
 GeneralRule restore_all(const Architecture& architecture, uint64_t offset, std::span<const uint8_t> order) {
   GeneralRule rule;
   for (const uint8_t number : order) {

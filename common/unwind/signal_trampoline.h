@@ -1,5 +1,6 @@
-// The rule for the two instructions that a signal handler returns to. Those of musl and of the aarch64 vdso
-// have no unwind information, so they are known by their bytes.
+// The unwind rule for the signal trampoline, the two instructions that a signal handler returns to. The
+// trampolines of musl and of the aarch64 vdso have no unwind information, so they are recognized by their
+// bytes.
 #pragma once
 
 #include <optional>

@@ -29,7 +29,7 @@ struct Site {
   };
   enum class Caller : uint8_t {
     on_same_stack,
-    unknown,  // the code is switching stacks, so the rule gives a jump's destination
+    unknown,  // the code is switching stacks, so the rule yields a jump target and not a caller
     // Go runs C code and parts of its runtime on the thread's own stack. The frame pointer leads back to the
     // goroutine's stack.
     on_other_stack,
@@ -40,10 +40,11 @@ struct Site {
   Caller caller = Caller::on_same_stack;
   bool may_be_entry = false;  // at the program's entry point, unless the code turns out to return
   bool lacks_unwind_info = false;
-  // The function has no frame, but its caller has one. So the frame pointer leads past exactly that caller.
+  // The function has not set the frame pointer, but its caller has. Following the frame pointer therefore
+  // skips exactly that caller.
   bool has_callers_frame_pointer = false;
   uint32_t index = 0;  // counts up from 0 within a RuleCache, so callers can keep their own data in a vector
-  Destination call = {};  // of the call that a return address follows
+  Destination call = {};  // for a return address, the destination of the preceding call
 };
 
 }  // namespace profgrind

@@ -151,14 +151,15 @@ class Walk {
     const uint64_t least_sp = registers_[architecture_.sp] + (current_.is_return_address ? 1 : 0);
     const bool may_switch = rule.is_signal_frame || current_.site->caller != Site::Caller::on_same_stack;
     if (!may_switch && caller.sp < least_sp) return false;
-    // A signal frame holds the processor's whole state, which is never as large as this.
+    // A signal frame holds the processor's whole state, but is never this large. A larger step is a switch of
+    // stacks.
     constexpr uint64_t largest_signal_frame = 32 << 10;
     has_left_stack_ |= may_switch && caller.sp - registers_[architecture_.sp] > largest_signal_frame;
     return current_.site->caller == Site::Caller::on_other_stack ? enter_by_frame_pointer(caller.ip)
                                                                  : enter(caller.ip, !rule.is_signal_frame);
   }
 
-  // Enters the return address that lies above the frame pointer.
+  // Moves to the caller whose return address is stored above the frame pointer.
   bool enter_by_frame_pointer(uint64_t address) {
     const bool skips_caller = current_.site->has_callers_frame_pointer;
     if (!enter(address, !current_.site->rule.is_signal_frame)) return false;
@@ -166,7 +167,7 @@ class Walk {
     return true;
   }
 
-  // The sampler has seldom copied the other stack, but the kernel's callchain leads through it.
+  // The other stack is rarely part of the stack copy, but the kernel's callchain continues through it.
   Step step_to_other_stack(const Rule& rule) {
     const Step result = step_by(rule);
     return result == moved_to_caller ? result : follow_callchain(rule, StackEnd::other_stack);
@@ -209,8 +210,9 @@ class Walk {
     return result == StackEnd::bad_return_address ? StackEnd::no_unwind_info : result;
   }
 
-  // There is a return address below the frame pointer. It may be left over from an earlier call, or the frame
-  // pointer may be a caller's. Unless the prologue settles that, the frames that may be skipped are marked.
+  // There is a return address between the stack pointer and the frame pointer. Either it is left over from an
+  // earlier call, or the frame pointer belongs to a caller. Unless the prologue shows which, a placeholder
+  // marks the frames that may have been skipped.
   Step step_by_doubtful_frame_pointer() {
     if (!is_chain_intact()) return StackEnd::no_unwind_info;
     const bool is_own = current_.place.rules == nullptr && matches_prologue();
@@ -261,7 +263,7 @@ class Walk {
     const uint64_t sp = registers_[architecture_.sp];
     const uint64_t fp = registers_[architecture_.fp];
     uint64_t end = std::min(fp, stack_.end());
-    // Even trusted code may be interrupted while it sets its frame up or takes it down.
+    // Even code that is trusted to keep frame pointers may be interrupted in its prologue or epilogue.
     if (thread_.trusts_frame_pointers) {
       end = std::min(end, sp + (current_.is_return_address ? 0 : 2 * architecture_.word_size));
     }
@@ -337,7 +339,7 @@ class Walk {
   StackCopy stack_;
   Position current_{};
   bool is_sp_unknown_ = false;
-  bool has_left_stack_ = false;  // the one that was sampled
+  bool has_left_stack_ = false;  // unwinding has moved off the stack that was sampled
   Unwound result_{};
 };
 

@@ -31,7 +31,7 @@ class ProcessCode {
 
   // If set, the unwinder uses only the rules that have been derived already, so that it changes no cache.
   bool is_read_only = false;
-  bool lacked_rules = false;  // its result is then of no use
+  bool lacked_rules = false;  // a needed rule was not cached, so the unwinder's result must be discarded
 };
 
 struct ThreadState {
@@ -39,7 +39,8 @@ struct ThreadState {
   std::span<const uint64_t> registers;
   std::string_view stack;
   bool stack_fills_window = false;
-  // The kernel's frame-pointer walk, without markers: the sampled address, then return addresses.
+  // The kernel's frame-pointer walk, without PERF_CONTEXT_* markers: the sampled address, then return
+  // addresses.
   std::span<const uint64_t> callchain;
   // Set if the user has said that code without unwind information keeps frame pointers.
   bool trusts_frame_pointers = false;
@@ -55,7 +56,7 @@ struct UnwoundFrame {
   }
 };
 
-// These stand for callers that a frame-pointer chain has passed over.
+// Placeholders for callers that a frame-pointer chain has skipped.
 inline constexpr UnwoundFrame missing_frames{{}, false};
 inline constexpr UnwoundFrame one_missing_frame{{}, true};
 
@@ -65,12 +66,13 @@ struct Unwound {
   // taken from the chain, and the frame pointer at which they start.
   std::span<const uint64_t> chain_taken = {};
   uint64_t chain_start = 0;
-  // Set if the last frame needs the frame pointer, and that is 0, which stands for unknown: its stack
-  // pointer.
+  // The last frame's stack pointer. Set only if that frame needs the frame pointer, whose value is unknown
+  // (0).
   std::optional<uint64_t> sp_without_fp = std::nullopt;
 };
 
-// Replaces `frames`, leaf first. Every frame that is not missing lies in an executable mapping.
+// Replaces the contents of `frames`, leaf first. Every frame except the placeholders lies in an executable
+// mapping.
 Unwound unwind(const ThreadState& thread, ProcessCode& code, std::vector<UnwoundFrame>& frames);
 
 // Unwinds from the kernel's callchain alone. That chain skips the caller of a function without a frame

@@ -54,7 +54,7 @@ uint64_t SampledEvent::period(uint64_t frequency) const {
   } else if (code.config == PERF_COUNT_SW_PAGE_FAULTS || code.config == PERF_COUNT_SW_PAGE_FAULTS_MIN) {
     rate = 250'000;
   }
-  return (rate / frequency) | 1;  // odd, so that it does not keep step with loops over 2^n elements
+  return (rate / frequency) | 1;  // odd, to avoid lockstep with loops over 2^n elements
 }
 
 std::optional<Limit> SampledEvent::limit_shown_by(const EventReading& reading, uint64_t cpu_time) const {
@@ -94,7 +94,8 @@ Processors::Processors(const std::string& devices, const std::vector<int>& allow
   for (int cpu = 0; online.empty() && cpu < get_nprocs_conf(); ++cpu) all.insert(cpu);
   cpus_.assign(all.begin(), all.end());
 
-  // On a hybrid Intel processor, each kind of core has its own counter unit. Arm's are found by the kernel.
+  // On a hybrid Intel processor, each core type has its own PMU. On Arm, the kernel picks the right PMU
+  // itself.
   for (const char* unit : {"/cpu_core", "/cpu_atom", "/cpu_lowpower"}) {
     const uint64_t type =
         parse_number(trim(try_read_file(devices + unit + "/type").value_or(""))).value_or(0);

@@ -18,15 +18,15 @@ struct EventReading {
 
 struct SampledEvent {
   EventCode code;
-  bool is_wait = false;  // a sample at context switches
+  bool is_wait = false;  // the event samples context switches
 
   bool is_hardware() const;
   bool is_clock() const { return code.is_clock(); }
-  // For all but clocks: every how many occurrences to take a sample.
+  // The number of occurrences between two samples. Not for clock events.
   uint64_t period(uint64_t frequency) const;
-  // What the final reading shows to be missing from the event's samples, if anything.
+  // Returns what the event's samples have missed according to its final reading, if anything.
   std::optional<Limit> limit_shown_by(const EventReading& reading, uint64_t cpu_time) const;
-  // The kernel's own events happen in kernel mode, so that must be sampled to see them.
+  // Whether the event occurs only in kernel mode, so that kernel mode must be sampled to see it.
   bool needs_kernel() const;
 };
 

@@ -12,10 +12,10 @@ namespace profgrind {
 
 class EventDescriptors {
  public:
-  // Gets an event's descriptor and tag. It may be run on another thread, while the caller waits.
+  // Called with an event's descriptor and tag. It may run on another thread, while the caller waits.
   using Visit = std::function<void(int, size_t)>;
 
-  // Raises this process's limit on descriptors as far as it may.
+  // Raises this process's limit on open files to the hard limit.
   EventDescriptors();
   ~EventDescriptors();
 

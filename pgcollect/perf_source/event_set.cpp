@@ -33,7 +33,7 @@ EventSet::EventSet(const CollectOptions& options, const std::vector<uint32_t>& p
     : options_(options),
       group_(group),
       samples_from_exec_(samples_from_exec),
-      // Where /proc hides the stacks of long waits, each wait needs a sample.
+      // If /proc does not allow reading the stacks of long waits, every wait needs a sample.
       has_sparse_waits_(options.off_cpu &&
                         (group != nullptr ? geteuid() == 0 : may_see_blocked_calls(pids.front()))),
       wants_kernel_functions_(options.kernel == KernelTime::with_stacks && KernelSymbols::are_visible()),
@@ -68,13 +68,13 @@ EventSet::EventSet(const CollectOptions& options, const std::vector<uint32_t>& p
   check_counters(pids.front());
 }
 
-// A rate that the user chose is kept. Otherwise the rings set the limit: at the faster rate they must still
-// outlast the time for which the reader may have to wait for a CPU.
+// A rate that the user chose is never raised. Otherwise the ring buffers set the limit: at the faster rate,
+// they must not fill up while the reader waits for a CPU.
 uint64_t EventSet::choose_fast_clock_factor(const std::vector<uint32_t>& pids) const {
-  constexpr size_t most_descriptors = 2048;  // each switch of clocks takes two system calls for each
+  constexpr size_t most_descriptors = 2048;  // switching clocks takes two system calls per descriptor
   size_t descriptors = 0;
   for (const uint32_t pid : pids) descriptors += threads_of(pid).size() * processors_.cpus().size();
-  // A group's clock runs on from one thread to the next, so it sees the shortest ones anyway.
+  // A group's per-CPU clock keeps running from one thread to the next, so it samples short threads anyway.
   if (options_.has_chosen_frequency || group_ != nullptr || !events_.front().is_clock() ||
       descriptors > most_descriptors) {
     return 1;
@@ -84,7 +84,7 @@ uint64_t EventSet::choose_fast_clock_factor(const std::vector<uint32_t>& pids) c
       {uint64_t{8}, samples_in_ring / (may_run_in_real_time() ? 8 : 16), highest_frequency() / frequency_});
 }
 
-// Some events exist on only one of a hybrid processor's kinds of core.
+// On a hybrid processor, some events exist on only one core type.
 void EventSet::check_counters(uint32_t pid) {
   for (size_t event = 0; event < events_.size(); ++event) {
     Limit limit{Limit::Kind::counter_missing, 0, 0, name_of_event(events_[event].code)};
@@ -124,8 +124,9 @@ uint64_t EventSet::clock_period(bool is_fast) const {
   return second / (frequency_ * (is_fast ? fast_clock_factor_ : 1));
 }
 
-// A thread that starts meanwhile may or may not inherit the events, so it gets its own, and the reader
-// ignores the second set. Threads that start after the last round have inherited from one that is attached.
+// A thread that starts during attaching may or may not inherit the events. So it gets its own, and the reader
+// ignores any duplicate set. Threads that start after the last round inherit the events from an attached
+// thread.
 EventSet::Attach EventSet::attach_threads(uint32_t pid) {
   constexpr int rounds = 4;
   bool attached = false;
@@ -167,8 +168,8 @@ EventSet::Attach EventSet::attach_thread(uint32_t pid, uint32_t tid) {
   return Attach::done;
 }
 
-// The first events find out what this kernel offers and what this user may have, by asking for less until the
-// kernel agrees.
+// Opening the first events probes what the kernel supports and permits: features are turned off one by one
+// until the kernel accepts the event.
 FileDescriptor EventSet::open_slot(const Slot& slot, uint32_t tid) {
   const Channel& channel = rings_.channels[slot.channel];
   const bool is_first_of_kind = !slot.layout && channel.cpu == rings_.channels.front().cpu;
@@ -193,8 +194,8 @@ FileDescriptor EventSet::open_slot(const Slot& slot, uint32_t tid) {
 
 // When the kernel switches from a thread to its child, it swaps their inherited events instead of stopping
 // and starting them. The parent's partly used period then dies with the child, and a thread that keeps
-// starting others is never sampled. Samples that read their count prevent the swap. Where the kernel is too
-// old for that, so does one event on the parent that is not inherited.
+// starting others is never sampled. PERF_SAMPLE_READ prevents the swap. On kernels too old for that, one
+// non-inherited event on the parent prevents it.
 void EventSet::note_parent(uint32_t tid) {
   if (!reads_counts_ && group_ == nullptr && !swap_guards_.contains(tid) &&
       swap_guards_.size() < descriptors_.limit() / 8) {
@@ -247,8 +248,8 @@ perf_event_attr EventSet::attributes(const Slot& slot) const {
     wanted.exclude_kernel = !samples_kernel_ && !event.needs_kernel();
     wanted.exclude_callchain_kernel = !wants_kernel_functions_;
     wanted.exclude_idle = group_ != nullptr && !event.is_hardware();
-    wanted.exclude_guest = event.is_hardware();  // Apple's counters cannot do otherwise
-    // PERF_SAMPLE_PERIOD is left out, since it makes the kernel sample every software event.
+    wanted.exclude_guest = event.is_hardware();  // Apple's counters require this
+    // PERF_SAMPLE_PERIOD is left out, since it makes the kernel sample every occurrence of a software event.
     wanted.sample_period = event.is_clock() ? clock_period(slot.is_fast_clock)
                            : event.is_wait  ? slot.wait_period
                                             : event.period(frequency_);
@@ -305,8 +306,8 @@ EventSet::Readings EventSet::read_counters(std::span<const uint64_t> sampled_tot
     readings[slot.event].time_running += reading.time_running;
     readings[slot.event].count += reading.count;
   });
-  // An event is enabled while its thread is on any CPU. It runs only on its own CPU, and while it has a
-  // counter.
+  // time_enabled advances while the event's thread is on any CPU. time_running advances only on the event's
+  // own CPU, and only while the event has a counter.
   for (const EventReading& reading : readings) {
     result.cpu_time = std::max(result.cpu_time, reading.time_running);
   }

@@ -1,5 +1,5 @@
-// The perf events on the profiled threads. Each thread has, on each CPU, one for each thing that is recorded.
-// A process group has one such set as a whole.
+// Opens and controls the perf events on the profiled threads. Each thread has one perf event for each CPU and
+// each kind of data that is recorded. A ProcessGroup has one such set for all of its threads.
 #pragma once
 
 #include <linux/perf_event.h>
@@ -25,7 +25,7 @@ class EventSet {
   };
 
   // Opens the events on `group`, or if that is null, on a command that has yet to exec or on all threads of
-  // running processes. Throws Error, with the remedy, if the kernel refuses.
+  // running processes. Throws Error, with advice for the user, if the kernel refuses.
   EventSet(const CollectOptions& options, const std::vector<uint32_t>& pids, const ProcessGroup* group,
            bool samples_from_exec);
 
@@ -33,11 +33,13 @@ class EventSet {
   std::vector<Channel>& channels() { return rings_.channels; }
   RecordDecoder& decoder() { return decoder_; }
   bool is_clock(uint8_t event) const { return events_[event].is_clock(); }
-  // A second clock with a shorter period, which takes the first one's place while short threads are common.
+  // The fast clock is a second clock event with a shorter period. It replaces the ordinary clock while
+  // short-lived threads are common.
   bool has_fast_clock() const { return fast_clock_factor_ > 1; }
   uint64_t clock_period(bool is_fast) const;
 
-  // Follows context switches to the end, since a wait can outlast a pause, and samples every `period`th.
+  // Records context switches until the recording ends, since a wait can outlast a pause. One switch in every
+  // `period` gets a sample.
   void follow_switches(uint64_t period);
   bool has_sparse_waits() const { return has_sparse_waits_; }
   void set_sampling(bool is_on, bool is_fast);
@@ -45,7 +47,7 @@ class EventSet {
   // `sampled_totals` has the sum of the periods of each event's samples.
   Readings read_counters(std::span<const uint64_t> sampled_totals);
 
-  // Call these when a thread has started another, and when it ends.
+  // Call these when a thread has created another thread, and when a thread ends.
   void note_parent(uint32_t tid);
   void note_exit(uint32_t tid) { swap_guards_.erase(tid); }
 
@@ -53,11 +55,11 @@ class EventSet {
   // One of the perf events that each thread gets.
   struct Slot {
     size_t channel;
-    size_t event;  // for a channel of samples
+    size_t event;  // the event's index, if the channel carries samples
     bool is_fast_clock = false;
     uint64_t wait_period = 1;
     std::optional<size_t> layout = std::nullopt;
-    bool is_missing = false;  // this kind of core has no such counter
+    bool is_missing = false;  // this core type has no such counter
   };
   enum class Attach { done, thread_is_gone };
 
@@ -86,7 +88,7 @@ class EventSet {
   std::vector<Slot> slots_;
   RecordDecoder decoder_;
   std::map<uint32_t, FileDescriptor> swap_guards_;
-  // These are given up if the kernel refuses them.
+  // These features are turned off if the kernel refuses them.
   bool samples_kernel_;
   bool reads_counts_;           // since Linux 6.12
   bool has_lost_count_ = true;  // since Linux 6.0

@@ -41,7 +41,7 @@ std::optional<int> ExitStatuses::status_after_exit(uint32_t pid, uint32_t tid) {
   std::optional<int> status = state ? state->wait_status : std::nullopt;
   if (!state && is_watched) status = wait_status_from(watched->second.pidfd);
   if (is_watched) watched->second.has_main_thread_ended = true;
-  // Of several threads that end together, none may be the last one when it is looked at.
+  // When several threads end together, none of them may appear to be the last one at the time of this check.
   std::erase_if(processes_, [&](const auto& entry) {
     return entry.second.has_main_thread_ended &&
            (entry.first == pid ? !state || state->thread_count <= 1 : !process_state(entry.first));

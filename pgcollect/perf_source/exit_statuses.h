@@ -1,5 +1,5 @@
-// Finds out how processes ended, which perf's records do not say. /proc has the status until the parent takes
-// it. Since Linux 6.15, a pidfd that was opened in time has it afterwards too.
+// Finds the exit statuses of processes, which perf's records do not include. /proc has the status until the
+// parent reaps the process. Since Linux 6.15, a pidfd that was opened in time has it afterwards too.
 #pragma once
 
 #include <map>
@@ -12,7 +12,8 @@ namespace profgrind {
 class ExitStatuses {
  public:
   void watch(uint32_t pid);
-  // Call it when a thread has ended. Gives the status of its process, if that has ended too and it is known.
+  // Call this when a thread has ended. Returns the exit status of its process, if the process has ended too
+  // and its status is known.
   std::optional<int> status_after_exit(uint32_t pid, uint32_t tid);
 
  private:

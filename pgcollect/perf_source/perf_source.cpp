@@ -8,8 +8,8 @@ namespace profgrind {
 
 namespace {
 
-// A thread that is being created copies the old state of its events, so each change is repeated this much
-// later.
+// A thread that is being created copies the old state of its events, so each change to the events is repeated
+// after this delay.
 constexpr uint64_t repeat_delay = 20 * millisecond;
 
 }  // namespace
@@ -49,8 +49,8 @@ void PerfSource::switch_events() {
 }
 
 bool PerfSource::wait(int descriptor, uint64_t timeout) {
-  // Every tracking record wakes the reader, so that files are opened in time. They come in bursts, and the
-  // rest of a burst can wait a moment.
+  // Every tracking record (mmap, fork, exec) wakes the reader, so that files are opened in time. These
+  // records come in bursts, and the rest of a burst can wait a moment.
   const bool ignores_tracking = std::exchange(tracking_was_busy_, false);
   polled_.clear();
   for (const Channel& channel : events_.channels()) {
@@ -67,8 +67,8 @@ bool PerfSource::wait(int descriptor, uint64_t timeout) {
 }
 
 void PerfSource::read(RecordBatch& batch) {
-  // A record that is still being written may have an earlier time than this, but whatever it causes has a
-  // later one. The margin is for clocks that differ a little between CPUs.
+  // A record that is still being written may have a timestamp before `time`, but the records that depend on
+  // it have later ones. The margin allows for clocks that differ a little between CPUs.
   const uint64_t time = now();
   batch.complete_before = time - millisecond;
   for (Record& record : std::exchange(initial_records_, {})) batch.records.push_back(std::move(record));
@@ -170,7 +170,7 @@ SampleSource::Outcome PerfSource::finish(RecordBatch& batch) {
     batch.records.push_back({now(), 0, 0, lost});
   }
   if (fast_samples_.amount * 20 > fast_samples_.total) readings.limits.push_back(fast_samples_);
-  // The time of an event that follows a CPU includes its idle time.
+  // A per-CPU event's time includes the CPU's idle time, so it is not reported.
   return {follows_cpus_ ? 0 : readings.cpu_time, readings.limits};
 }
 

@@ -1,5 +1,5 @@
-// The sample source that uses perf events. A ring can fill within milliseconds, so reading it only decodes
-// and copies records.
+// The sample source that uses perf events. A ring buffer can fill within milliseconds, so reading it only
+// decodes and copies records.
 #pragma once
 
 #include <poll.h>
@@ -19,7 +19,7 @@ namespace profgrind {
 
 class PerfSource final : public SampleSource {
  public:
-  // Throws Error, with the remedy, if the kernel refuses.
+  // Throws Error, with advice for the user, if the kernel refuses.
   PerfSource(const CollectOptions& options, const Targets& targets, bool samples_from_exec);
 
   void describe(RecordingInfo& info) const override { events_.describe(info); }

@@ -20,11 +20,11 @@ struct Refusal {
   int paranoid_level = 2;
   bool has_seccomp_filter = false;
 
-  // What the refused event asked for, beyond one that was granted:
+  // What the refused event asked for in addition to a basic event:
   std::optional<uint32_t> attached_pid = std::nullopt;
-  std::string kernel_option = {};  // the option that made it sample kernel mode
+  std::string kernel_option = {};  // the option that required sampling kernel mode
   std::string counter = {};        // a hardware event
-  std::string group_option = {};   // the option that made it follow CPUs
+  std::string group_option = {};   // the option that required per-CPU events
 
   static Refusal on_this_machine(int error_number);
   std::string explain() const;

@@ -21,7 +21,7 @@ class Ring {
   Ring& operator=(const Ring&) = delete;
   ~Ring();
 
-  // Passes on every record that is there. Its bytes are valid only during the call.
+  // Calls `consume` for every record in the ring. A record's bytes are valid only during that call.
   void drain(const std::function<void(std::string_view)>& consume);
   bool is_more_than_half_full() const;
   // The kernel reports a loss only with the next record, so a loss at the very end goes unreported. That is

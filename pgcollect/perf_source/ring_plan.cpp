@@ -27,7 +27,8 @@ RingPlan RingPlan::ideal(const CollectOptions& options, std::span<const SampledE
                          size_t cpu_count) {
   const uint32_t window = options.stack_size.value_or(
       options.unwind == UnwindMethod::frame_pointers ? frame_pointer_window : largest_stack_window);
-  // A ring should outlast 60 ms in which the reader cannot run. Events other than clocks come at any rate.
+  // A ring should not fill up if the reader cannot run for 60 ms. The rate of events other than clocks is
+  // unknown, so those get the largest ring.
   const size_t wanted =
       std::ranges::all_of(events, &SampledEvent::is_clock)
           ? std::bit_ceil(record_size(window) * options.frequency * events.size() * 60 / 1000)

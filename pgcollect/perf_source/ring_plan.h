@@ -1,4 +1,4 @@
-// How much locked memory each CPU gets, and how much stack a sample may then take.
+// Chooses the size of each CPU's ring buffers, which are locked memory, and how much stack a sample copies.
 #pragma once
 
 #include <cstddef>
@@ -18,7 +18,8 @@ struct RingPlan {
 
   static RingPlan ideal(const CollectOptions& options, std::span<const SampledEvent> events,
                         size_t cpu_count);
-  // A sample takes its whole stack window in the ring, however little of it is used.
+  // A sample occupies its whole stack window (the size of the stack copy) in the ring, even if the stack is
+  // smaller.
   static size_t record_size(uint32_t stack_window);
   // The next plan to try when the kernel will not lock this much.
   std::optional<RingPlan> smaller() const;

@@ -11,7 +11,7 @@
 namespace profgrind {
 namespace {
 
-// False if there is not enough locked memory.
+// Returns false if there is not enough locked memory.
 bool add_channel(std::vector<Channel>& channels, Traffic traffic, int cpu, size_t size) {
   perf_event_attr attributes = idle_event();
   attributes.watermark = 1;
@@ -64,7 +64,7 @@ perf_event_attr idle_event() {
   attributes.config = PERF_COUNT_SW_DUMMY;
   attributes.disabled = 1;
   attributes.exclude_kernel = attributes.exclude_hv = 1;
-  attributes.exclude_callchain_kernel = 1;  // or recent kernels refuse ordinary users
+  attributes.exclude_callchain_kernel = 1;  // recent kernels refuse unprivileged users without this
   attributes.use_clockid = 1;
   attributes.clockid = CLOCK_MONOTONIC;
   return attributes;

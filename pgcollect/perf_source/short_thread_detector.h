@@ -16,7 +16,7 @@ class ShortThreadDetector {
 
   void add_sample(uint64_t period) { sampled_time_ += period; }
   void add_exit() { ++exits_; }
-  // For when the reader can hardly keep up: lost samples would be worse than short threads unsampled.
+  // Call this when the reader can hardly keep up, since losing samples is worse than missing short threads.
   void back_off(uint64_t time) { blocked_until_ = time + second / 2; }
 
   // Whether the ordinary clock would miss more than 2% of the CPU time.

@@ -24,7 +24,7 @@ void WaitSampling::add_switch(const Record& record, const SwitchRecord& change) 
 
 uint64_t WaitSampling::choose_period(uint64_t time) {
   const uint64_t elapsed = time - window_start_;
-  // A rise is answered at once, and a fall only after a while.
+  // The period adapts at once when waits become more frequent, but only after a while when they become rarer.
   if (waits_in_window_ >= 250 * period_ || elapsed >= 100 * millisecond) {
     const uint64_t rate = waits_in_window_ * second / std::max<uint64_t>(elapsed, 1);
     const auto fitting = std::ranges::find_if(wait_periods, [&](uint64_t period) {
@@ -60,7 +60,7 @@ void WaitSampling::read_stacks(uint64_t time, std::vector<Record>& records) {
     sample.wait_start = last.time;
     records.push_back({now(), last.pid, entry.key(), std::move(sample)});
   }
-  // With many threads, only the longer waits can be afforded.
+  // With many threads, polling is expensive, so only the stacks of longer waits are read.
   const bool was_costly = now() - time > wait_poll_interval / 20;
   least_age_ =
       std::clamp(was_costly ? 2 * least_age_ : least_age_ - least_age_ / 8, millisecond, 10 * millisecond);

@@ -1,6 +1,6 @@
 // Keeps the cost of --off-cpu low. A stack costs a hundred times as much as the records that time a wait, so
 // when waits are frequent, the kernel takes the stack of only every Nth. The stacks of long waits are then
-// read from /proc while they last, so that none of those is missed.
+// read from /proc while they last, so that no long wait is missed.
 #pragma once
 
 #include <array>
@@ -12,7 +12,7 @@
 
 namespace profgrind {
 
-// The choices for N. They are primes, so that they do not keep step with a program's cycle of waits.
+// The choices for N. They are primes, to avoid lockstep with a program's cycle of waits.
 inline constexpr std::array<uint64_t, 3> wait_periods{1, 11, 101};
 
 class WaitSampling {
@@ -44,7 +44,7 @@ class WaitSampling {
   uint64_t window_start_ = now();
   uint64_t waits_in_window_ = 0;
   uint64_t next_poll_ = 0;
-  uint64_t least_age_ = millisecond;  // of a wait whose stack is read
+  uint64_t least_age_ = millisecond;  // a wait must be this old before its stack is read
 };
 
 }  // namespace profgrind

@@ -1,4 +1,4 @@
-// The memory map of a traced process. ptrace reports no mappings, so /proc/PID/maps is read again and again.
+// The memory map of a traced process. ptrace reports no mappings, so /proc/PID/maps is polled.
 #pragma once
 
 #include <map>
@@ -14,7 +14,7 @@ class MemoryMap {
  public:
   // Reads the map, and appends a record for each executable mapping that is new.
   void refresh(uint32_t pid, uint32_t tid, uint64_t time, std::vector<Record>& records);
-  // False while reading it again would take more than a hundredth of the time.
+  // Whether it is time to read the map again. Reading it is limited to about 1% of the time.
   bool is_due(uint64_t time) const { return time >= next_refresh_; }
 
   bool has_code_at(uint64_t address) const;
@@ -22,9 +22,10 @@ class MemoryMap {
 
   struct StackExtent {
     size_t size;
-    bool is_cut;  // the stack may go on beyond it
+    bool is_cut;  // the stack may extend beyond `size`
   };
-  // How much memory above the stack pointer holds the stack. Gives nothing if the address is not in the map.
+  // How much memory above the stack pointer holds the stack. Returns nothing if the address is not in the
+  // map.
   std::optional<StackExtent> stack_above(uint64_t sp) const;
 
  private:

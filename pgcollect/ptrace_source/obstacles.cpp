@@ -17,7 +17,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-// The kernel withholds a program's privileges while an ordinary user traces it.
+// The kernel ignores a program's setuid bits and file capabilities while an unprivileged user traces it.
 bool gains_privileges(const FileDescriptor& program, const ProcessStatus& status) {
   const struct stat file = program.status();
   struct statvfs mount {};
@@ -80,7 +80,7 @@ Obstacle ObstacleFinder::find(uint32_t pid, const ProcessStatus& status) {
   return found->second;
 }
 
-// A filter may kill the caller, so a child makes the trial.
+// A seccomp filter may kill the caller, so the calls are tried in a child process.
 bool may_create_timers() {
   const pid_t child = fork();
   if (child == 0) {

@@ -1,4 +1,4 @@
-// Finds the programs that tracing would harm. The sampler lets go of those, and says why.
+// Detects the programs that tracing would break. The sampler does not trace those, and reports why.
 #pragma once
 
 #include <sys/types.h>
@@ -21,8 +21,8 @@ class ObstacleFinder {
  public:
   ObstacleFinder();
 
-  // A filter that the collector does not have too may kill a thread for the sampler's calls. It cannot be
-  // read.
+  // Whether the thread has a seccomp filter that the collector does not have. Such a filter cannot be read,
+  // and may kill the thread for the system calls that the sampler injects.
   bool has_own_seccomp_filter(const ProcessStatus& status) const;
   Obstacle find(uint32_t pid, const ProcessStatus& status);
 

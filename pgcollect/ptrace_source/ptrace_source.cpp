@@ -19,10 +19,10 @@ uint64_t tick_length() {
 }
 
 SamplingRates choose_rates(uint64_t frequency) {
-  constexpr uint64_t shortest_period = 100'000;  // a stop takes a good part of that
+  constexpr uint64_t shortest_period = 100'000;  // a ptrace stop takes a good part of this time
   const uint64_t period = std::max(second / frequency, shortest_period);
   if (period > tick_length()) return {period, 0};
-  // A short interval makes every tick a sample, and the count of missed intervals measures the CPU time.
+  // With a short interval, the timer fires at every tick, and its overrun count measures the CPU time.
   return {shortest_period, open_trigger(static_cast<uint32_t>(gettid()), period) ? period : 0};
 }
 
@@ -102,7 +102,7 @@ bool PtraceSource::wait(int descriptor, uint64_t timeout) {
 void PtraceSource::read(RecordBatch& batch) {
   if (poller_) poller_->poll(false);
   const std::lock_guard lock(traced_.mutex);
-  // An open wait is known to have lasted only until the last poll.
+  // An unfinished wait is known to have lasted only until the last poll.
   batch.complete_before = poller_ ? poller_->last_poll() : now();
   for (Record& record : std::exchange(traced_.records, {})) batch.records.push_back(std::move(record));
 }

@@ -15,8 +15,8 @@ namespace profgrind {
 
 class PtraceSource final : public SampleSource {
  public:
-  // `command` has yet to exec, or is null if `pids` are running processes. Throws Error, with the remedy, if
-  // the kernel refuses.
+  // `command` has yet to exec, or is null if `pids` are running processes. Throws Error, with advice for the
+  // user, if the kernel refuses.
   PtraceSource(const CollectOptions& options, const std::vector<uint32_t>& pids, Command* command);
   ~PtraceSource() override { stop(); }
 

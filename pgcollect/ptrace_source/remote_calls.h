@@ -13,7 +13,7 @@ namespace profgrind {
 // The timers' signal. glibc, musl and Go reserve it, and keep it unblocked when a program blocks all signals.
 // While no handler is installed it is set to be ignored, so the timers are harmless if the collector dies.
 inline constexpr int timer_signal = 33;
-// Tells the signals of the sampler's timers from any others.
+// Distinguishes the signals of the sampler's timers from all other signals.
 inline constexpr int timer_cookie = 0x70676364;
 
 struct RemoteCall {
@@ -31,8 +31,9 @@ struct RemoteCall {
   uint64_t argument = 0;  // for create_timer, that thread's id in its own namespace; otherwise the timer's id
 };
 
-// Puts the stub into the process, or takes it out again. `vdso_end` is the end of that mapping. Installing
-// gives the stub's address, or nothing if the memory is in use or cannot be written.
+// Write the system call stub into the process, and remove it again. `vdso_end` is the end of the vdso's
+// mapping. `install_stub` returns the stub's address, or nothing if the memory is in use or cannot be
+// written.
 std::optional<uint64_t> install_stub(uint32_t tid, const ThreadRegisters& registers, uint64_t vdso_end);
 void remove_stub(uint32_t tid, uint64_t stub);
 
@@ -42,10 +43,11 @@ class Injection {
   Injection(uint32_t tid, const ThreadRegisters& original, uint64_t stub, uint64_t timer_interval)
       : tid_(tid), original_(original), stub_(stub), timer_interval_(timer_interval) {}
 
-  // Points the thread at the call, which runs when the thread is resumed. False if its stack cannot be
+  // Sets up the thread so that it makes the call when it is resumed. Returns false if its stack cannot be
   // written.
   bool prepare(const RemoteCall& call);
-  // At the stop where the call returns. Gives a negative error number, or for create_timer the timer's id.
+  // Call this at the stop where the call returns. Returns a negative error number, or the timer's id for
+  // create_timer.
   int64_t result() const;
   void restore() const { original_.write(tid_); }
 

@@ -40,7 +40,8 @@ namespace {
 
 constexpr uint64_t red_zone = 128;
 constexpr uint64_t no_call = UINT64_MAX;
-// The kernel's own error numbers for a call that is to start again.
+// The kernel's internal error numbers for a call that must be restarted: ERESTARTSYS, ERESTARTNOHAND and
+// ERESTART_RESTARTBLOCK.
 constexpr int64_t first_restart_error = 512;
 constexpr int64_t restart_unless_handled = 514;
 constexpr int64_t restart_by_block = 516;
@@ -121,7 +122,8 @@ std::string_view ThreadRegisters::call_stub() const {
 std::string ThreadRegisters::return_frame() const {
   user_regs_struct r = values_;
   const bool is_32_bit = &architecture() == &x86_32;
-  // The stub bypasses the kernel's restart of an interrupted call, so it goes back to the call instruction.
+  // The stub bypasses the kernel's restart of an interrupted call, so the stub must return to the system call
+  // instruction itself.
   if (const int64_t error = -call_result();
       is_in_system_call(0) && error >= first_restart_error && error <= restart_by_block) {
     r.rax = error != restart_by_block ? r.orig_rax : is_32_bit ? 0 : SYS_restart_syscall;
@@ -158,7 +160,7 @@ ThreadRegisters ThreadRegisters::for_call(uint64_t stub, SystemCall call,
 std::optional<ThreadRegisters> ThreadRegisters::read(uint32_t tid) {
   ThreadRegisters registers;
   iovec buffer{&registers.values_, sizeof registers.values_};
-  // A 32-bit program has a smaller set.
+  // A 32-bit program has a smaller register set, and is not supported.
   const bool is_read =
       ptrace(PTRACE_GETREGSET, tid, NT_PRSTATUS, &buffer) == 0 && buffer.iov_len == sizeof registers.values_;
   return is_read ? std::optional(registers) : std::nullopt;
@@ -188,7 +190,8 @@ void ThreadRegisters::copy_by_dwarf_number(std::span<uint64_t> out) const {
   out[aarch64.ip] = values_.pc;
 }
 
-// The kernel has forgotten the call by the time of a signal's stop, so the previous instruction must tell.
+// At a signal-delivery stop, the kernel no longer has the system call's number. So this checks whether the
+// previous instruction is `svc`.
 bool ThreadRegisters::is_in_system_call(uint32_t tid) const {
   return read_process_memory(tid, {values_.pc - 4}, 4) == call_stub().substr(0, 4);
 }
@@ -202,7 +205,7 @@ bool ThreadRegisters::undo_interruption() {
   return false;
 }
 
-// The jump back needs a register. It takes x16, which any call may clobber.
+// The jump back needs a register, and uses x16, which any function call may clobber.
 std::string_view ThreadRegisters::call_stub() const {
   // svc #0; ldp x0, x1, [sp], #16; ldp x2, x3, [sp], #16; ldp x8, x16, [sp], #16; br x16
   return "\x01\x00\x00\xd4\xe0\x07\xc1\xa8\xe2\x0f\xc1\xa8\xe8\x43\xc1\xa8\x00\x02\x1f\xd6"sv;

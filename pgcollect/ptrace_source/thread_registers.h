@@ -1,5 +1,5 @@
-// The registers of a thread that is stopped by ptrace. This is the only file of the ptrace sampler that knows
-// the processor.
+// The registers of a thread that is stopped by ptrace. This is the only part of the ptrace sampler that
+// depends on the processor architecture.
 #pragma once
 
 #include <sys/user.h>
@@ -20,7 +20,7 @@ enum class SystemCall : uint8_t { timer_create, timer_settime, timer_delete, rt_
 
 class ThreadRegisters {
  public:
-  // Gives nothing if the thread is gone, or runs code of a kind that cannot be sampled.
+  // Returns nothing if the thread is gone, or runs code of a kind that cannot be sampled.
   static std::optional<ThreadRegisters> read(uint32_t tid);
   void write(uint32_t tid) const;
 
@@ -34,16 +34,16 @@ class ThreadRegisters {
   bool is_in_system_call(uint32_t tid) const;
   int64_t call_result() const;
   // Some calls, such as epoll_wait, fail with EINTR whenever their thread is woken. This makes such a call
-  // start again, unless a signal handler is run. Gives whether it has changed anything.
+  // start again, unless a signal handler is run. Returns whether the registers were changed.
   bool undo_interruption();
 
   // Machine code that makes one system call, reloads the registers from `return_frame`, and jumps back. If
-  // the collector dies during a call, the thread thus finds its way back by itself.
+  // the collector dies during a call, the thread therefore still resumes correctly.
   std::string_view call_stub() const;
-  // What the stub expects at `frame_address`, which lies below the red zone.
+  // The saved registers that the stub expects at `frame_address`, which lies below the red zone.
   std::string return_frame() const;
   uint64_t frame_address() const;
-  // The registers that enter the stub.
+  // Returns the registers with which the thread runs the stub at address `stub`, and so makes the call.
   ThreadRegisters for_call(uint64_t stub, SystemCall call, const std::array<uint64_t, 4>& arguments) const;
 
  private:

@@ -54,7 +54,8 @@ void ThreadTimers::remove_all(uint32_t pid) {
       process.calls.push_back({Kind::delete_timer, 0, *std::exchange(thread.timer, std::nullopt)});
     }
   }
-  // Ignoring the signal once more discards what is pending, which the default action would make fatal.
+  // Setting SIG_IGN once more discards any pending timer signal, which would be fatal under the default
+  // action.
   if (process.was_signal_changed && has_timer_signal(ProcessStatus(pid), "SigIgn")) {
     process.calls.insert(process.calls.end(), {{Kind::ignore_signal}, {Kind::restore_signal}});
   }
@@ -68,7 +69,7 @@ ThreadTimers::Progress ThreadTimers::begin_calls(uint32_t tid) {
     return Progress::idle;
   }
   const std::optional<ThreadRegisters> registers = ThreadRegisters::read(tid);
-  // The thread may have installed a filter at any time.
+  // The thread may have installed a seccomp filter at any time.
   if (!registers || traced_.obstacles.has_own_seccomp_filter(ProcessStatus(tid))) {
     if (std::ranges::count(process.calls, Kind::create_timer, &RemoteCall::kind) != 0) {
       traced_.note_obstacle(thread.pid, registers ? Obstacle::seccomp : Obstacle::no_access);

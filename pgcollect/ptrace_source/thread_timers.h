@@ -12,7 +12,8 @@ struct SamplingRates {
   uint64_t trigger_period = 0;  // 0 where perf events are denied
 };
 
-// Opens a perf event that sends `timer_signal` to the thread whenever it has spent a period in user space.
+// Opens a "trigger": a perf event that sends `timer_signal` to the thread whenever it has spent a period in
+// user space.
 FileDescriptor open_trigger(uint32_t tid, uint64_t period);
 
 class ThreadTimers {
@@ -26,11 +27,11 @@ class ThreadTimers {
   void add_thread(uint32_t tid, const ProcessStatus& status);
   void remove_all(uint32_t pid);
 
-  // For a stopped thread. Unless the result is `idle`, its registers have been changed. With `calling`,
-  // resume it with PTRACE_SYSCALL. With `finished`, it is as it was before.
+  // The thread must be stopped. Unless the result is `idle`, its registers have been changed. After
+  // `calling`, resume it with PTRACE_SYSCALL. After `finished`, its registers have been restored.
   Progress begin_calls(uint32_t tid);
   Progress continue_calls(uint32_t tid);
-  // Puts the thread back as it was, for a signal that must be delivered first.
+  // Restores the thread's registers, so that a signal can be delivered before the calls are made.
   void postpone_calls(uint32_t tid);
 
  private:

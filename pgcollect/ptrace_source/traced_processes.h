@@ -25,8 +25,9 @@ struct TracedThread {
   std::optional<Injection> injection = std::nullopt;
   bool is_leaving_exec = false;
   bool is_in_group_stop = false;
-  uint64_t stops = 0;  // for the tracer; the kernel counts each one as a wait
-  // A deep stack takes long to copy, so after one, some signals only add their time to the next sample.
+  uint64_t stops = 0;  // the number of ptrace stops; the kernel counts each one as a wait
+  // A deep stack takes long to copy. So after such a sample, some signals only add their time to the next
+  // sample.
   uint64_t unsampled_time = 0;
   uint64_t least_weight = 0;
 };

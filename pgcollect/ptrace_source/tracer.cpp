@@ -49,7 +49,8 @@ bool is_stop_signal(int signal) {
   return signal == SIGSTOP || signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU;
 }
 
-// Tracing wakes a blocked thread even for a signal that it ignores. It must not see that as EINTR.
+// Tracing wakes a blocked thread even for a signal that the thread ignores. Its system call must not fail
+// with EINTR because of that.
 void undo_interruption(uint32_t tid) {
   std::optional<ThreadRegisters> registers = ThreadRegisters::read(tid);
   if (registers && registers->undo_interruption()) registers->write(tid);
@@ -68,7 +69,8 @@ void Tracer::attach(uint32_t pid) {
   const std::lock_guard lock(traced_.mutex);
   const ProcessStatus status(pid);
   const Obstacle obstacle = traced_.obstacles.find(pid, status);
-  // A process that has its privileges already keeps them, and seizing tells best why there is no access.
+  // A running process keeps the privileges that it has. If access is denied, the error from PTRACE_SEIZE
+  // gives the best explanation.
   if (obstacle != Obstacle::none && obstacle != Obstacle::privileges && obstacle != Obstacle::no_access) {
     return traced_.note_obstacle(pid, obstacle);
   }
@@ -114,7 +116,8 @@ void Tracer::run() {
   release_all();
 }
 
-// Takes the timers out of every process that lives on. A busy one soon stops by itself.
+// Removes the timers from every process that outlives the recording. A busy process soon stops for a timer
+// signal anyway, so it need not be interrupted.
 void Tracer::release_all() {
   constexpr uint64_t natural_stop_timeout = 30 * millisecond;
   const uint64_t start = now();
@@ -135,13 +138,13 @@ void Tracer::release_all() {
     if (is_done) break;
     usleep(100);
   }
-  // A thread may have stopped for a timer's signal just before the end. Detaching would deliver it.
+  // A thread may have stopped for a timer's signal just before the end. Detaching would deliver that signal.
   while (handle_next(WNOHANG) == Wait::handled && now() - start < 4 * second) {
   }
 }
 
-// WNOWAIT leaves a signal with its thread until that is resumed, so it is delivered even if the collector
-// dies.
+// With WNOWAIT, a signal stays with its thread until the thread is resumed, so the signal is delivered even
+// if the collector dies.
 Tracer::Wait Tracer::handle_next(int options) {
   siginfo_t event{};
   if (waitid(P_ALL, 0, &event, options | WEXITED | WSTOPPED | WNOWAIT | __WALL | __WNOTHREAD) != 0) {
@@ -173,7 +176,7 @@ void Tracer::handle_stop(uint32_t tid, int status) {
   TracedThread& thread = traced_.threads.at(tid);
   ++thread.stops;
   if (event == PTRACE_EVENT_STOP) return handle_event_stop(tid, signal);
-  if (event != 0) return static_cast<void>(ptrace(PTRACE_CONT, tid, 0, 0));  // the child reports by itself
+  if (event != 0) return static_cast<void>(ptrace(PTRACE_CONT, tid, 0, 0));  // the child has its own stop
   if (signal != system_call_stop) return handle_signal(tid, signal);
   if (std::exchange(thread.is_leaving_exec, false)) return make_calls_and_resume(tid);
   resume_after(tid, thread.injection ? timers_.continue_calls(tid) : CallProgress::idle);
@@ -227,7 +230,8 @@ void Tracer::resume_after(uint32_t tid, CallProgress progress) {
   }
 }
 
-// Its first stop may be reported before its parent's, so everything about it comes from /proc.
+// A new thread's first stop may be reported before its parent's, so all information about it comes from
+// /proc.
 void Tracer::add_new_thread(uint32_t tid) {
   const ProcessStatus status(tid);
   const auto pid = static_cast<uint32_t>(status.last_number("Tgid").value_or(tid));
@@ -264,7 +268,8 @@ void Tracer::handle_exec(uint32_t pid) {
     traced_.note_obstacle(pid, obstacle);
     process.detaches_after_calls = true;
     timers_.remove_all(pid);
-    // This exec has withheld the privileges already. An untraced one grants them.
+    // The traced exec has already run without the program's privileges. Repeating the exec untraced grants
+    // them.
     if (obstacle == Obstacle::privileges) process.calls.push_back({RemoteCall::Kind::exec_again});
   } else if (!is_releasing_) {
     timers_.add_thread(pid, status);
@@ -280,7 +285,7 @@ void Tracer::take_sample(uint32_t tid, const siginfo_t& signal) {
   const std::optional<ThreadRegisters> registers = ThreadRegisters::read(tid);
   const bool is_from_timer = signal.si_code == SI_TIMER;
   const bool in_kernel = registers && is_from_timer && registers->is_in_system_call(tid);
-  // Where a trigger samples user space, the timer is needed only for system calls.
+  // If a trigger event samples user space, the timer is needed only for the time in system calls.
   if (!registers || !is_sampling_ || (is_from_timer && thread.trigger && !in_kernel)) {
     return make_calls_and_resume(tid);
   }

@@ -1,4 +1,4 @@
-// Answers every stop of the traced threads: it takes a sample at a timer's signal, follows clone and exec,
+// Handles every stop of the traced threads: it takes a sample at a timer's signal, follows clone and exec,
 // and passes everything else on, so that the program behaves as it does untraced. ptrace ties a tracee to one
 // thread, so all methods but the setters must be called from the same one. When that thread ends, the kernel
 // detaches from all tracees without stopping them.
@@ -14,11 +14,11 @@ namespace profgrind {
 
 class Tracer {
  public:
-  // `reap` is offered each thread that has ended, and gives true if it has reaped it.
+  // `reap` is called for each thread that has ended, and returns true if it has reaped that thread.
   Tracer(TracedProcesses& traced, SamplingRates rates, std::function<bool(uint32_t)> reap)
       : traced_(traced), rates_(rates), timers_(traced, rates), reap_(std::move(reap)) {}
 
-  // These throw Error, with the remedy, if the kernel refuses. A command is held before its exec.
+  // These throw Error, with advice for the user, if the kernel refuses. A command is held before its exec.
   void seize_command(uint32_t pid);
   void attach(uint32_t pid);
   // Returns when no tracee is left, or after `request_end` and a signal that interrupts its wait.

@@ -12,7 +12,7 @@
 namespace profgrind {
 namespace {
 
-// How far a count has risen since the last call. The first call gives 1.
+// How far a count has risen since the last call. The first call returns 1.
 uint32_t take_increase(std::optional<uint64_t>& last, uint64_t count) {
   const uint64_t increase = last ? count - std::min(count, *last) : 1;
   last = std::max(count, last.value_or(0));
@@ -45,8 +45,7 @@ void WaitPoller::poll(bool is_forced) {
   }
   for (const auto& [pid, tid] : live) look_at(pid, tid, threads_[tid], time);
   last_poll_ = time;
-  // The interval varies, so that it does not keep step with the program, and grows with the number of
-  // threads.
+  // The interval varies to avoid lockstep with the program, and grows with the number of threads.
   const uint64_t interval = std::max(2 * millisecond, 25 * (now(CLOCK_THREAD_CPUTIME_ID) - cpu_start));
   next_poll_ = time + interval / 2 + MixingHash::mix(time) % interval;
 }
@@ -68,7 +67,7 @@ void WaitPoller::look_at(uint32_t pid, uint32_t tid, Watched& thread, uint64_t t
   if (traced == traced_.threads.end()) return;
   const auto add_switch = [&](SwitchRecord change) { traced_.records.push_back({time, pid, tid, change}); };
   if (std::exchange(thread.is_waiting, false)) add_switch({.is_out = false, .earlier_by = interval});
-  // Nothing tells where a thread stood while it waited for a CPU.
+  // There is no way to get the stack of a thread for the time that it waited for a CPU.
   const uint64_t runnable = times->runnable - thread.at_first.runnable;
   if (runnable - thread.reported_runnable >= millisecond) {
     add_switch(
@@ -85,14 +84,14 @@ void WaitPoller::look_at(uint32_t pid, uint32_t tid, Watched& thread, uint64_t t
     map.refresh(pid, tid, time, traced_.records);
   }
   SampleRecord sample = take_snapshot(tid, call->architecture(), call->registers(), map, traced_.store);
-  if (read_times(tid) != times) return;  // it ran during the copy
+  if (read_times(tid) != times) return;  // the thread ran during the copy
   sample.event = event_;
   sample.in_kernel = true;
   sample.system_call = call->own_number();
   if (time - traced->second.name_read_at > 50 * millisecond) traced_.update_name(tid, time);
   traced_.records.push_back({time, pid, tid, std::move(sample)});
-  // Waits that began and ended between two polls are charged to the ones that polls find, as samples would
-  // be.
+  // Waits that began and ended between two polls are added to the waits that the polls do find, as in any
+  // sampling.
   const uint64_t accounted = times->running - thread.at_first.running + runnable + thread.reported_blocked;
   const uint64_t elapsed = time - thread.since;
   const uint64_t unreported = std::min(elapsed - std::min(elapsed, accounted), 8 * interval);

@@ -1,5 +1,5 @@
-// Finds out where threads wait, without waking them. /proc tells where a blocked thread stands, and the
-// scheduler's statistics tell how long it has been off the CPU since the last look.
+// Finds out where threads wait, without waking them. /proc tells where a thread is blocked, and the
+// scheduler's statistics tell how long it has been off the CPU since the last poll.
 #pragma once
 
 #include <map>
@@ -14,7 +14,7 @@ class WaitPoller {
   // `event` is the index of the recording's wait event.
   WaitPoller(TracedProcesses& traced, uint8_t event) : traced_(traced), event_(event) {}
 
-  // Looks at every thread, if it is time to or `is_forced`.
+  // Polls every thread, if the next poll is due or `is_forced` is set.
   void poll(bool is_forced);
   uint64_t last_poll() const { return last_poll_; }
   uint64_t next_poll() const { return next_poll_; }
@@ -36,7 +36,7 @@ class WaitPoller {
     std::optional<uint64_t> counted_waits =
         std::nullopt;  // the kernel's counts, when they were last reported
     std::optional<uint64_t> counted_preemptions = std::nullopt;
-    bool is_waiting = false;  // a wait has been opened for it, and lasted until the previous poll
+    bool is_waiting = false;  // the thread was in a wait at the previous poll
   };
 
   static std::optional<SchedulerTimes> read_times(uint32_t tid);

@@ -15,7 +15,7 @@ namespace {
 std::vector<uint32_t> parse_pids(const std::vector<std::string>& lists) {
   std::vector<uint32_t> pids;
   for (const std::string& list : lists) {
-    // Blanks separate too, as in the output of pidof and pgrep.
+    // Blanks are separators too, as in the output of pidof and pgrep.
     const size_t count_before = pids.size();
     for (std::string_view rest = list; !rest.empty();) {
       for (std::string_view words = trim(take_until(rest, ',')); !words.empty();) {

@@ -22,7 +22,7 @@ enum class KernelTime {
 struct CollectOptions {
   std::string output = "profile.pgdata";
   std::optional<Sampler> sampler;  // none to choose by what the kernel allows
-  uint64_t frequency = 997;        // a prime, so that it does not keep step with periodic work
+  uint64_t frequency = 997;        // a prime, to avoid lockstep with periodic work
   bool has_chosen_frequency = false;
   std::vector<EventCode> events;  // none for the default
   KernelTime kernel = KernelTime::included;
@@ -33,12 +33,12 @@ struct CollectOptions {
   UnwindMethod unwind = UnwindMethod::dwarf;
   std::optional<uint32_t> stack_size;
   std::vector<uint32_t> pids;
-  bool includes_children = true;  // those that exist when attaching
+  bool includes_children = true;  // also attach to the children that already exist
   std::optional<std::string> control_group;
   bool records_machine = false;
   std::vector<std::string> command;
 
-  // Events then follow CPUs and not threads, and a command only sets how long the recording lasts.
+  // When a group is recorded, events are per CPU and not per thread, and a command only sets the duration.
   bool records_group() const { return control_group || records_machine; }
   bool records_command() const { return pids.empty() && !records_group(); }
   bool samples_only_cpu_time() const {

@@ -20,12 +20,13 @@ class Child {
   explicit Child(pid_t pid) : pid_(pid) {}
 
   pid_t pid() const { return pid_; }
-  // Reaps it if it has ended. Any thread may ask.
+  // Returns whether the child has ended, and reaps it if so. Thread-safe.
   bool has_ended();
   int status() const { return status_.value_or(0); }
-  // Once it has ended: its CPU time, with that of the descendants that were waited for.
+  // The child's CPU time, including the descendants that were waited for. Valid once the child has ended.
   CpuTimeRecord cpu_time() const { return cpu_time_; }
-  // Gives its status as a shell would. Signals that arrive meanwhile go to `pass_on`.
+  // Waits for the child, and returns its status as a shell would. Signals that arrive meanwhile go to
+  // `pass_on`.
   int wait(Signals& signals, const std::function<void(Signals::Received)>& pass_on);
 
  private:

@@ -26,7 +26,7 @@ class Command {
   Command(std::vector<std::string> words, Signals& signals);
   Command(const Command&) = delete;
   Command& operator=(const Command&) = delete;
-  // A command that was started runs on to its end: a failed recording must not cost its work.
+  // A command that was started is left to finish, so that a failed recording does not destroy its work.
   ~Command();
 
   uint32_t pid() const { return static_cast<uint32_t>(child_.pid()); }
@@ -36,7 +36,7 @@ class Command {
   bool has_ended() { return child_.has_ended(); }
   int status() const { return child_.status(); }
   CpuTimeRecord cpu_time() const { return child_.cpu_time(); }
-  // Passes signals on until the command ends, and gives its status as a shell would.
+  // Passes signals on until the command ends, and returns its status as a shell would.
   int wait();
 
  private:

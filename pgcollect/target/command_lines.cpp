@@ -15,7 +15,8 @@ void CommandLines::read(std::vector<Record>& records) {
     const auto& [pid, exec] = entry;
     std::vector<std::string> words = command_of(pid);
     if (words.empty()) return is_exiting(pid);
-    // Under another name, it may be running yet another program, whose arguments these would be.
+    // If the name has changed, the process may have called exec again, and the arguments would be another
+    // program's.
     if (name_of_thread(pid) == exec.name) {
       records.push_back({exec.time + 1, pid, pid, CommandRecord{std::move(words)}});
     }

@@ -1,5 +1,5 @@
 // Measures the CPU time of the recorded processes and their descendants, as `time` would, but only while
-// sampling is on. It is the truth that a profile's total is held to.
+// sampling is on. A profile's total is made to match this measurement.
 //
 // The time of a process moves to its parent's "children" fields when it is reaped. The sum over all live
 // processes, with those fields, therefore includes processes that were too short ever to be looked at.
@@ -16,14 +16,14 @@ namespace profgrind {
 
 class CpuAccount {
  public:
-  // A group has an account of its own, which takes the place of its processes'. It may be null.
+  // If `group` is not null, its own CPU accounting is used instead of that of the processes.
   explicit CpuAccount(const ProcessGroup* group) : group_(group) {}
 
   // `counts_children` must be false if the process has children that are not recorded.
   void add_process(uint32_t pid, bool counts_children = true) {
     if (group_ == nullptr) processes_.try_emplace(pid, counts_children);
   }
-  // For the command, whose time goes to the collector when it is reaped.
+  // Call this for the command once it is reaped, since its time then moves to the collector.
   void add_reaped(CpuTimeRecord used) { reaped_ = used; }
 
   void set_sampling(bool is_on);

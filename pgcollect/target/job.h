@@ -12,7 +12,7 @@ namespace profgrind {
 
 class Job {
  public:
-  // Returns only in the collector. Create it before any thread.
+  // Forks if needed, and returns only in the collector process. Create the Job before starting any thread.
   Job(Signals& signals, int failure_status);
 
   // The process that the caller started.
@@ -20,7 +20,8 @@ class Job {
   // This asks /proc, since a collector in its own session has no terminal to ask.
   bool is_in_background() const;
 
-  // Call it once the command has been forked, which stays in the job and keeps the terminal.
+  // Moves the collector to its own session. Call this after forking the command, which stays in the job and
+  // keeps the terminal.
   void move_collector_out() const;
 
  private:

@@ -1,5 +1,5 @@
-// Finds the processes that were moved into a recorded control group. The kernel reports nothing of their
-// past, so their names and mappings must be read from /proc.
+// Finds the processes that were moved into a recorded control group. The kernel has written no records for
+// their earlier life, so their names and mappings must be read from /proc.
 #pragma once
 
 #include <deque>
@@ -21,7 +21,7 @@ class Newcomers {
 
   explicit Newcomers(std::span<const uint32_t> members) : known_(members.begin(), members.end()) {}
 
-  // Gives each unknown process once, when all records up to its first one are in.
+  // Returns each unknown process once, as soon as all records up to its first one have arrived.
   std::vector<Sighting> find(std::span<const Record> records, uint64_t complete_before);
 
  private:

@@ -17,12 +17,12 @@ class ProcessGroup {
   // `path` is a directory of cgroup v2, or a group's name as /proc/PID/cgroup shows it. Throws Error.
   explicit ProcessGroup(const std::string& path);
 
-  // None for the whole machine.
+  // The descriptor is empty for the whole machine.
   const FileDescriptor& descriptor() const { return descriptor_; }
-  // Stands in for a command line.
+  // The words that reports show in place of a command line.
   std::vector<std::string> description() const;
   std::vector<uint32_t> processes() const;
-  // Since the group was made. Nothing once it has been removed.
+  // The CPU time used since the group was created. Returns nothing once the group has been removed.
   std::optional<CpuTimeRecord> cpu_time() const;
 
  private:

@@ -17,8 +17,8 @@ bool has_autogroup_scheduling();
 // contents of the root's cgroup.subtree_control and of /proc/self/cgroup.
 bool has_cpu_controller(std::string_view subtree_control, std::string_view own_groups);
 
-// Whether the collector may not run in real time, but would get its share of the CPUs in a session of its
-// own.
+// Whether the collector should start its own session: it cannot get real-time priority, but autogroup
+// scheduling would give a separate session its share of the CPUs.
 bool needs_own_session();
 
 }  // namespace profgrind

@@ -76,7 +76,7 @@ bool Signals::is_duplicate(Received signal) {
 void Signals::relay(Received signal, pid_t process) {
   const Relayed relayed{static_cast<uint32_t>(signal.number) & 0x7f, signal.from_terminal,
                         signal.sender & 0xffffff};
-  // The queue may be full, by `ulimit -i`.
+  // sigqueue fails if the limit on pending signals (`ulimit -i`) is reached.
   if (sigqueue(process, relay_signal, {.sival_int = std::bit_cast<int>(relayed)}) != 0) {
     kill(process, signal.number);
   }

@@ -1,4 +1,5 @@
-// The signals that steer or end a recording, as a descriptor to poll. Create it before any thread.
+// Delivers the signals that control or end a recording through a descriptor that can be polled. Create the
+// object before starting any thread.
 #pragma once
 
 #include <csignal>
@@ -12,7 +13,7 @@ class Signals {
  public:
   struct Received {
     int number;
-    bool from_terminal;  // which sends it to the whole process group
+    bool from_terminal;  // the terminal sends its signals to the whole process group
     bool toggles_sampling;
     uint32_t sender;
     bool is_relayed;

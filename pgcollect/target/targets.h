@@ -1,4 +1,4 @@
-// What a recording follows.
+// The processes that a recording samples.
 #pragma once
 
 #include <vector>
@@ -10,7 +10,7 @@ namespace profgrind {
 
 struct Targets {
   std::vector<uint32_t> pids = {};  // the command or the running processes; none for a group
-  Command* command = nullptr;       // it has yet to exec. Beside a group, it only sets the duration.
+  Command* command = nullptr;       // not yet exec'd; with a group, it only sets the duration
   const ProcessGroup* group = nullptr;
 };
 

@@ -58,7 +58,8 @@ class GrowingOrder {
   }
 
  private:
-  // Finds what `start` reaches without passing the rank of `goal`. False if it reaches `goal`.
+  // Collects the vertices that `start` reaches without passing the rank of `goal`. Returns false if `goal` is
+  // reached.
   bool collect(uint32_t start, uint32_t goal, const Neighbours& neighbours, std::vector<uint32_t>& found) {
     const auto [lowest, highest] = std::minmax(ranks_[start], ranks_[goal]);
     found.assign(1, start);

@@ -27,7 +27,7 @@ class GraphBuilder {
     }
     if (!has_calls) return;
 
-    // A function is mostly called from where it was called last.
+    // Caches each function's last call site, since the next call usually comes from the same one.
     struct Callee {
       OncePerStack first;
       OncePerStack second;
@@ -100,8 +100,8 @@ class GraphBuilder {
     return find_or_make(stand_ins_, {function, role}, [&] { return graph_.vertices.add({function, role}); });
   }
 
-  // Keeps the heaviest calls. Each of the others gets a caller of its own: one stack can hold two of them
-  // from the same function, and a shared stand-in would count it twice.
+  // Keeps the heaviest calls. Each other call gets its own caller stand-in: one stack can hold two such calls
+  // from the same function, and a shared stand-in would count that stack twice.
   FlatMap<std::pair<VertexId, VertexId>, VertexId> choose_broken_calls(size_t value) {
     std::vector<std::pair<int64_t, Edge>> weighted;
     FlatMap<std::pair<VertexId, VertexId>, size_t> indexes;

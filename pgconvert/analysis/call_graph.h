@@ -12,7 +12,8 @@ enum class VertexId : uint32_t {};
 enum class CostId : uint32_t {};
 
 struct CallGraph {
-  // A function, or a stand-in for it. The first vertices are the functions, with the same numbers.
+  // A function, or an artificial vertex that stands in for one. The first vertices are the functions, and
+  // have the same ids.
   struct Vertex {
     enum class Role : uint8_t {
       function,
@@ -35,7 +36,8 @@ struct CallGraph {
     CostId cost;
   };
 
-  // Where calls form a cycle, those with the highest cost in `weight_value` stay whole.
+  // Where calls form a cycle, the calls with the highest cost in `weight_value` are kept, and the others are
+  // rerouted through stand-ins.
   CallGraph(const Profile& profile, const FrameTree& tree, bool has_calls, size_t weight_value);
 
   Table<VertexId, Vertex> vertices;

@@ -13,7 +13,8 @@ class CallTree {
   enum class Direction : uint8_t { to_callees, to_callers };
 
   struct Branch {
-    // A path of the profile that has reached this branch, and the path whose self cost it brings along.
+    // One sampled path that belongs to a branch. `at` is the node that the branch has reached, and `leaf` is
+    // the path whose self cost it contributes.
     struct Member {
       FunctionPathId at;
       FunctionPathId leaf;
@@ -28,7 +29,7 @@ class CallTree {
 
   CallTree(const Report& report, Direction direction);
 
-  // Both give the heaviest first, and leave out branches without a cost.
+  // Both return the heaviest first, and leave out branches without a cost.
   std::vector<Branch> roots() const;
   std::vector<Branch> children(const Branch& parent) const;
 

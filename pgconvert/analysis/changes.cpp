@@ -9,9 +9,9 @@ namespace {
 
 // What one run spent in some stacks.
 struct RunCost {
-  int64_t shown = 0;  // its part of the side's mean
+  int64_t shown = 0;  // the run's contribution to its side's mean
   double measured = 0;
-  double variance = 0;  // of `measured`, from sampling
+  double variance = 0;  // the sampling variance of `measured`
 
   void operator+=(const RunCost& other) {
     shown += other.shown;
@@ -43,8 +43,8 @@ class SamplingModel {
     return design;
   }
 
-  // With --normalize, every run is scaled to the base's mean total, which takes the machine's speed out of
-  // the spread.
+  // With --normalize, every run is scaled to the base's mean total, which removes changes in the machine's
+  // speed from the variance.
   double scale_of(size_t run, double base_mean) const {
     const double total = runs_.totals[run][value_];
     return runs_.is_normalized && total != 0 && base_mean != 0 ? base_mean / total : 1;
@@ -58,8 +58,8 @@ class SamplingModel {
     return total;
   }
 
-  // Samples differ in weight, so each row has its own. Time that was measured and not sampled, such as a
-  // wait, is taken to be as uncertain as if typical samples had covered it.
+  // Samples differ in weight, so each row has its own average weight. Time that was measured and not sampled,
+  // such as a wait, is taken to be as uncertain as if typical samples had covered it.
   RunCost cost_of(size_t row, double scale, double typical_weight) const {
     const double cost = measured(row, value_);
     const double samples = count_ ? std::abs(measured(row, *count_)) : 0;
@@ -94,7 +94,8 @@ class SamplingModel {
   double least_weight_ = 0;
 };
 
-// Quantities whose margins hold together. It has one for each function, and the total last.
+// A family of tests, whose margins of error hold simultaneously. It has one quantity for each function, and
+// the total last.
 class Family {
  public:
   explicit Family(size_t function_count)

@@ -12,7 +12,7 @@ namespace profgrind {
 struct Change {
   int64_t before = 0;
   int64_t after = 0;
-  std::optional<double> margin;  // of the difference, in either direction; none if it cannot be known
+  std::optional<double> margin;  // the margin of error of the difference; none if it is unknown
 
   int64_t difference() const { return after - before; }
   // Both are false if the margin is unknown.
@@ -26,7 +26,8 @@ struct Change {
 };
 
 struct Changes {
-  // `tree` must be the tree of `profile`. It takes time in proportion to its nodes times the runs.
+  // `tree` must be the tree of `profile`. The time taken is proportional to the number of nodes times the
+  // number of runs.
   Changes(const Profile& profile, const FrameTree& tree, const Runs& runs, size_t value);
 
   Change total;

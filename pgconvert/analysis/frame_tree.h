@@ -17,7 +17,8 @@ struct Cost {
 // Counts a sample once towards something that its stack may hold several times.
 class OncePerStack {
  public:
-  // Call it for the nodes in preorder. It is false for the descendants of a node for which it was true.
+  // Must be called for the nodes in preorder. Returns false for the descendants of a node for which it
+  // returned true.
   bool is_first(NodeId node, NodeId subtree_end) {
     if (node < counted_until_) return false;
     counted_until_ = subtree_end;
@@ -55,7 +56,7 @@ class FrameTree {
     return {function_self_[function][value], function_inclusive_[function][value]};
   }
 
-  // The costs of groups of frames, such as lines. `group_of` has no_id for a frame in none.
+  // The costs of groups of frames, such as lines. `group_of` has no_id for a frame that is in no group.
   template <class GroupId>
   Table<GroupId, Cost> costs_by(const Table<FrameId, GroupId>& group_of, size_t group_count,
                                 size_t value) const {

@@ -37,7 +37,7 @@ class Namer {
     std::vector<Group> groups = find_duplicates();
     if (groups.empty()) return std::move(names_);
     for (const Group& group : groups) tell_apart(group);
-    // Numbers the names that are still equal, which includes any that a suffix has made equal.
+    // Appends a number to names that are still equal, including any that became equal through a suffix.
     while (!(groups = find_duplicates()).empty()) {
       for (const Group& group : groups) {
         for (size_t i = 1; i < group.size(); ++i) names_[group[i]] += fmt::format(" [#{}]", i + 1);

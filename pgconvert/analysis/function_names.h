@@ -1,5 +1,5 @@
-// A name for each function that no other function has. Readers of callgrind and of folded stacks know a
-// function by its name, and would add up two that share one.
+// Gives each function a unique name. Tools that read callgrind files or folded stacks identify a function by
+// its name, and would merge two functions that share one.
 #pragma once
 
 #include <functional>
@@ -11,9 +11,10 @@ namespace profgrind {
 
 using FunctionNames = Table<FunctionId, std::string>;
 
-// Names are printable. A function that is in no row's stack gets none. Functions with the same name in one
-// object each get a suffix in brackets, such as their source file. Across objects, all but the costliest get
-// their object's name. `get_tree` is called only if such costs are needed.
+// Control characters in names are escaped. A function that is in no stack gets an empty name. Functions with
+// the same name in one object each get a suffix in brackets, such as their source file. If they are in
+// different objects, those outside the costliest one's object get their object's name as a suffix. `get_tree`
+// is called only if such costs are needed.
 FunctionNames name_functions(const Profile& profile, const std::function<const FrameTree&()>& get_tree);
 
 }  // namespace profgrind

@@ -16,12 +16,13 @@ class InstructionText {
   InstructionText& operator=(const InstructionText&) = delete;
   ~InstructionText();
 
-  // Empty for bytes that are no instruction.
+  // Returns an empty string if the bytes are not a valid instruction.
   std::string of(std::string_view code, uint64_t address) const;
 
  private:
   InstructionSet set_;
-  // Capstone, for aarch64. Linking it would add half to the time of a small conversion.
+  // Capstone, for aarch64. It is loaded on demand, since linking it would slow a small conversion down by
+  // half.
   void* library_ = nullptr;
   size_t handle_ = 0;
 };

@@ -8,7 +8,7 @@
 
 namespace profgrind {
 
-// `parent_of` gives no_id for a root. `width_of` gives how many consecutive numbers a node takes.
+// `parent_of` returns no_id for a root. `width_of` returns how many consecutive numbers a node takes.
 template <class Id, class ParentOf, class WidthOf>
 class Preorder {
  public:
@@ -45,7 +45,8 @@ class Preorder {
   }
 
  private:
-  // Until a node is visited, 1 plus the width of its subtree, or 0. After that, the number of its next child.
+  // Before a node is visited, its slot holds 1 plus the width of its subtree, or 0 if it is not wanted. After
+  // that, the slot holds the number of its next child.
   Table<Id, uint32_t> slots_;
   ParentOf parent_of_;
   WidthOf width_of_;

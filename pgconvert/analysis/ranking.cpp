@@ -17,7 +17,8 @@ size_t character_start(std::string_view text, size_t at) {
   return at;
 }
 
-// Whether it is noise, two negated magnitudes, whether it has shrunk, and the name.
+// The sort key: whether the change is noise, two negated magnitudes, whether the cost has shrunk, the name
+// and the id.
 using RankKey = std::tuple<bool, int64_t, int64_t, bool, std::string_view, FunctionId>;
 
 // The roots that --by adds have no self cost.

@@ -8,11 +8,11 @@
 
 namespace profgrind {
 
-// Whether it is a root that --by has added. These are ranked by their inclusive cost.
+// Whether the function is a root that --by has added. Such roots are ranked by their inclusive cost.
 bool is_group(const Report& report, FunctionId function);
 
-// The functions with a cost, by the magnitude of their self or inclusive cost.
-// Only the first `ranked_count` are in that order.
+// The functions that have a cost, sorted by the magnitude of their self or inclusive cost. Only the first
+// `ranked_count` are guaranteed to be sorted.
 std::vector<FunctionId> functions_by_cost(const Report& report, size_t ranked_count = SIZE_MAX);
 
 // The rows of the function table. In a comparison, these are the functions with a cost on either side, and
@@ -24,9 +24,10 @@ const Change& ranked_change(const Report& report, FunctionId function);
 // The functions with a cost that --list, --disasm or --callers asks for. Throws Error if there are none.
 std::vector<FunctionId> listed_functions(const Report& report);
 
-// A name that is too long loses its template arguments and parameters, and then its middle.
+// If the name is too long, removes its template arguments and parameters. If it is still too long, removes
+// its middle.
 std::string abbreviate(const std::string& name, size_t longest);
-// Abbreviates the names. Those that become equal are numbered.
+// Abbreviates the names, and appends a number to those that become equal.
 std::vector<std::string> display_names(const Report& report, const std::vector<FunctionId>& functions,
                                        size_t longest);
 

@@ -22,7 +22,7 @@ std::string describe_growth(const std::string& name, const Change& change) {
   return fmt::format("{} has grown by {:.1f}%{}", name, 100 * change.growth(), margin);
 }
 
-// These rows say how well the profiler did. They count only towards the total.
+// These rows describe gaps in the recording and not the program, so they count only towards the total.
 bool is_recording_artifact(const Function& function) {
   return function.pseudo == PseudoFrame::unsampled || function.pseudo == PseudoFrame::lost;
 }

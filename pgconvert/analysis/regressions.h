@@ -8,7 +8,8 @@ namespace profgrind {
 struct Verdict {
   double limit = 0;
   bool is_noise_known = true;
-  // Phrases about what has grown by more than the limit: beyond noise, and within it.
+  // Descriptions of what has grown by more than the limit. The growth of `regressions` is significant, and
+  // that of `undecided` is within noise.
   std::vector<std::string> regressions = {};
   std::vector<std::string> undecided = {};
 

@@ -43,15 +43,16 @@ struct ReportSettings {
 struct ReportHeader {
   std::string title;
   std::optional<std::string> base_title;  // if it is a comparison
-  int64_t base_total = 0;                 // of the value that is shown
+  int64_t base_total = 0;                 // the base's total of the value that is shown
   std::vector<int64_t> reference;         // for each value, the total that shares are relative to
-  Runs runs;                              // if it is a comparison
+  Runs runs;                              // set only for a comparison
   SampleCounts counts;
-  std::vector<std::string> notes;      // what limits the recording or the comparison
-  bool has_matched_builds = false;     // functions of different builds were made one
-  bool is_selection = false;           // of processes, threads or times; shares are relative to the selection
+  std::vector<std::string> notes;      // the limitations of the recording or the comparison
+  bool has_matched_builds = false;     // functions of different builds were merged
+  bool is_selection = false;           // only some processes, threads or times; shares are relative to those
   std::optional<std::string> filters;  // as typed; shares are relative to the unfiltered total
-  // If there are filters and the format needs it: the profile before them, without any stacks or code.
+  // The profile before filtering, without any stacks or code. Set only if there are filters and the format
+  // needs it.
   std::shared_ptr<const Profile> unfiltered;
 };
 

@@ -12,7 +12,7 @@ struct Runs {
   size_t input_count = 1;
   size_t base_count = 1;
   bool is_normalized = false;
-  bool keeps_only_growth = false;  // stacks are chosen by their change, which no margin allows for
+  bool keeps_only_growth = false;  // stacks are selected by their change, so margins do not apply
   // The sum of each value's magnitudes in each run, before any filter. The input's runs come first.
   std::vector<std::vector<double>> totals = {};
 
@@ -23,7 +23,7 @@ struct Runs {
                        : std::min<size_t>(row.run, input_count - 1);
   }
 
-  // Call it before the profile's values are averaged, normalized or filtered.
+  // Call this before the profile's values are averaged, normalized or filtered.
   void add_up(const Profile& profile) {
     totals.assign(count(), std::vector<double>(profile.value_types.size()));
     for (size_t row = 0; row < profile.rows.size(); ++row) {

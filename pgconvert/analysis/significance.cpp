@@ -38,8 +38,8 @@ struct Side {
   double sample_weight;
 };
 
-// Sample counts are taken as Poisson. A side with few runs may have seen nothing of a rare function, or too
-// much. The larger of the pooled and the unpooled estimate guards against both.
+// Sample counts are assumed to be Poisson-distributed. A side with few runs may have no samples of a rare
+// function, or too many. Taking the larger of the pooled and the unpooled estimate guards against both.
 double sampling_error(const Side& before, const Side& after) {
   const double pooled = (before.mean * before.runs + after.mean * after.runs) / (before.runs + after.runs);
   return std::sqrt(std::max(before.variance_at(pooled) + after.variance_at(pooled),

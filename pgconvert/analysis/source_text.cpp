@@ -25,8 +25,8 @@ fs::path find_within(const std::string& path, const std::vector<std::string>& di
   for (const std::string& directory : directories) {
     const fs::path root = fs::canonical(directory, ignored);
     if (root.empty()) continue;
-    // The whole path, then ever shorter ends of it, for a tree that was built elsewhere. A bare name could
-    // be any library's file.
+    // For a source tree that was built elsewhere, tries the whole path and then ever shorter suffixes. It
+    // stops before the bare file name, which could belong to any library.
     for (std::string_view rest = path; !rest.empty(); take_until(rest, '/')) {
       fs::path real = fs::canonical(root / rest, ignored);
       if (std::ranges::mismatch(root, real).in1 == root.end()) return real;
@@ -66,7 +66,7 @@ SourceText::File SourceText::read(const SourceFile& source, const Module& module
                 ? "not found; see --source-dir and --source-map"
                 : "an imported profile's sources are read only from a --source-dir"};
   }
-  // The C++ library's headers have no ending.
+  // The C++ standard library's headers have no file extension.
   const bool is_standard_header =
       !path.has_extension() && path.native().find("/include/c++/") != std::string::npos;
   if (!has_source_ending(path) && !is_standard_header) {

@@ -18,15 +18,15 @@ class SourceText {
   struct File {
     bool is_read() const { return !lines.empty(); }
 
-    std::vector<std::string> lines;  // without their ends
-    std::string note;                // why it is not read, or may not be the text that was compiled
+    std::vector<std::string> lines;  // without line terminators
+    std::string note;                // why the file was not read, or may differ from what was compiled
   };
 
   explicit SourceText(const Report& report) : report_(report) {}
 
   const File& file(SourceFileId id, ModuleId module);
-  // The lines worth showing of a function that has costs on `hits`: its own, without long stretches of no
-  // cost.
+  // Returns the line numbers to show for a function that has costs on the lines `hits`: the function's own
+  // lines, without long stretches that have no cost.
   std::vector<uint32_t> excerpt(const Function& function, SourceFileId id, const std::set<uint32_t>& hits);
 
  private:

@@ -24,7 +24,7 @@ Table<ProcessId, ProcessTrackId> join_processes(const Profile& profile,
   for (const ProcessId id : profile.processes.ids()) {
     const Process& process = profile.processes[id];
     const auto [found, is_new] = latest.try_emplace(identity_of(process.pid, process.name));
-    // After a gap, the pid has been given to another process.
+    // If there is a gap between the lifetimes, the pid has been reused by another process.
     if (is_new || tracks[found->second].lifetime.end.value_or(UINT64_MAX) < process.lifetime.start) {
       found->second = tracks.add({id, process.lifetime});
     }
@@ -41,7 +41,7 @@ Tracks::Tracks(const Profile& profile) : of_thread(profile.threads.size(), no_id
   const Table<ProcessId, ProcessTrackId> process_tracks = join_processes(profile, processes);
   Table<ThreadId, uint8_t> has_rows(profile.threads.size());
   for (const Row& row : profile.rows) has_rows[row.thread] = 1;
-  // Within a process, the time of no known thread comes last.
+  // Within a process, the track for time that belongs to no known thread comes last.
   std::map<std::tuple<ProcessTrackId, bool, Identity>, std::vector<ThreadId>> groups;
   for (const ThreadId id : profile.threads.ids()) {
     const Thread& thread = profile.threads[id];
@@ -113,7 +113,7 @@ std::vector<WaitPart> find_wait_parts(const RecordingInfo& info, std::span<const
         sample.length != static_cast<uint64_t>(sample.weight)) {
       continue;
     }
-    // The number of waits that begin in a span follows it directly.
+    // A span in which waits begin is directly followed by a sample that counts those waits.
     const bool is_counted = i + 1 < samples.size() && samples[i + 1].sample.event == count_event &&
                             samples[i + 1].sample.time == sample.time;
     const bool is_adjacent = last != nullptr && last->row == row &&

@@ -1,4 +1,5 @@
-// Threads and processes as a user knows them. The model starts new rows at `exec`, and these join them again.
+// Groups the model's rows into tracks: threads and processes as a user knows them. The model starts new rows
+// at `exec`, and a track joins those rows again.
 #pragma once
 
 #include <string>
@@ -17,7 +18,7 @@ struct ProcessTrack {
 
 struct Track {
   ProcessTrackId process;
-  ThreadId row;  // the last one
+  ThreadId row;  // the thread's last row
   Lifetime lifetime;
 };
 
@@ -25,11 +26,11 @@ struct Tracks {
   explicit Tracks(const Profile& profile);
 
   Table<ProcessTrackId, ProcessTrack> processes;
-  Table<TrackId, Track> threads;       // those that have rows, ordered by process
-  Table<ThreadId, TrackId> of_thread;  // no_id for a thread that is not among them
+  Table<TrackId, Track> threads;       // only threads that have samples, ordered by process
+  Table<ThreadId, TrackId> of_thread;  // no_id for a thread that has no track
 };
 
-// Such as "worker (4711)". Like the next function, it gives printable text.
+// Returns a label such as "worker (4711)". This function and the next escape control characters.
 std::string label_of(const Profile& profile, const Track& track);
 // The command line, or the name where that is unknown.
 std::string command_of(const Process& process);
@@ -40,7 +41,7 @@ enum class Activity : uint8_t {
   kernel,
   unsampled,  // running, in an unknown mode
   waiting,
-  none,  // the sample is of a further event, so it says nothing about where the time went
+  none,  // the sample is of an additional event, and does not measure time
 };
 
 class Activities {
@@ -60,10 +61,11 @@ Table<TrackId, std::vector<TimedSample>> samples_by_track(const Profile& profile
                                                           const Table<ThreadId, TrackId>& track_of,
                                                           size_t track_count);
 
-// A long wait is recorded in pieces. Frequent short ones are recorded as sums, which are part of no one wait.
+// Which part of a wait a sample is. A long wait is recorded in pieces. Frequent short waits are recorded as
+// sums, which belong to no single wait.
 enum class WaitPart : uint8_t { none, first, further };
 
-// For the samples of one track, in the order of time.
+// `samples` are those of one track, in time order.
 std::vector<WaitPart> find_wait_parts(const RecordingInfo& info, std::span<const TimedSample> samples);
 
 // One stretch of time off the CPU.
@@ -76,7 +78,7 @@ struct Wait {
 
 // The profile must have a timeline.
 std::vector<Wait> find_waits(const Profile& profile, const Tracks& tracks);
-// Leaves the longest first.
+// Keeps the `count` longest waits, sorted longest first.
 void keep_longest(std::vector<Wait>& waits, size_t count);
 
 // The time between a running thread's samples, in nanoseconds. It is 1 ms where the rate is unknown.

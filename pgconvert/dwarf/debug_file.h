@@ -15,7 +15,7 @@ namespace profgrind {
 
 bool has_dwarf(const ElfFile& file);
 
-// dwz moves what several files share into a supplementary one.
+// A link to a supplementary file, into which dwz moves the DWARF that several files share.
 struct SupplementLink {
   std::string path;
   std::string id;
@@ -25,7 +25,7 @@ std::string supplement_id(const ElfFile& file);
 
 class DebugFile {
  public:
-  // The file must outlive this. Throws Error if its DWARF is unusable.
+  // The file must outlive this object. Throws Error if its DWARF is unusable.
   explicit DebugFile(const ElfFile& file);
 
   const ElfFile& elf() const { return file_; }

@@ -12,7 +12,7 @@ std::optional<Dwarf_Die> referenced(Dwarf_Die& die, std::initializer_list<unsign
     Dwarf_Attribute reference;
     Dwarf_Die target;
     if (dwarf_attr(&die, name, &reference) == nullptr) continue;
-    // libdw 0.188 looks these up in the file itself, and not in its supplement.
+    // libdw 0.188 wrongly resolves DW_FORM_ref_sup4 in the file itself, and not in the supplementary file.
     if (reference.form == DW_FORM_ref_sup4) {
       const uint64_t offset = ByteReader({reinterpret_cast<const char*>(reference.valp), 4}).little_endian(4);
       if (dwarf_offdie(dwarf_getalt(dwarf_cu_getdwarf(die.cu)), offset, &target) != nullptr) return target;

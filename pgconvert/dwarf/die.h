@@ -17,7 +17,8 @@ namespace profgrind {
 // Returns the entry, followed by the chain of entries that it refers to through the given attributes.
 std::vector<Dwarf_Die> reference_chain(Dwarf_Die die, std::initializer_list<unsigned> attributes);
 
-// The attributes of an entry, together with those of its origin and its declaration.
+// The attributes of an entry, together with those that it inherits from its abstract origin and its
+// declaration.
 class Description {
  public:
   explicit Description(Dwarf_Die die)

@@ -6,7 +6,7 @@
 
 namespace profgrind {
 
-// Replaces the chains of the addresses that lie in Go code.
+// Replaces the entries of `answers.chains` for the addresses that lie in Go code.
 void add_go_sources(const GoTable& table, std::span<const ElfAddress> addresses, SourceAnswers& answers);
 
 }  // namespace profgrind

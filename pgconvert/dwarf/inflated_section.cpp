@@ -27,7 +27,7 @@ bool inflate_at_once(uint32_t method, std::string_view input, void* output, size
          LIBDEFLATE_SUCCESS;
 }
 
-// False on damage, and when the disk is full.
+// Returns false on damage, and when the disk is full.
 bool inflate_to_file(uint32_t method, std::string_view input, const ElfFile& source, int output,
                      size_t size) {
   const Owner<ZSTD_DCtx, ZSTD_freeDCtx> zstd(ZSTD_createDCtx());

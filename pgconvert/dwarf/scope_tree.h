@@ -13,7 +13,7 @@ enum class ScopeId : uint32_t {};
 
 struct Scope {
   Dwarf_Die die;
-  ScopeId host;  // what it was inlined into; no_id for a function
+  ScopeId host;  // the scope that it was inlined into; no_id for a function
 };
 
 struct OutOfLineCopy {

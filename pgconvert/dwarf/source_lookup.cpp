@@ -84,7 +84,7 @@ class SourceReader {
            small_number_in(dwarf_attr(&die, DW_AT_call_column, &attribute)) == function.column;
   }
 
-  // A skeleton unit has the lines, and its .dwo file the functions.
+  // With split DWARF, the skeleton unit has the line table, and its .dwo file has the functions.
   Dwarf_Die with_entries(Dwarf_Die root) {
     uint8_t type = 0;
     Dwarf_Die split{};
@@ -137,8 +137,8 @@ class SourceReader {
     });
   }
 
-  // The file index refers to the line table of the attribute's own unit, which LTO or dwz can make another
-  // unit.
+  // The file index refers to the line table of the attribute's own unit, which after LTO or dwz may not be
+  // the current unit.
   PathId path_in(Dwarf_Attribute* attribute) {
     const std::optional<uint64_t> index = number_in(attribute);
     return index ? path(attribute->cu, *index) : no_id<PathId>;
@@ -153,7 +153,7 @@ class SourceReader {
     });
   }
 
-  // Null if the unit has none.
+  // Returns null if the unit has no line table.
   const LineProgram* line_program(Dwarf_CU* unit) {
     if (const auto skeleton = skeletons_.find(unit); skeleton != skeletons_.end()) unit = skeleton->second;
     if (const auto known = line_programs_.find(unit); known != line_programs_.end()) return &known->second;

@@ -21,11 +21,11 @@ struct SourceFunction {
   uint32_t line = 0;
   uint32_t column = 0;
   bool is_external = false;
-  bool has_derived_name = false;  // `name` was made up from its surroundings, and says more than its symbol
+  bool has_derived_name = false;  // `name` is built from its enclosing function, and replaces the symbol
   // These distinguish functions that have the same name and source position. They are never dereferenced.
   const void* declaration = nullptr;
   const void* declaring_unit = nullptr;
-  ElfAddress code;  // of an out-of-line copy; 0 if none was seen
+  ElfAddress code;  // the address of an out-of-line copy; 0 if none was seen
 };
 
 struct SourceFrame {

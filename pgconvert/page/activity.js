@@ -8,7 +8,7 @@ const FIELDS_OF_A_COLUMN = 5;
 class ActivityView {
   /**
    * @param {TimedSamples} samples
-   * @param {StackTree} tree The samples that it has filtered out are left out.
+   * @param {StackTree} tree Samples that this tree has filtered out are ignored.
    */
   constructor(samples, tree) {
     this.samples = samples;
@@ -31,7 +31,7 @@ class ActivityView {
   }
 
   /**
-   * The part of its duration that a sample fills. For CPU time that was measured now and then, it is below 1.
+   * A sample's weight divided by its duration. It is below 1 for time that is spread over a longer span.
    * @param {number} sample
    */
   densityOf(sample) {
@@ -84,7 +84,7 @@ class ActivityView {
       const from = (time[sample] - range.start) / perPixel;
       const to = Math.min((this.endOf(sample, last) - range.start) / perPixel, width);
       for (let column = Math.max(Math.floor(from), 0); column < to; ++column) {
-        // A sum that is spread over a span gives way to what was seen.
+        // A sum that is spread over a span is chosen only if the column has no real sample.
         const amount = (Math.min(to, column + 1) - Math.max(from, column)) * (this.densityOf(sample) < 1 ? 0.01 : 1);
         if (amount <= filled[column]) continue;
         filled[column] = amount;
@@ -95,7 +95,8 @@ class ActivityView {
   }
 
   /**
-   * Samples do not come at exactly even intervals, so one lasts until the next unless a whole interval lies between.
+   * Samples do not come at exactly even intervals, so each is extended to the next unless the gap is a whole
+   * interval.
    * @param {number} sample
    * @param {number} last The index after its thread's samples.
    */

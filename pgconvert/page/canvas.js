@@ -1,4 +1,4 @@
-// What the graphs share: a canvas that scrolls, the colours, and drawing text and the axis of time.
+// Code that the graphs share: a scrolling canvas, the colours, text drawing and the time axis.
 
 const ROW_HEIGHT = 19;
 const MARGIN = 6;
@@ -71,7 +71,7 @@ class ScrollingCanvas {
     this.frame.scrollTop = Math.min(Math.max(this.frame.scrollTop, least), row * this.rowHeight);
   }
 
-  /** @param {number} row The first fork. The rows above it say little, so most of them are scrolled past. */
+  /** @param {number} row The first row of interest. Most rows above it are scrolled out of sight. */
   skipTo(row) {
     this.frame.scrollTop = row * this.rowHeight < this.frame.clientHeight / 2 ? 0 : (row - 2) * this.rowHeight;
   }

@@ -21,18 +21,20 @@ class Change {
     return this.before === 0 ? "new" : signOf(this.difference) + formatRatio(Math.abs(this.difference) / this.before);
   }
 
-  /** @param {string} unit A new function has no cost that its margin could be a share of. */
+  /** @param {string} unit Used for a new function, whose margin is absolute because it had no cost before. */
   describeMargin(unit) {
     if (this.margin === null) return "unknown";
     return `\u00b1${this.before === 0 ? formatSize(Math.round(this.margin), unit) : formatRatio(this.margin / this.before)}`;
   }
 }
 
-/** pgconvert works out the margins, so each holds only while the page's filters leave its cost alone. */
+/**
+ * pgconvert computes the margins, so a margin is valid only while the page's filters do not change that cost.
+ */
 class Changes {
   /**
    * @param {Costs} costs
-   * @param {Costs} whole Of all threads, without the page's filters.
+   * @param {Costs} whole The costs of all threads, without the page's filters.
    * @param {Margins | null} margins
    */
   constructor(costs, whole, margins) {

@@ -1,4 +1,4 @@
-// The buttons, fields and keys, and the changes to the state that they make.
+// Handles the page's buttons, input fields and keyboard shortcuts, and turns them into changes of the state.
 
 /** The values of the state's `view`, by the id of their button. */
 const VIEWS = {"view-flame": "", "invert": "inverted", "view-chart": "chart", "view-processes": "processes"};

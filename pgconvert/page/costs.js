@@ -1,4 +1,5 @@
-// Adds up one value. A sample counts once towards a function, a call or a line, however often its stack holds it.
+// Sums the costs of one value type. A sample counts once towards a function, a call or a line, however often
+// that appears in its stack.
 
 /** @typedef {{self: number, inclusive: number}} Cost */
 
@@ -42,7 +43,7 @@ function sumSubtrees({parent}, amounts) {
 /**
  * @param {StackTree} tree
  * @param {number} functionCount
- * @param {Float64Array} self By node, like the next.
+ * @param {Float64Array} self Indexed by node, as is `inclusive`.
  * @param {Float64Array} inclusive
  * @returns {Record<CostKind, Float64Array>}
  */

@@ -1,4 +1,4 @@
-// The selected function: its callers, its callees and its source.
+// Shows the details of the selected function: its callers, its callees and its source.
 
 /**
  * @param {Costs} costs

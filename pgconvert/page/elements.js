@@ -1,4 +1,4 @@
-// Finds and makes the page's elements. Names only ever become text nodes.
+// Finds and creates the page's DOM elements. Names are only ever inserted as text nodes, never as HTML.
 
 /**
  * @param {string} id

@@ -1,4 +1,4 @@
-// Draws the flame graph, and moves about in it by mouse and keyboard.
+// Draws the flame graph, and handles navigation by mouse and keyboard.
 
 const NARROWEST = 1.5;
 const PARTS_OF_A_CROWD = 8;
@@ -107,7 +107,8 @@ class FlameGraph {
     };
     let next = from;
     for (; next < end && children[next].size * scale >= NARROWEST; ++next) add(children[next], children[next].size);
-    // Zooming into a crowd that fills the whole width would change nothing, so such a crowd is split.
+    // A crowd is a group of boxes that are too narrow to draw. Zooming into a crowd that fills the whole
+    // width would change nothing, so such a crowd is split.
     const step = Math.ceil((end - next) / (parent === zoom && next === from ? PARTS_OF_A_CROWD : 1));
     for (; next < end; next += step) {
       const crowd = {from: next, to: Math.min(next + step, end)};
@@ -212,7 +213,7 @@ class FlameGraph {
       ArrowLeft: row[row.indexOf(slot) - 1],
       ArrowRight: row[row.indexOf(slot) + 1],
     };
-    // From a box that is out of sight, the first key goes to what is on the screen.
+    // If the current box is out of sight, the first key press moves to a box on the screen.
     const [first, last] = this.rowsView.rowsInSight();
     const isInSight = first <= slot.depth && slot.depth <= last;
     const target = (isInSight ? targets[event.key] : slotsIn(first)[0]) ?? slot;

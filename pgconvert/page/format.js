@@ -1,4 +1,4 @@
-// Numbers and times as text.
+// Formats numbers and times as text.
 
 /** @type {Record<string, number | undefined>} */
 const NANOSECONDS = {nanoseconds: 1, microseconds: 1e3, milliseconds: 1e6, seconds: 1e9};
@@ -76,7 +76,7 @@ function formatMoment(nanoseconds) {
 }
 
 /**
- * Gives all digits, and no zeros at the end.
+ * Keeps full precision, and drops trailing zeros.
  * @param {number} nanoseconds
  */
 function formatSeconds(nanoseconds) {

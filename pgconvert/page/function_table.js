@@ -46,7 +46,7 @@ class FunctionTable {
    * In a comparison, the changes that lie within noise come last.
    * @param {Costs} costs
    * @param {number[]} functions
-   * @param {string} key A column's.
+   * @param {string} key The key of the column to sort by.
    * @param {CostKind} kind
    */
   rank({ofFunction, changes}, functions, key, kind) {
@@ -62,7 +62,7 @@ class FunctionTable {
   /**
    * @param {Costs} costs
    * @param {Matches | null} matches
-   * @param {string} sort A column's key; after a minus, in reverse.
+   * @param {string} sort A column's key. A leading minus reverses the order.
    * @param {number} rowCount How many to show at first.
    */
   fill(costs, matches, sort, rowCount) {

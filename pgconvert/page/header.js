@@ -1,4 +1,4 @@
-// What stands around the graphs: the title, the totals, the notes, and the filters that are in use.
+// Shows the header above the graphs: the title, the totals, the notes, and the filters that are in use.
 
 /** @type {("focus" | "ignore" | "hide")[]} */
 const FILTER_KEYS = ["focus", "ignore", "hide"];

@@ -1,4 +1,5 @@
-// Works out what the state means for the profile, and hands that to the views.
+// The page's entry point. It computes costs and selections from the current state, and passes them to the
+// views.
 
 /**
  * @param {Profile} profile

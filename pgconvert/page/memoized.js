@@ -1,7 +1,7 @@
 // Lets a render skip the steps whose inputs have not changed.
 
 /**
- * Gives the last result again, as long as the inputs are the same.
+ * Returns the last result again, as long as the inputs are the same.
  * @template {unknown[]} Inputs
  * @template Result
  * @param {(...inputs: Inputs) => Result} compute

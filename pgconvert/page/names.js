@@ -70,7 +70,7 @@ function describePlaceOfWait(profile, stack) {
 
 /**
  * Matches as --focus does. A text that is exactly a function's name, a file or an object means only that, and any other
- * is a regular expression. If that finds nothing, the text is looked for as it is, and then in either case.
+ * is a regular expression. If that finds nothing, the text is looked for as it is, and then ignoring case.
  * @param {Profile} profile
  * @param {string} text
  * @returns {Matches}
@@ -81,7 +81,7 @@ function matchPattern(profile, text) {
   /** @type {(text: string, flags?: string) => Test} */
   const search = (pattern, flags = "") => {
     try {
-      // RE2 takes the flag for either case at the start of the pattern.
+      // In RE2's syntax, a leading (?i) makes the pattern case-insensitive.
       const expression = pattern.startsWith("(?i)") ? new RegExp(pattern.slice(4), "i") : new RegExp(pattern, flags);
       return name => expression.test(name);
     } catch {

@@ -18,7 +18,7 @@
  * @property {{name: string, unit: string, reference: number, margins: Margins | null}[]} values The reference is the
  *     total before filtering.
  * @property {number} value The index of the value to show first.
- * @property {number} countValue That of the number of samples, or -1.
+ * @property {number} countValue The index of the value that counts samples, or -1.
  * @property {boolean} isFiltered Whether pgconvert's filters were used.
  * @property {string[]} warnings What pgconvert warned of.
  * @property {string[]} notes What limits the recording or the comparison.
@@ -82,7 +82,7 @@ class Profile {
     const text = atob(byId("stacks").textContent ?? "");
     const packed = new Uint8Array(text.length);
     for (let i = 0; i < text.length; ++i) packed[i] = text.charCodeAt(i);
-    // Older releases of TypeScript do not declare it.
+    // Older releases of TypeScript do not declare DecompressionStream.
     const Unpacker = /** @type {new (format: string) => TransformStream} */ (Reflect.get(window, "DecompressionStream"));
     const bytes = new Response(new Response(packed).body?.pipeThrough(new Unpacker("gzip"))).arrayBuffer();
     return new Profile(JSON.parse(byId("description").textContent ?? ""), new VarintReader(new Uint8Array(await bytes)));

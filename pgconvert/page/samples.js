@@ -118,7 +118,9 @@ class TimedSamples {
       weight[sample] = lastWeights[kind[sample]] += reader.nextSigned();
       if (kinds[kind[sample]].isSpan) length[sample] = reader.next() || weight[sample];
     }
-    /** By thread. They are kept apart since they are few, and a range must look at each. */
+    /**
+     * Each thread's spans. They are listed separately, since they are few and a time range must check each.
+     */
     this.spans = first.slice(1).map((last, thread) => {
       const spans = [];
       for (let sample = first[thread]; sample < last; ++sample) {
@@ -137,7 +139,7 @@ class TimedSamples {
     });
   }
 
-  /** @param {number} thread Gives the number of its samples that found it running. */
+  /** @param {number} thread The result is the number of its samples in which it was running. */
   countOf(thread) {
     return this.first[thread + 1] - this.first[thread] - this.spans[thread].samples.length;
   }
@@ -182,7 +184,7 @@ class TimedSamples {
 }
 
 /**
- * Searches the rising numbers from `low` up to `high`, and gives `high` if all are below.
+ * Binary search for the first index in [low, high) whose number is at least `limit`, or else `high`.
  * @param {ArrayLike<number>} numbers
  * @param {number} limit
  * @param {number} low

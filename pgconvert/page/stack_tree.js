@@ -16,7 +16,7 @@
 const LONGEST_CYCLE = 32;
 
 /**
- * Of a call that completes the repetition of a function or a cycle, the innermost frame stays, since its line has the cost.
+ * Collapses a repeated function or cycle. The innermost frame is kept, since its line has the cost.
  * @param {Int32Array} func By node, like the next.
  * @param {Uint32Array} parent
  * @param {number} caller

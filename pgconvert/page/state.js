@@ -1,4 +1,4 @@
-// What the page shows. It is kept in the address, so that it can be reloaded, shared and gone back to.
+// The page's state. It is kept in the URL, so that reloading, sharing a link and the Back button all work.
 
 const DEFAULT_STATE = {
   value: "",
@@ -10,11 +10,11 @@ const DEFAULT_STATE = {
   part: "",      // a range of that box's children
   search: "",
   function: "",
-  focus: "",     // this and the next two hold a pattern on each line
+  focus: "",  // focus, ignore and hide hold one pattern per line
   ignore: "",
   hide: "",
   collapse: "",
-  pane: "",      // calls, where the window has no room for them beside the source
+  pane: "",  // "calls" shows the calls, if there is no room for them beside the source
   sort: "self",
   theme: "",
 };
@@ -67,7 +67,7 @@ class Store {
   }
 
   /**
-   * Shows a change without making it, since browsers limit how often the address may be written.
+   * Shows a change without storing it, since browsers limit how often the URL may be written.
    * @param {Partial<State>} changes
    */
   preview(changes) {

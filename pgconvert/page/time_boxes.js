@@ -1,4 +1,4 @@
-// The boxes of the charts over time: one thread's stacks, and the processes.
+// Lays out the boxes of the two charts over time: the stacks of one thread, and the processes.
 
 /**
  * @typedef {object} TimeBox

@@ -1,5 +1,5 @@
 // Downloads from the debuginfod servers in DEBUGINFOD_URLS. Without that variable it does nothing, and its
-// library, which brings in curl and TLS, is never loaded. Any thread may use it.
+// library, which brings in curl and TLS, is never loaded. Thread-safe.
 #pragma once
 
 #include <atomic>
@@ -15,7 +15,7 @@ class Debuginfod {
  public:
   enum class Artifact { debuginfo, executable };
 
-  // Changes the environment, so create it before any thread.
+  // The constructor changes the environment, so call it before starting any thread.
   explicit Debuginfod(const Console& console);
 
   // Returns the file's path in the user's download cache. `label` names the file in messages.

@@ -1,6 +1,6 @@
 #include "pgconvert/symbolize/demangle.h"
 
-#define HAVE_DECL_BASENAME 1  // or libiberty declares it again, differently
+#define HAVE_DECL_BASENAME 1  // otherwise libiberty declares basename again, with another signature
 #include <libiberty/demangle.h>
 
 #include <algorithm>

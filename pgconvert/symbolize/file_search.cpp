@@ -67,8 +67,8 @@ class FileSelection {
   bool is_users_choice = false;
 
  private:
-  // Without a build id, matching a file reads all of its code. That is not worth it if nothing else will be
-  // read.
+  // Without a build id, matching a file means reading all of its code. That is skipped if nothing else would
+  // be read from the file.
   bool has_nothing_to_offer(const ElfFile& file) const {
     return !is_users_choice && build_id().empty() && !module_.identity.hints && !wanted_.code &&
            !wanted_.symbols && file.has_code() && !has_dwarf(file) && !file.debug_link() &&

@@ -1,5 +1,5 @@
-// Finds a module's binary and debug files. Whatever its name or place, a file is used only if it is from
-// the build that was recorded. Any thread may use it.
+// Finds a module's binary and debug files. Whatever its name or place, a file is used only if it is from the
+// build that was recorded. Thread-safe.
 #pragma once
 
 #include <map>

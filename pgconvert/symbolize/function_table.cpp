@@ -40,8 +40,8 @@ void FunctionTable::add_sources(const SourceAnswers& answers,
                           std::tuple<const void*>(needs_entry ? source.declaration : nullptr));
   };
 
-  // Such a function is best known by its symbol, but only some units have a copy of it. The others take that
-  // symbol over, unless there are several.
+  // A function without a mangled name is best identified by its symbol, but only some units have an
+  // out-of-line copy. The other units use the same symbol, unless the copies have different symbols.
   FlatMap<decltype(declaration({})), const CodeSymbol*> shared_symbols;
   for (const SourceFunctionId id : answers.functions.ids()) {
     const std::optional<CodeSymbol>& symbol = symbols[id];

@@ -1,5 +1,6 @@
-// Decides what is one function within a module, and what it is called. Copies of a function, inlined or
-// not, in any unit, are one; functions that merely share a name are not.
+// Decides which code belongs to the same function within a module, and what that function is called. All
+// copies of a function, inlined or not and in any unit, are one function. Functions that merely share a name
+// are kept apart.
 #pragma once
 
 #include <string>
@@ -13,7 +14,7 @@
 
 namespace profgrind {
 
-// The ids of functions and files are the table's own.
+// The ids of functions and files are local to this table.
 class FunctionTable {
  public:
   FunctionTable(ModuleId module, std::string_view module_name, const SymbolizeSettings& settings)
@@ -27,7 +28,7 @@ class FunctionTable {
     return path == no_id<PathId> ? no_id<SourceFileId> : files_by_path_[path];
   }
   FunctionId function(SourceFunctionId source) const { return functions_by_source_[source]; }
-  // Call it after `add_sources`, so that code without debug information joins its function.
+  // Call this after `add_sources`, so that code without debug information joins its function.
   FunctionId function(const CodeSymbol& symbol, PseudoFrame pseudo = PseudoFrame::none);
   // As in pprof, imported functions with the same name are one function.
   Frame frame(const ImportedLine& line, const ImportedFunction& imported);

@@ -50,7 +50,7 @@ class ModuleSymbolizer {
     for (size_t i = 0; i < order.size(); ++i) {
       const uint32_t index = order[i].second;
       const Location& location = profile_.code.locations[locations[index]];
-      // If only the stored symbol is known, all locations in it resolve alike.
+      // If only the recorded symbol is available, all locations in that symbol have the same result.
       const bool is_recorded = profile_.imported.find(locations[index]) == nullptr;
       const bool repeats =
           i != 0 && !files_.code && !symbols_ && !files_.dwarf && is_recorded && location.symbol == previous;
@@ -86,7 +86,7 @@ class ModuleSymbolizer {
       }
     }
 
-    // Imported mappings include the likes of [vdso] and //anon, for which no file can be missing.
+    // Imported mappings include names such as [vdso] and //anon, which have no file that could be missing.
     if (module_.kind != ModuleKind::file || module_.path.starts_with('[') || module_.path.starts_with("//")) {
       return;
     }

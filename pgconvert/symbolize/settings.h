@@ -1,4 +1,4 @@
-// What the user asks of symbolizing.
+// The user's settings for symbolizing.
 #pragma once
 
 #include <string>

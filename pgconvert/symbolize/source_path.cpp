@@ -10,7 +10,8 @@ namespace fs = std::filesystem;
 std::string tidy(const std::string& path) {
   if (path.find("./") == std::string::npos && path.find("//") == std::string::npos) return path;
   const fs::path plain = fs::path(path).lexically_normal();
-  // After a symbolic link, `..` leads elsewhere: clang writes /bin/../lib/gcc/.../include.
+  // Removing `..` as text gives the wrong path after a symbolic link, as in clang's
+  // /bin/../lib/gcc/.../include. So if the result does not exist, the links are resolved.
   std::error_code error;
   if (plain.is_absolute() && path.find("/../") != std::string::npos && !fs::exists(plain, error)) {
     if (const fs::path real = fs::canonical(path, error); !error) return real;

@@ -8,7 +8,7 @@
 
 namespace profgrind {
 
-// Removes `.` and `..`, and applies the mapping with the longest matching prefix.
+// Normalizes `.` and `..` in the path, and applies the mapping with the longest matching prefix.
 std::string local_source_path(const std::string& path, std::span<const SourceMapping> source_map);
 
 }  // namespace profgrind

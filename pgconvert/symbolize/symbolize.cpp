@@ -43,7 +43,8 @@ void merge_same_builds(Profile& profile) {
   }
 }
 
-// As an object, the kernel is the one frame that stands above its functions anyway.
+// At the level of objects, the kernel's functions are merged into the [kernel] frame that is their caller
+// anyway.
 void merge_kernel_functions(CodeTables& code) {
   const auto kernel = std::ranges::find(code.symbols, PseudoFrame::kernel, &Symbol::pseudo);
   for (Location& location : code.locations) {
@@ -78,7 +79,7 @@ Results symbolize_modules(const Profile& profile, const LocationsByModule& locat
   return results;
 }
 
-// In the order of the modules, whichever thread finished first, so that the output is always the same.
+// Merges the results in module order, whichever thread finished first, so that the output is deterministic.
 void merge(Profile& profile, const LocationsByModule& locations, Results& results) {
   FlatMap<std::string, SourceFileId> file_ids;
   FlatMap<Frame::Key, FrameId> frame_ids;

@@ -1,4 +1,4 @@
-// Gives every location of a profile its frames.
+// Resolves every location of a profile to its frames: function, source file and line.
 #pragma once
 
 #include "cli/console.h"

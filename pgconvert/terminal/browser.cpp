@@ -43,12 +43,12 @@ class Browser {
  private:
   Report& report() { return exploration_.report(); }
 
-  // The view on top, brought up to date.
+  // Returns the pane on top of the stack, after refilling it if it is out of date.
   Pane& pane() {
     Pane& top = panes_.back();
     if (top.listing) return top;
     if (top.kind == Pane::Kind::instructions) {
-      screen_.run_outside([&] { top.fill(exploration_); });  // a binary that changes meanwhile is fatal
+      screen_.run_outside([&] { top.fill(exploration_); });  // exits if a binary changes meanwhile
     } else {
       top.fill(exploration_);
     }
@@ -61,7 +61,8 @@ class Browser {
 
   void draw(const std::string& bottom_line) {
     if (std::exchange(report().settings.terminal_width, screen_.columns()) != screen_.columns()) {
-      // Only the tree fits each line as it is drawn, and it would forget which branches are open.
+      // The panes are refilled to fit the screen, except for trees. A tree fits each line as it is drawn, and
+      // would forget which branches are open.
       for (Pane& each : panes_) {
         if (!each.is_tree()) each.invalidate();
       }
@@ -97,7 +98,7 @@ class Browser {
     }
   }
 
-  // Each of the next three gives false if the key is not one of its own.
+  // This function and the next two return false if they do not handle the key.
   bool move_cursor(char32_t key) {
     size_t& cursor = pane().cursor;
     if (key == key_down || key == 'j' || key == control('n')) {
@@ -225,7 +226,7 @@ class Browser {
     choose(std::move(choices));
   }
 
-  // Nothing if the user cancels.
+  // Returns nothing if the user cancels.
   std::optional<std::string> ask_for_text() {
     std::u32string typed;
     while (true) {
@@ -256,7 +257,7 @@ class Browser {
 
   Exploration exploration_;
   Screen screen_;
-  std::vector<Pane> panes_;  // the table first, and the one that is shown last
+  std::vector<Pane> panes_;  // a stack: the table is first, and the visible pane is last
   size_t page_size_ = 1;
   std::string searched_;
   std::string message_;

@@ -1,4 +1,4 @@
-// What the user has chosen in the browser, with undo, and the report that follows from it.
+// The user's choices in the interactive browser, their undo history, and the report that results from them.
 #pragma once
 
 #include <memory>
@@ -29,15 +29,15 @@ class Exploration {
  public:
   Exploration(const Profile& profile, const ReportSettings& settings, const ReportHeader& header);
 
-  // Both are replaced by `choose` and `undo`. The first has the right costs only for whole functions, which
-  // makes it several times faster to filter.
+  // `choose` and `undo` replace both reports. `report` has correct costs only for whole functions, which
+  // makes it several times faster to filter than `code_report`.
   Report& report() { return *history_.back().reports->of_functions.report; }
   const Report& code_report();
   const Choices& choices() const { return history_.back().choices; }
 
   // Throws Error, and changes nothing, if no samples would be left.
   void choose(Choices chosen);
-  // False if there is nothing to undo.
+  // Returns false if there is nothing to undo.
   bool undo();
 
   // The threads with a cost in the chosen value, costliest first. Filters are not applied.

@@ -33,7 +33,7 @@ class TreeListing : public Listing {
     std::vector<CallTree::Branch> roots = tree_.roots();
     int64_t total = 0;
     for (const CallTree::Branch& root : roots) total += root.weight;
-    // At first, the calls that hold a tenth of the cost are open.
+    // Initially, the branches with at least a tenth of the total cost are open.
     rows_ = unfold(std::move(roots), 0, is_inverted ? INT64_MAX : total / 10);
   }
 
@@ -79,7 +79,7 @@ class TreeListing : public Listing {
     return index + 1 < rows_.size() && rows_[index + 1].depth > rows_[index].depth;
   }
 
-  // The lines of these branches, in which those of at least `least_weight` are open.
+  // Returns the lines for these branches. Branches that weigh at least `least_weight` are open.
   std::vector<Entry> unfold(std::vector<CallTree::Branch> branches, size_t depth,
                             int64_t least_weight) const {
     std::vector<Entry> rows;

@@ -18,13 +18,13 @@ class Listing {
   virtual TextLine line(size_t index) const = 0;
   // no_id if the line names no function.
   virtual FunctionId function_at(size_t index) const = 0;
-  // Opens or closes a branch of a tree. False if that changes nothing.
+  // Opens or closes a branch of a tree. Returns false if that changes nothing.
   virtual bool fold(size_t /*index*/, Fold /*how*/) { return false; }
   // The line of the branch that holds this one, if there is one.
   virtual std::optional<size_t> parent_of(size_t /*index*/) const { return std::nullopt; }
 };
 
-// These refer to the report.
+// The report must outlive these listings.
 std::unique_ptr<Listing> make_table_listing(const Report& report);
 std::unique_ptr<Listing> make_tree_listing(const Report& report, bool is_inverted);
 // A blank line at the start is dropped. If a heading comes first, it stays in view.

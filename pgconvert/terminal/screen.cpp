@@ -70,7 +70,7 @@ attr_t attributes_of(Emphasis emphasis, bool uses_color) {
   return emphasis == Emphasis::faint ? A_DIM : static_cast<attr_t>(COLOR_PAIR(static_cast<int>(emphasis)));
 }
 
-// Writes as much as fits in `room` columns, and gives the room that is left.
+// Writes as much as fits in `room` columns, and returns the room that is left.
 size_t add_text(std::string_view bytes, size_t room) {
   constexpr size_t longest_character = 4;
   const std::string text = valid_utf8(bytes.substr(0, longest_character * (room + 1)));
@@ -110,7 +110,7 @@ Screen::Screen(bool uses_color) : keyboard_(std::fopen("/dev/tty", "re")) {
   if (!keyboard_) throw Error("--interactive cannot open /dev/tty: {}", system_message());
   std::setlocale(LC_CTYPE, "");
   tcgetattr(STDOUT_FILENO, &restoration.modes);
-  // ncurses leaves those signals alone that have a handler already.
+  // This comes first, since ncurses installs its own handlers only for signals that have none.
   catch_fatal_signals();
   screen_ = newterm(nullptr, stdout, keyboard_.get());
   if (screen_ == nullptr || tigetstr("cup") == nullptr) {

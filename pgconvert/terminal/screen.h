@@ -1,4 +1,4 @@
-// The terminal in full-screen mode. This is the only part that knows ncurses.
+// The terminal in full-screen mode. No other part of the program uses ncurses.
 #pragma once
 
 #include <cstdio>
@@ -12,7 +12,7 @@ struct screen;
 
 namespace profgrind {
 
-// A character's code, or one of these. They lie beyond Unicode.
+// A key is either a Unicode code point or one of these values, which lie beyond the Unicode range.
 enum Key : char32_t {
   key_up = 0x110000,
   key_down,
@@ -49,7 +49,7 @@ class Screen {
   void draw(size_t row, const TextLine& line, bool is_highlighted = false);
   // Shows what has been drawn, and waits for a key.
   char32_t read_key();
-  // Runs work that may end the process on the spot, with the terminal in its normal state.
+  // Restores the terminal's normal state while running work that may exit the process without cleaning up.
   void run_outside(const std::function<void()>& work);
 
  private:

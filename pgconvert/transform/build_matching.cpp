@@ -29,7 +29,7 @@ std::string_view without_suffix(std::string_view name) {
              : name;
 }
 
-// Gives "libfoo" for any version of libfoo.so, and nothing for a program.
+// Returns "libfoo" for any version of libfoo.so, and nothing for a program.
 std::string_view library_name(std::string_view file_name) {
   return file_name.find(".so") == std::string_view::npos ? ""
                                                          : file_name.substr(0, file_name.find_first_of(".-"));

@@ -6,8 +6,8 @@
 
 namespace profgrind {
 
-// For a symbolized sum of profiles. Afterwards, a function has one id in all of them. False if nothing
-// changed.
+// The profile must be a symbolized sum of profiles. Afterwards, each function has the same id in all of them.
+// Returns false if nothing changed.
 bool match_builds(Profile& profile, const Console& console);
 
 }  // namespace profgrind

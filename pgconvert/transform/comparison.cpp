@@ -27,7 +27,7 @@ void normalize_value(Profile& profile, size_t value) {
   for (size_t i = 0; i < profile.rows.size(); ++i) {
     if (!profile.rows[i].is_base) rounded_total += std::abs(std::round(scaled(i)));
   }
-  // pprof rounds each sample by itself, which can turn a thousand counts of 1 into nothing.
+  // pprof rounds each sample separately, which can turn a thousand counts of 1 into 0.
   const bool must_carry = std::abs(rounded_total - static_cast<double>(to)) > static_cast<double>(to) / 1000;
   CarryingRounder rounder;
   for (size_t i = 0; i < profile.rows.size(); ++i) {

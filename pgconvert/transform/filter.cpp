@@ -128,7 +128,7 @@ void apply_drop_frames(Profile& profile, const Console& console) {
     while (count > 0 && is_dropped[profile.frames[frames[count - 1]].function] == 0) --count;
     outer_parts.add(count == 0 ? id : add_outer_part(profile, id, count));
   }
-  // Nothing is dropped before the first frame that stays, or a stack could vanish.
+  // Frames are dropped only after the first frame that is kept, since otherwise a whole stack could vanish.
   enum class State : uint8_t { only_dropped, keeping, dropping };
   Table<StackId, State> states;
   restack(profile, [&](StackId parent, const StackNode& node) {

@@ -82,7 +82,8 @@ void KernelTimeMatcher::match(Profile& sum) const {
     std::vector<int64_t> part = running_part(sum, i);
     std::ranges::transform(sum.values_of(i), part, sum.values_of(i).begin(), std::minus());
     if (has_user_only_) continue;
-    // The root's time was measured and not sampled, so there are no counts to compare with.
+    // The time under the [kernel] root was measured and not sampled, so it has no sample count to compare
+    // with.
     if (count && part.size() > 1) part[*count] = 0;
     Row moved = sum.rows[i];
     moved.stack = root;

@@ -1,4 +1,4 @@
-// Makes profiles comparable that differ in how they measured time in the kernel.
+// Makes profiles comparable when they measured time in the kernel in different ways.
 #pragma once
 
 #include "model/profile.h"
@@ -7,7 +7,7 @@ namespace profgrind {
 
 class KernelTimeMatcher {
  public:
-  // Call it for each profile before that is merged.
+  // Call this for each profile before merging it.
   void inspect(const Profile& profile);
 
   // If some profile left the kernel out, removes that time from the sum. If some profile has it only as a

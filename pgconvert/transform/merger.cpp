@@ -13,7 +13,7 @@
 namespace profgrind {
 namespace {
 
-// A binary without a build id is taken for the profiled one only if it is older than the profile.
+// A binary without a build id is assumed to be the profiled one only if it is older than the profile.
 bool was_replaced(const Module& module, const MappingHints& hints) {
   return nanoseconds(open_regular_file(module.path).status().st_mtim) > hints.made_before;
 }

@@ -15,10 +15,12 @@ namespace profgrind {
 
 class Merger {
  public:
-  // What keeps rows apart in the sum. Most outputs show no threads, and thread ids differ from run to run.
+  // Which rows are kept separate in the sum. Most outputs show no threads, and thread ids differ from run to
+  // run.
   enum class RowKey { stacks, program_names, thread_names, threads };
 
-  // The values must be the same in all profiles, unless `needed_value` is given: then only that one must be.
+  // All profiles must have the same value types. If `needed_value` is given, they need to share only that
+  // one.
   Merger(Profile& sum, RowKey row_key, std::optional<std::string> needed_value)
       : sum_(sum),
         row_key_(row_key),
@@ -29,7 +31,7 @@ class Merger {
   // Throws Error if the values do not fit those of the first profile.
   // Rows with different `run` numbers stay apart.
   void add(Profile profile, const std::string& name, bool is_base, uint16_t run = 0);
-  // Call it once, after the last profile.
+  // Call this once, after the last profile.
   void finish();
 
  private:
@@ -57,7 +59,7 @@ class Merger {
   std::optional<std::string> needed_value_;
   std::string first_name_;
   std::vector<double> first_totals_;
-  std::vector<size_t> shared_values_;  // that all profiles so far have
+  std::vector<size_t> shared_values_;  // the values that all profiles so far have
   RowSums rows_{0};
   std::optional<RecordingInfo> base_info_;
   RecordingStats base_stats_;

@@ -8,8 +8,8 @@
 namespace profgrind {
 namespace {
 
-// Compacts one table. It is given every reference to the table twice: to find the rows in use, and then to
-// renumber. Gives the old id of each row that stays.
+// Removes the unreferenced rows of one table. `for_each_reference` is run twice: to find the rows in use, and
+// then to renumber the references. Returns the old id of each remaining row.
 template <class Id, class Entry, class ForEachReference>
 std::vector<Id> compact(Table<Id, Entry>& table, ForEachReference for_each_reference) {
   Table<Id, Id> new_ids(table.size(), no_id<Id>);
@@ -30,7 +30,7 @@ std::vector<Id> compact(Table<Id, Entry>& table, ForEachReference for_each_refer
   return old_ids;
 }
 
-// A stack is kept alive by its children, so those without rows are cut off first.
+// A stack node counts as referenced by its children, so unused nodes are first unlinked from their parents.
 void drop_unreferenced_stacks(Profile& profile) {
   Table<StackId, StackNode>& stacks = profile.code.stacks;
   Table<StackId, uint8_t> is_used(stacks.size());
@@ -68,7 +68,7 @@ bool runs_command(const Process& process, const RecordingInfo& info) {
 
 }  // namespace
 
-// Each table comes after those that refer to it.
+// Each table is compacted after the tables that refer to it.
 void drop_unreferenced(Profile& profile) {
   CodeTables& code = profile.code;
   drop_unreferenced_stacks(profile);

@@ -9,8 +9,8 @@ namespace profgrind {
 // must be symbolized. What stays keeps its order.
 void drop_unreferenced(Profile& profile);
 
-// For a profile from which processes or threads were selected. Unless the recorded command is still among
-// them, it gives way to the command of the process that is left, if that is known.
+// Call this after processes or threads were selected. If the recorded command's process is no longer among
+// them, the command is replaced with that of the remaining process, if known.
 void drop_other_commands(Profile& profile);
 
 // Keeps only the program of each command.

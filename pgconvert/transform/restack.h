@@ -1,4 +1,4 @@
-// The step that all changes to stacks share.
+// Rebuilds a profile's tree of stacks. All transforms that change stacks are built on this.
 #pragma once
 
 #include <utility>
@@ -25,7 +25,7 @@ void restack(Profile& profile, Step step) {
   });
 }
 
-// Adds a copy of the location without its `count` innermost frames. Gives no_id if no frame would be left.
+// Adds a copy of the location without its `count` innermost frames. Returns no_id if no frame would be left.
 inline LocationId add_outer_part(Profile& profile, LocationId id, size_t count) {
   SymbolizedLocation copy = profile.symbolized[id];
   if (count == copy.frames.size()) return no_id<LocationId>;

@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t most_listed = 8;
 
-// A process or thread answers to every name that it has had.
+// A process or thread matches any name that it has ever had.
 template <class Matches>
 bool has_name(const ThreadAspect::Identity& identity, Matches matches) {
   return matches(identity.name) || std::ranges::any_of(identity.former_names, matches);
@@ -28,7 +28,8 @@ std::optional<Pattern> pattern_if_valid(const std::string& word) {
   }
 }
 
-// A word is a pattern for whole names only if it is nobody's id or name.
+// A word is first tried as an id or an exact name. Only if that matches nothing is it used as a pattern,
+// which must match the whole name.
 void mark_meant(const Profile& profile, const ThreadAspect& aspect, const std::string& word,
                 Table<ThreadId, uint8_t>& is_kept) {
   const auto mark = [&](auto matches) {

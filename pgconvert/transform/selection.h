@@ -1,4 +1,5 @@
-// Keeps the samples of chosen processes, threads and times. It comes before merging, which forgets them.
+// Keeps the samples of chosen processes, threads and times. This runs before merging, which discards that
+// information.
 #pragma once
 
 #include <optional>
@@ -17,7 +18,8 @@ struct Selection {
   bool is_everything() const { return processes.empty() && threads.empty() && !time; }
 };
 
-// Throws Error if the profile does not say what is asked about. If nothing is left, it gives the reason.
+// Returns the reason if no samples are left. Throws Error if the profile lacks the information that the
+// selection needs.
 std::optional<std::string> select_samples(Profile& profile, const Selection& selection);
 
 }  // namespace profgrind

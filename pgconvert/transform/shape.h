@@ -19,12 +19,14 @@ void invert(Profile& profile);
 // Keeps only the sampled frame of each stack.
 void flatten(Profile& profile);
 
-// Joins the stacks that differ only in lines and instructions, which then mean nothing.
+// Merges the stacks that differ only in lines and instructions. Afterwards, lines and instructions are
+// meaningless.
 void join_by_function(Profile& profile);
 // Makes each source file a function. Code without a source file is named after its object.
 void group_by_file(Profile& profile);
 
-// Puts each stack under a root that names its process or thread. Throws Error if the profile has none.
+// Puts each stack under a root that names its process or thread. Throws Error if the profile does not
+// identify them.
 void split_by(Profile& profile, const ThreadAspect& aspect);
 
 }  // namespace profgrind

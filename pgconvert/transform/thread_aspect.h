@@ -1,4 +1,5 @@
-// A sample's thread, its process or its program, as the options that choose or split by them see it.
+// Identifies a sample by its thread, its process or its program, for the options that select or split by
+// those.
 #pragma once
 
 #include <algorithm>
@@ -13,7 +14,7 @@ namespace profgrind {
 struct ThreadAspect {
   enum class Level : uint8_t { thread, process, program };
 
-  // What is unknown is 0 or empty.
+  // Unknown fields are 0 or empty.
   struct Identity {
     uint32_t id;
     std::string name;
@@ -32,7 +33,7 @@ struct ThreadAspect {
     return {0, program_name(process), {}};
   }
 
-  // Throws Error if the profile knows it for no thread.
+  // Throws Error if no thread of the profile has a known identity.
   void require(const Profile& profile, std::string_view option) const {
     if (std::ranges::none_of(profile.threads,
                              [&](const Thread& thread) { return of(profile, thread).is_known(); })) {

@@ -27,7 +27,7 @@ void append_number(std::string& out, uint64_t number, int base = 10) {
       static_cast<size_t>(std::to_chars(digits.begin(), digits.end(), number, base).ptr - digits.data()));
 }
 
-// With the part of a comparison, as in cpu_before.
+// Appends the suffix for the part of a comparison, as in cpu_before.
 std::string with_part(std::string name, const ValueType& type) {
   constexpr std::array suffixes{"", "_increase", "_after", "_before"};
   return name.append(suffixes.at(static_cast<size_t>(type.part)));
@@ -162,7 +162,8 @@ class CallgrindWriter {
     });
   }
 
-  // KCachegrind binds a function to the object and file that are in force, so all three are always written.
+  // KCachegrind binds a function to the object and file that were named last, so all three are always
+  // written.
   void write_function(VertexId vertex, bool is_callee) {
     const Function& function = function_of(vertex);
     const bool has_object =

@@ -24,14 +24,14 @@ struct Call {
   OncePerStack once;
   bool is_always_inlined = true;
 };
-using CallKey = std::tuple<FunctionId, FunctionId, bool>;  // caller, callee, and whether frames lie between
+using CallKey = std::tuple<FunctionId, FunctionId, bool>;  // caller, callee, and whether it is indirect
 using Calls = std::map<CallKey, Call>;
 
 // Finds the calls between the kept functions.
 Calls find_calls(const Report& report, const Table<FunctionId, uint8_t>& is_kept) {
   const FrameTree& tree = report.tree();
   FlatMap<CallKey, Call> calls;
-  std::vector<NodeId> path;  // of the kept nodes
+  std::vector<NodeId> path;  // the kept ancestors of the current node
   for (const NodeId id : tree.nodes.ids()) {
     const FrameTree::Node& node = tree.nodes[id];
     const FunctionId callee = tree.function_of(id);

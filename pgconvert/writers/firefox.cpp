@@ -34,7 +34,8 @@ struct FirefoxSample {
   int64_t cpu_time = 0;
 };
 
-// A thousandth of the recording, or more where so many spans overlap that there would be too many pieces.
+// The longest piece that a span is cut into: a thousandth of the recording, or more if that would give too
+// many pieces.
 uint64_t longest_piece(const Profile& profile, const std::vector<TimedSample>& samples) {
   constexpr uint64_t most_pieces = 10'000;
   const TimeRange range = profile.timeline->range;
@@ -59,7 +60,7 @@ std::vector<FirefoxSample> timed_samples(const Report& report, const std::vector
     const int64_t weight = sums[report.settings.value];
     const int64_t cpu_time = sample.event == cpu_event ? sample.weight : 0;
     const NodeId node = report.tree().node_of[profile.rows[row].stack];
-    // A wait of no weight still shows where the thread stood, unless it is too short to see.
+    // A wait with a weight of 0 is kept to show where the thread was blocked, unless it is too short to see.
     const bool is_long_wait = wait_parts[index] != WaitPart::none && sample.length >= step;
     if (weight == 0 && cpu_time == 0 && !is_long_wait) continue;
     const uint64_t count = 1 + sample.length / step;

@@ -57,7 +57,7 @@ class SharedTables {
 
   size_t frame_row(FrameId id, uint32_t inline_depth, FirefoxCategory category) {
     const Frame& frame = profile_.frames[id];
-    // The viewer takes a line to be in the file of its function, so lines in other files are left out.
+    // The viewer assumes that a line is in its function's file, so lines in other files are left out.
     const uint32_t line = frame.file == file_of(frame) ? frame.line : 0;
     return find_or_make(frame_rows_, {frame.function, line, inline_depth, category}, [&] {
       return frames_.add(function_row(frame), line_or_null(line), inline_depth, static_cast<int>(category), 0,
@@ -65,7 +65,7 @@ class SharedTables {
     });
   }
 
-  // Where a function's own file is unknown, it is that of its first frame.
+  // If a function's source file is unknown, the file of its first frame is used.
   SourceFileId file_of(const Frame& frame) {
     const SourceFileId own = profile_.functions[frame.function].file;
     return find_or_make(files_, frame.function,

@@ -30,10 +30,11 @@ class FirefoxTable {
 // Indexes into `meta.categories`.
 enum class FirefoxCategory : uint8_t { other, user, kernel, waiting };
 
-// The index of the string "Wait", which names the markers.
+// The index of "Wait" in the string table. It is the name of the markers for waits.
 inline constexpr size_t firefox_wait_name = 0;
 
-// Sets `libs` and `shared`. The index of a stack is that of its node in the report's tree.
+// Sets the members `libs` and `shared` of `file`. A stack's index equals its node's index in the report's
+// tree.
 void add_firefox_tables(const Report& report, nlohmann::json& file);
 
 }  // namespace profgrind

@@ -92,7 +92,7 @@ std::string write_folded(const Report& report) {
     throw Error("the folded stacks would take {}; use --focus, or another format", format_bytes(size));
   }
   out.reserve(size);
-  // Without a header, nothing would name the finer unit.
+  // Without a header, the output cannot name the unit `millionths`, so such values are written as decimals.
   const bool has_fractions =
       !report.settings.all_values && profile.value_types[report.settings.value].unit == fraction_unit;
   std::string stack;

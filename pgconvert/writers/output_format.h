@@ -13,7 +13,7 @@ namespace profgrind {
 // A file that the output would replace.
 struct ExistingFile {
   std::string_view head;     // its start, after undoing gzip
-  bool is_whole = false;     // the head is all of it
+  bool is_whole = false;     // `head` is the whole file
   bool is_expected = false;  // the new output has the format that is being tested for
 };
 
@@ -23,16 +23,16 @@ struct OutputFormat {
     bool threads = false;           // merging must keep the rows of different threads apart
     bool unsigned_values = false;   // a comparison must be split into "before" and "after"
     bool drop_frames_left = false;  // the format stores pprof's `drop_frames`, for its readers to apply
-    bool terminal = false;          // it is browsed, and has no writer
+    bool terminal = false;          // the format is the interactive browser, and has no writer
     bool gzip = false;              // the output is compressed, so it is not for a terminal
     bool timeline = false;          // the times of samples, where the input is one recording that has them
     bool unfiltered_rows = false;   // the totals of any thread and time, as they were before filtering
   };
 
   std::string name;                       // as typed after -f
-  std::vector<std::string> endings = {};  // of the file names that choose it
-  std::vector<std::string> options = {};  // that few formats have; each chooses the first of them
-  std::string view_option = {};           // chooses this row in place of the first one with the same name
+  std::vector<std::string> endings = {};  // the file extensions that choose this format
+  std::vector<std::string> options = {};  // its own options; each implies the first format that has it
+  std::string view_option = {};           // the option that chooses this row among those with the same name
   size_t default_top = 0;                 // 0 if --top does not apply
   bool can_be_inverted = false;           // --inverted applies
   Needs needs = {};

@@ -75,7 +75,8 @@ void add_sources(const Report& report, json& files, json& functions) {
                                   format_count(embedded.size(), "file")));
 }
 
-// Warnings can name threads and files, so a page that leaves some of the profile out only counts them.
+// Returns the warnings that the page shows. Warnings can name threads and files, so the page of a filtered
+// profile only says how many there were.
 std::vector<std::string> explanations(const Report& report) {
   const Profile& profile = report.profile;
   const bool is_whole = !report.header.filters && !report.header.is_selection;
@@ -94,7 +95,8 @@ std::vector<std::string> explanations(const Report& report) {
   return lines;
 }
 
-// Costs are whole numbers, so cutting a margin to two decimals leaves the same changes within it.
+// Returns the margins of error of a comparison, or null. They are rounded down to two decimals. Costs are
+// whole numbers, so this does not alter which changes count as noise.
 json margins_of(const Report& report, size_t value) {
   if (!report.header.base_title) return nullptr;
   const Changes changes(report.profile, report.tree(), report.header.runs, value);

@@ -1,4 +1,5 @@
-// The data of the report page. pgconvert/page/profile.js reads it, and describes it.
+// Builds the data that is embedded in the HTML report page. pgconvert/page/profile.js reads the data and
+// documents its layout.
 #pragma once
 
 #include <string>
@@ -7,9 +8,9 @@
 
 namespace profgrind {
 
-// Names, source and figures, as JSON.
+// Returns the names, source text and summary figures, as JSON.
 std::string describe_for_page(const Report& report);
-// Frames, the stack tree and the samples, as varints.
+// Returns the frames, the stack tree and the samples, encoded as varints.
 std::string encode_for_page(const Report& report);
 
 }  // namespace profgrind

@@ -123,7 +123,7 @@ void encode(const SampleSet& set, ByteWriter& out) {
   encode_sums(set, out);
 }
 
-// Threads of which the filters have left nothing share one more track, which has no name.
+// Threads that the filters have removed entirely share one extra track, which has no name.
 Table<ThreadId, TrackId> match_tracks(const Profile& unfiltered, const Profile& profile,
                                       const Tracks& tracks) {
   using Key = std::tuple<uint32_t, std::string_view, uint32_t, std::string_view, Lifetime>;

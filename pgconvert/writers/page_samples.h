@@ -1,4 +1,5 @@
-// The samples of the report page. pgconvert/page/samples.js reads them, and describes their encoding.
+// Encodes the samples of the HTML report page. pgconvert/page/samples.js reads them and documents the
+// encoding.
 #pragma once
 
 #include "base/byte_writer.h"

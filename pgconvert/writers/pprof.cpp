@@ -95,7 +95,8 @@ class PprofWriter {
     columns_.resize(profile_.value_types.size());
     std::iota(columns_.begin(), columns_.end(), 0);
     if (!recording.events.empty()) {
-      // In the order of other CPU profiles, which pprof needs to merge or compare them.
+      // The sample count comes first, as in other CPU profiles. pprof needs the same order to merge or
+      // compare them.
       std::stable_partition(columns_.begin(), columns_.end(), [&](size_t i) {
         return profile_.value_types[i].role == ValueRole::sample_count;
       });
@@ -124,8 +125,8 @@ class PprofWriter {
                                                  : 0}});
   }
 
-  // Samples with the same stack and labels are written as one, or not at all if they cancel out. An imported
-  // profile's stay as they are.
+  // Samples with the same stack and labels are written as one, or not at all if they cancel out. The samples
+  // of a single imported pprof profile are written unchanged.
   void write_samples() {
     if (profile_.info.format == FileFormat::pprof && !profile_.is_sum) {
       for (size_t i = 0; i < profile_.rows.size(); ++i) {
@@ -198,7 +199,7 @@ class PprofWriter {
     return bytes;
   }
 
-  // Writes the location on first use. Gives 0 for the location that stands for an empty stack.
+  // Writes the location on first use. Returns 0 for the location that stands for an empty stack.
   uint64_t location_id(LocationId id) {
     if (location_ids_[id] != 0) return location_ids_[id];
     const ImportedLocation* imported = profile_.imported.find(id);
@@ -223,7 +224,8 @@ class PprofWriter {
         }
         return;
       }
-      // Without a line, pprof can still symbolize it where the binary is.
+      // Unidentified frames get no line, so that pprof can still symbolize the location on a machine that has
+      // the binary.
       for (const FrameId frame_id : profile_.frames_at(id)) {
         const Frame& frame = profile_.frames[frame_id];
         const Function& function = profile_.functions[frame.function];
@@ -235,13 +237,15 @@ class PprofWriter {
     return location_ids_[id];
   }
 
-  // In pprof, a line's file is its function's.
+  // In pprof, the file belongs to the function and not to the line, so a function gets an entry for each of
+  // its files.
   uint64_t function_id(const Frame& frame) {
     const Function& function = profile_.functions[frame.function];
     const SourceFileId file = frame.file != no_id<SourceFileId> ? frame.file : function.file;
     return find_or_make(function_ids_, {frame.function, file}, [&] {
       const std::string& name = report_.names[frame.function];
-      // Where the two names are equal, pprof takes the brackets out, and would so merge functions.
+      // If the name equals the linkage name, pprof strips its parameters and template arguments, which would
+      // merge functions. So the linkage name is left out.
       const bool would_shorten =
           name == function.linkage_name && name.find_first_of("(<") != std::string::npos;
       return write_function({name, would_shorten ? "" : function.linkage_name,
@@ -303,9 +307,9 @@ std::string write_pprof(const Report& report) {
   return PprofWriter(report).write();
 }
 
-// The format has no signature, but the order of fields tells. PprofWriter starts with the value types, and
-// writes a location before the first sample that uses it. pprof's own library writes the samples first, and
-// Go's runtime starts with the period or the time.
+// The format has no signature, but the order of fields identifies the writer. PprofWriter starts with the
+// value types, and writes a location before the first sample that uses it. pprof's own library writes the
+// samples first, and Go's runtime starts with the period or the time.
 bool is_pprof_output(const ExistingFile& file) try {
   using enum ProfileField;
   protozero::pbf_message<ProfileField> in(file.head.data(), file.head.size());

@@ -33,15 +33,15 @@ struct FlameAmount {
 
 struct FlameBox {
   FunctionPathId path{};
-  FunctionId function = no_id<FunctionId>;  // none for the root, and for a crowd
-  size_t crowd = 0;                         // how many narrow boxes it stands for
+  FunctionId function = no_id<FunctionId>;  // no_id for the root, and for merged narrow boxes
+  size_t crowd = 0;                         // how many narrow boxes were merged into this one
   FlameAmount amount = {};
   size_t depth = 0;
   double x = image_margin;
   double width = graph_width;
 };
 
-// Gives the boxes row by row, with the widest of a function's callees first.
+// Returns the boxes row by row, with the widest of a function's callees first.
 std::vector<FlameBox> lay_out_flames(const Report& report) {
   const Profile& profile = report.profile;
   const FunctionPaths tree(profile);

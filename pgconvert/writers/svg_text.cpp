@@ -13,11 +13,12 @@ namespace {
 
 constexpr double letter_width = 7.25;
 
-// The length in bytes of the longest start of the text that fits.
+// The length in bytes of the longest prefix of the text that fits.
 size_t fitting_length(std::string_view text, double width) {
   for (size_t at = 0; at < text.size(); ++at) {
     const auto byte = static_cast<uint8_t>(text[at]);
-    // In UTF-8, these bytes continue a character, and from 0xe3 on they start a Chinese or other wide one.
+    // Skips UTF-8 continuation bytes. A lead byte of 0xe3 or more is taken to start a double-width character,
+    // as in Chinese.
     if ((byte & 0xc0) == 0x80) continue;
     width -= byte >= 0xe3 ? 2 * letter_width : letter_width;
     if (width < 0) return at;
@@ -38,7 +39,7 @@ std::string cut_to_width(std::string_view text, double width) {
 
 std::string escape_xml(std::string_view text) {
   std::string escaped = valid_utf8(text);
-  // XML forbids the last two characters, even as references.
+  // XML forbids U+FFFE and U+FFFF, even as character references.
   for (const auto& [from, to] : std::initializer_list<std::pair<std::string_view, std::string_view>>{
            {"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\ufffe", "\ufffd"}, {"\uffff", "\ufffd"}}) {
     boost::replace_all(escaped, from, to);

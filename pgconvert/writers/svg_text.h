@@ -14,11 +14,12 @@ inline constexpr std::string_view svg_font =
 // The text must be printable.
 std::string escape_xml(std::string_view text);
 
-// A function's name and a figure, in so many pixels. The name first loses its template arguments and
-// parameters, then the figure, then its outer scopes, and then its end. Empty if there is too little room.
+// Fits a function's name and a figure into `width` pixels. To make room, it drops the template arguments and
+// parameters, then the figure, then the outer scopes, and then the end of the name. Returns an empty string
+// if there is too little room.
 std::string fit_label(std::string_view name, std::string_view figure, double width);
 
-// Breaks a text into at most three lines of so many pixels.
+// Breaks a text into at most three lines of `width` pixels.
 std::vector<std::string> wrap_to_width(std::string_view text, double width);
 
 }  // namespace profgrind

@@ -13,9 +13,9 @@
 namespace profgrind {
 namespace {
 
-// On narrower terminals, a comparison leaves out the column that is only after minus before.
+// On narrower terminals, a comparison leaves out the difference column.
 constexpr size_t wide_terminal = 100;
-// The object's column is left out if it would leave less than this for names that need more.
+// The object column is left out if it would leave fewer than this many characters for long names.
 constexpr size_t comfortable_name = 40;
 
 std::string percent(double share, bool with_sign) {
@@ -28,7 +28,7 @@ std::string growth_text(const Change& change) {
   return change.before == 0 && change.after != 0 ? "new" : percent(change.growth(), true);
 }
 
-// A new function has no cost that its margin could be a share of.
+// A new function had no cost before, so its margin is shown as an amount and not as a percentage.
 std::string margin_text(const Change& change, const ValueText& text) {
   if (!change.margin) return "unknown";
   if (change.before != 0) return percent(change.relative(*change.margin), false);

@@ -33,7 +33,7 @@ class TableLayout {
 
 // The name of the function's program or library, without its directory. Empty if it is unknown.
 std::string object_name(const Profile& profile, FunctionId function);
-// Why no function has a cost, if none has.
+// If no function has a cost, returns the reason.
 std::optional<std::string> explain_no_rows(const Report& report);
 // For a comparison: how sure the change of the total is, and where the margins come from.
 std::vector<std::string> describe_noise(const Report& report);

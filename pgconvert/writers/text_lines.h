@@ -26,13 +26,14 @@ size_t room_for_name(const ReportSettings& settings, size_t used);
 // The function's name, abbreviated to fit that room unless --names was given.
 std::string fitted_name(const Report& report, FunctionId function, size_t used);
 
-// Breaks a sentence between words, so that it fits the terminal. Without one, it stays on one line.
+// Breaks a sentence between words, so that it fits the terminal. If the output is not a terminal, the
+// sentence stays on one line.
 std::string wrap_for_terminal(std::string_view text, const ReportSettings& settings);
 
-// The whole text of a report: the lines that describe the profile, and then these.
+// Returns the whole text of a report: the lines that describe the profile, followed by `lines`.
 std::string print_report(const Report& report, std::span<const TextLine> lines);
 
-// Each of these gives a section for each function, which starts with a blank line.
+// Each of these returns a section for each function, which starts with a blank line.
 std::vector<TextLine> caller_lines(const Report& report, std::span<const FunctionId> functions);
 std::vector<TextLine> source_lines(const Report& report, std::span<const FunctionId> functions);
 std::vector<TextLine> instruction_lines(const Report& report, std::span<const FunctionId> functions);

@@ -13,7 +13,8 @@ std::string TreeLayout::figures(std::string_view inclusive, std::string_view sha
          (is_inverted_ ? "" : fmt::format("{:>{}}  ", self, text_.amount_width()));
 }
 
-// Where the indentation would leave too little for a name, it starts again at the left, after the depth.
+// If the indentation would leave too little room for a name, it restarts at the left, prefixed with the
+// depth.
 std::string TreeLayout::indentation(size_t depth) const {
   constexpr size_t least_name = 30;
   constexpr size_t roomy = 80;

@@ -1,4 +1,4 @@
-// Values as people read them, for the terminal and the graph.
+// Formats values for people to read, in the text reports and the graph.
 #pragma once
 
 #include <string>
@@ -9,7 +9,7 @@
 
 namespace profgrind {
 
-// Nothing if it is no unit of time.
+// The number of nanoseconds in the unit, or nothing if it is not a unit of time.
 std::optional<double> nanoseconds_in(std::string_view unit);
 // Such as 1.25 s, 3.50 MiB or 1,234.
 std::string format_amount(uint64_t count, std::string_view unit);
@@ -32,7 +32,7 @@ class ValueText {
   std::string cells(Cost cost) const;
   std::string headings() const;
   size_t amount_width() const { return width_; }
-  // Follows the value's share of the total, and in a comparison its sign.
+  // The emphasis depends on the value's share of the total, and in a comparison on its sign.
   Emphasis emphasis(int64_t value) const;
   // A line of a listing, with `cells(cost)` before the label.
   TextLine line(Cost cost, std::string label, FunctionId function = no_id<FunctionId>) const;
@@ -48,7 +48,7 @@ class ValueText {
   size_t width_;
 };
 
-// The lines that open a report: what was profiled, its total, and what limits it.
+// The lines that open a report: what was profiled, its total, and its limitations.
 std::vector<std::string> describe_profile(const Report& report);
 
 }  // namespace profgrind

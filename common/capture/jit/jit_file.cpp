@@ -119,7 +119,7 @@ size_t JitFile::parse_jitdump(std::string_view bytes, const JitFunction& bounds,
     body.skip(sizeof header);
 
     JitFunction function = bounds;
-    // A time in the future is from some other clock.
+    // A timestamp in the future must come from a different clock, and is ignored.
     if (has_usable_times_ && header.time <= now()) {
       function.loaded_after = function.loaded_before = header.time - std::min(header.time, start_time_);
     }

@@ -11,8 +11,8 @@
 
 namespace profgrind {
 
-// Any user can create a file or link of a JIT file's name in /tmp. So this opens only a file that belongs to
-// the current user, to root, or to one of `other_owners`.
+// Any user can create a file or link in /tmp that has the name of a JIT file. So the file is opened only if
+// it belongs to the current user, to root, or to one of `other_owners`.
 FileDescriptor open_jit_file(const std::string& path,
                              std::initializer_list<std::optional<uint64_t>> other_owners = {});
 
@@ -20,13 +20,13 @@ class JitFile {
  public:
   enum class Format { perf_map, jitdump };
 
-  // `start_time` is the recording's, by CLOCK_MONOTONIC. Other times are counted from it. Nothing in the file
-  // was written before `absent_until`.
+  // `start_time` is the start of the recording on CLOCK_MONOTONIC, and the other times are relative to it.
+  // Nothing in the file was written before `absent_until`.
   JitFile(FileDescriptor file, Format format, uint64_t start_time, uint64_t absent_until = 0)
       : file_(std::move(file)), format_(format), start_time_(start_time), last_read_time_(absent_until) {}
 
-  // What has been appended since the last call, or all of a perf map that has been rewritten. `module` and
-  // `sequence` are left to the caller.
+  // Returns the functions that were appended since the last call, or all of them if a perf map has been
+  // rewritten. The caller must set their `module` and `sequence`.
   std::vector<JitFunction> read_more(uint64_t time, bool is_last_read);
 
  private:

@@ -21,7 +21,7 @@ std::optional<uint64_t> user_of(uint32_t tid) {
 FileDescriptor JitWatcher::open_trusted(const std::string& path, const Compiler& compiler) {
   FileDescriptor file = open_jit_file(path, {compiler.user});
   if (file || access(path.c_str(), F_OK) != 0) return file;
-  return open_jit_file(path, {user_of(compiler.live_tid)});  // it may have changed its user
+  return open_jit_file(path, {user_of(compiler.live_tid)});  // the process may have changed its uid
 }
 
 bool JitWatcher::is_jitdump(std::string_view path) {
@@ -77,7 +77,8 @@ void JitWatcher::finish() {
 void JitWatcher::read_files(ModuleId module, Compiler& compiler, bool is_last_read) {
   const uint64_t time = now() - start_time_;
   if (!compiler.perf_map) {
-    // An earlier process with the same number may have left its map behind. File times lag by a tick.
+    // An earlier process with the same pid may have left its map behind. File timestamps can lag by a clock
+    // tick.
     constexpr uint64_t clock_slack = 20 * millisecond;
     FileDescriptor file = open_trusted(
         fmt::format("/proc/self/fd/{}/{}", compiler.directory.get(), compiler.map_name), compiler);
@@ -98,7 +99,7 @@ void JitWatcher::read_files(ModuleId module, Compiler& compiler, bool is_last_re
     for (JitFunction& function : file->read_more(now() - start_time_, is_last_read)) announce(function);
   }
   if (!is_last_read || !compiler.jitdump || !compiler.perf_map) return;
-  // The jitdump has the times, but .NET lists some of its code only in the map.
+  // The jitdump is preferred because it has timestamps, but .NET lists some of its code only in the perf map.
   std::set<FileOffset> in_jitdump;
   for (const JitFunction& function : announced) in_jitdump.insert(function.start);
   for (JitFunction& function : compiler.perf_map->read_more(now() - start_time_, true)) {

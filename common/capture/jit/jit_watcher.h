@@ -1,4 +1,5 @@
-// Follows the JIT files of the processes that generate code, and keeps the functions that were hit.
+// Reads the perf maps and jitdump files of processes that generate code, and keeps the functions that appear
+// in samples.
 #pragma once
 
 #include <map>
@@ -13,7 +14,7 @@ namespace profgrind {
 
 class JitWatcher {
  public:
-  // `is_live` if the processes are running now.
+  // `is_live` is true if the processes are running now.
   JitWatcher(uint64_t start_time, bool is_live, bool has_monotonic_times)
       : start_time_(start_time), is_live_(is_live), has_monotonic_times_(has_monotonic_times) {}
 
@@ -39,14 +40,15 @@ class JitWatcher {
     FileDescriptor directory;  // the process's /tmp, held open since a container's vanishes with it
     std::string map_name;
     uint32_t live_tid = 0;
-    std::optional<uint64_t> user;  // its uid when it was first seen
+    std::optional<uint64_t> user;  // the process's uid when it was first seen
     uint64_t process_start = 0;
     uint64_t map_absent_until = 0;
     std::optional<JitFile> perf_map;
     std::optional<JitFile> jitdump;
   };
 
-  // The functions that one process announced until some time. A module has its own and its ancestors'.
+  // The functions that one process announced up to the time `until`. A module of generated code has one
+  // Source for its own process, and one for each ancestor that it was forked from.
   struct Source {
     ModuleId announcer{};
     uint64_t until = UINT64_MAX;
@@ -55,7 +57,7 @@ class JitWatcher {
   struct GeneratedCode {
     std::set<FileOffset> hits;  // the addresses that appear in stacks
     std::vector<JitFunction> announced;
-    std::vector<Source> sources;  // ancestors first, itself last
+    std::vector<Source> sources;  // the ancestors first, and the module itself last
     size_t size_when_taken = 0;  // its hits plus its announcements at the last `take_used`, to detect changes
   };
 

@@ -8,14 +8,13 @@
 
 namespace profgrind {
 
-// Passes samples on to another sink, and learns from them which process each module of generated code is
-// from.
+// Passes samples on to another sink, and learns from them which process owns each module of generated code.
 class LatePerfMaps final : public SampleSink {
  public:
   LatePerfMaps(Recording& recording, SampleSink& next) : recording_(recording), next_(next) {}
 
   void add(const Sample& sample) override;
-  // Adds the maps' functions to the recording. Those that it has already take precedence.
+  // Adds the maps' functions to the recording. Functions that the recording already has take precedence.
   void finish();
 
  private:

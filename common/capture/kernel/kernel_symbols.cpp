@@ -10,7 +10,8 @@ namespace {
 
 constexpr const char* kallsyms_path = "/proc/kallsyms";
 
-// Symbols have no sizes, so an address that is further than this from the last one is in unknown code.
+// Symbols have no sizes, so an address that is further than this from the preceding symbol is in unknown
+// code.
 constexpr uint64_t largest_kernel_function = 64 << 10;
 
 }  // namespace

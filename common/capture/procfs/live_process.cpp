@@ -50,7 +50,8 @@ std::optional<uint64_t> ProcessStatus::last_number(std::string_view key) const {
 std::optional<ProcessState> process_state(uint32_t pid) {
   const std::optional<std::string> stat = try_read_file(fmt::format("/proc/{}/stat", pid));
   if (!stat) return std::nullopt;
-  // By their numbers in proc(5). The name before them may hold anything.
+  // The fields of /proc/PID/stat, numbered as in proc(5). The command name before them may hold any
+  // character.
   enum Field {
     state = 3,
     parent = 4,

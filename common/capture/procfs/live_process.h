@@ -1,4 +1,4 @@
-// What can be learnt of a process that is still running, whichever namespaces it lives in.
+// Reads the memory and the /proc entries of a running process, which may be in other namespaces.
 #pragma once
 
 #include <cstdint>
@@ -11,9 +11,9 @@
 
 namespace profgrind {
 
-// Fewer bytes than `count`, or none, where the memory cannot be read.
+// Returns fewer than `count` bytes, or none, if the memory cannot be read.
 std::string read_process_memory(uint32_t tid, RuntimeAddress address, size_t count);
-// Gives the number of bytes that it has read.
+// Returns the number of bytes read.
 size_t read_process_memory(uint32_t tid, RuntimeAddress address, std::span<char> buffer);
 
 // Turns a path as the process sees it, perhaps in a container, into one that the collector can open.
@@ -36,29 +36,29 @@ class ProcessStatus {
 
 // Times are in nanoseconds, to within some milliseconds.
 struct ProcessState {
-  bool has_ended = false;         // and waits to be reaped
-  bool is_in_background = false;  // of its terminal
+  bool has_ended = false;         // the process is a zombie
+  bool is_in_background = false;  // it is not in its terminal's foreground process group
   uint64_t start_time = 0;        // since the epoch
   uint64_t system_time = 0;
-  // Of the descendants that have been waited for:
+  // The CPU time of the descendants that have been waited for:
   uint64_t children_user_time = 0;
   uint64_t children_system_time = 0;
-  bool is_exiting = false;  // its main thread is
+  bool is_exiting = false;  // the main thread is exiting
   uint64_t thread_count = 0;
   uint32_t parent = 0;
-  uint64_t stack_start = 0;                       // of its main thread; 0 if this user may not know
-  std::optional<int> wait_status = std::nullopt;  // once it is exiting, if this user may know
+  uint64_t stack_start = 0;                       // of the main thread; 0 if hidden from this user
+  std::optional<int> wait_status = std::nullopt;  // set once exiting, unless hidden from this user
 };
 
 std::optional<ProcessState> process_state(uint32_t pid);
 // The kernel's copy of a stack stops at the first page that was never touched, such as one inside a large,
-// unused buffer. Reading a page maps the shared zero page there, so this lets copies of the main thread's
-// outermost `size` bytes get through.
+// unused buffer. This function reads the outermost `size` bytes of the main thread's stack, which maps the
+// shared zero page into such holes, so that later copies are complete.
 void map_untouched_stack(uint32_t pid, size_t size);
 // Also true for a thread that is gone.
 bool is_exiting(uint32_t tid);
 
-// What this process's time namespace adds to CLOCK_MONOTONIC. The timestamps of perf events lack it.
+// The offset that this process's time namespace adds to CLOCK_MONOTONIC. Perf timestamps do not include it.
 uint64_t time_namespace_offset();
 
 }  // namespace profgrind

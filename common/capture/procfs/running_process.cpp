@@ -62,7 +62,7 @@ std::vector<std::string> command_of(uint32_t pid) {
   for (const uint32_t tid : threads_of(pid)) {
     if (line.empty()) line = read_proc(tid, "cmdline");  // a main thread that has ended has none
   }
-  // A server that has rewritten its title pads it with zero bytes.
+  // A server that has rewritten its title pads the title with zero bytes.
   line.resize(std::min(line.find_last_not_of('\0') + 1, longest_command));
   for (std::string_view rest = line; !rest.empty();) words.emplace_back(take_until(rest, '\0'));
   return mask_credentials(std::move(words));
@@ -126,7 +126,7 @@ std::vector<Record> describe_process(uint32_t pid, uint64_t time) {
   for (const uint32_t tid : threads_of(pid)) {
     records.push_back({time, pid, tid, NameRecord{name_of_thread(tid)}});
     if (has_mappings) continue;
-    // A main thread that has ended before the others lists nothing.
+    // A main thread that has ended before the other threads has an empty maps file.
     for (ListedMapping& listed : parse_maps(read_proc(tid, "maps"))) {
       has_mappings = true;
       if (listed.is_executable) records.push_back({time, pid, tid, std::move(listed.mapping)});
@@ -142,7 +142,7 @@ std::vector<Record> describe_waits(uint32_t pid, uint64_t time, uint8_t event, s
   for (const uint32_t tid : threads_of(pid)) {
     const std::optional<BlockedCall> call = blocked_call_of(tid);
     if (!call) {
-      // Yama may deny the registers, but the wait still counts.
+      // Yama's ptrace_scope may deny access to the registers, but the wait is still counted.
       const std::string state{ProcessStatus(tid)["State"]};
       if (state.starts_with('S') || state.starts_with('D')) {
         records.push_back({time, pid, tid, SwitchRecord{.is_out = true}});

@@ -1,4 +1,4 @@
-// Describes a process that is already running, from /proc, as the records it would have caused.
+// Reads a running process's state from /proc, and turns it into the records that it would have produced.
 #pragma once
 
 #include <cstdint>
@@ -18,41 +18,42 @@ inline constexpr const Architecture& own_architecture = x86_64;
 #endif
 inline constexpr InstructionSet own_instruction_set = own_architecture.instruction_set;
 
-// The process of a process or thread id. Throws Error if there is none.
+// Returns the pid that a process or thread id belongs to. Throws Error if there is no such process.
 uint32_t process_of(uint32_t id);
 // The entries of a directory of /proc whose names are ids.
 std::vector<uint32_t> numbered_entries(const std::string& directory);
 std::vector<uint32_t> threads_of(uint32_t pid);
 std::vector<uint32_t> children_of(uint32_t pid);
-// With credentials masked.
+// Returns the process's command line, with credentials masked.
 std::vector<std::string> command_of(uint32_t pid);
-// Whether this user has the access that attaching takes.
+// Whether this user has the permission that is needed to attach to the process.
 bool may_inspect(uint32_t pid);
 std::string name_of_thread(uint32_t tid);
 
-// Where a blocked thread stands. No other registers can be had without waking it.
+// The system call, stack pointer and instruction pointer of a blocked thread. No other registers can be read
+// without waking the thread.
 struct BlockedCall {
-  uint64_t number;  // of the system call; UINT64_MAX if it is blocked elsewhere, as in a page fault
+  uint64_t number;  // the system call's number; UINT64_MAX if blocked elsewhere, as in a page fault
   uint64_t sp;
   uint64_t ip;
 
   const Architecture& architecture() const;
-  // By DWARF number. The unknown ones are 0.
+  // Returns the registers, indexed by DWARF number. Unknown registers are 0.
   std::vector<uint64_t> registers() const;
-  // `number`, unless it is by the numbering of a 32-bit program.
+  // Returns `number`, or UINT64_MAX for a 32-bit program, whose system calls are numbered differently.
   uint64_t own_number() const;
   bool operator==(const BlockedCall&) const = default;
 };
-// Gives nothing if the thread is running, or may not be inspected.
+// Returns nothing if the thread is running, or may not be inspected.
 std::optional<BlockedCall> blocked_call_of(uint32_t tid);
 // Whether this user may call `blocked_call_of` for the process. Yama may deny that.
 bool may_see_blocked_calls(uint32_t pid);
 SampleRecord copy_blocked_stack(uint32_t tid, const BlockedCall& call, size_t stack_window,
                                 SampleStore& store);
 
-// Its command line, its threads' names and its executable mappings.
+// Returns records for the process's command line, its threads' names and its executable mappings.
 std::vector<Record> describe_process(uint32_t pid, uint64_t time);
-// A stack, as a sample of `event`, and a switch for each of its threads that is blocked.
+// Returns a sample of `event` with the stack, and a context switch record, for each blocked thread.
 std::vector<Record> describe_waits(uint32_t pid, uint64_t time, uint8_t event, size_t stack_window);
 
 }  // namespace profgrind

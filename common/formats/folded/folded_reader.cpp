@@ -45,7 +45,7 @@ bool is_comment(std::string_view line) {
   return !ends_in_number || take_word(rest).find(';') == std::string_view::npos;
 }
 
-// With its sign.
+// Parses a count, which may be negative.
 std::optional<double> parse_count(std::string_view word) {
   const bool is_negative = word.starts_with('-');
   const std::optional<double> size = parse_decimal(word.substr(is_negative ? 1 : 0));
@@ -53,7 +53,7 @@ std::optional<double> parse_count(std::string_view word) {
   return is_negative ? -*size : *size;
 }
 
-// As difffolded.pl writes: "stack before after".
+// Whether the line has the form that difffolded.pl writes: "stack before after".
 bool has_two_counts(std::string_view line) {
   return parse_count(take_last_word(line)) && parse_count(take_last_word(line)) && !line.empty();
 }
@@ -66,7 +66,7 @@ class FoldedReader {
   void read_line(std::string_view line) {
     if (is_comment(line)) return;
     if (profile_.value_types.empty() && read_header(line)) return;
-    // A name can end in a number too, so the file has two columns only if every line has.
+    // A name can end in a number too, so the file counts as having two columns only if every line has two.
     if (may_be_difference_ && has_two_counts(line)) {
       check_limit(undecided_lines_.size() + 1, most_rows, "samples");
       undecided_lines_.emplace_back(line);
@@ -94,7 +94,7 @@ class FoldedReader {
   }
 
  private:
-  // False if the line is no header, and the file therefore has one unnamed value.
+  // Returns false if the line is not a header. The file then has one unnamed value.
   bool read_header(std::string_view line) {
     profile_.value_types = parse_header(line);
     may_be_difference_ = profile_.has_unnamed_value = profile_.value_types.empty();
@@ -141,14 +141,14 @@ class FoldedReader {
     }
   }
 
-  // Some tools write a line for each sample.
+  // Equal stacks are summed here, because some tools write a line for each sample.
   void add_sample(StackId stack, ImportBuilder::Labels labels) {
     const auto [row, is_new] = rows_.try_emplace({stack, labels.is_base}, profile_.rows.size());
     if (is_new) return builder_.add_sample(stack, values_, labels);
     profile_.add_values(row->second, values_);
   }
 
-  // Neighbouring lines mostly start alike.
+  // Neighbouring lines mostly share a prefix, so the previous line's nodes are reused.
   StackId stack_of(std::string_view text) {
     const auto common = static_cast<size_t>(std::ranges::mismatch(text, previous_).in1 - text.begin());
     while (!path_.empty() && path_.back().second > common) path_.pop_back();
@@ -178,8 +178,8 @@ class FoldedReader {
   FlatMap<std::string_view, LocationId> locations_;
   std::vector<int64_t> values_;
   std::string previous_;
-  std::vector<std::pair<StackId, size_t>> path_;  // of the previous line, each with the length of its text
-  std::vector<std::optional<int64_t>> scales_;    // of the columns that have had a fraction
+  std::vector<std::pair<StackId, size_t>> path_;  // the previous line's nodes, and where each one's text ends
+  std::vector<std::optional<int64_t>> scales_;    // set for the columns in which a fraction has appeared
   bool may_be_difference_ = false;
   std::deque<std::string> undecided_lines_;
   FlatMap<std::pair<StackId, bool>, size_t> rows_;

@@ -26,7 +26,7 @@ class WordReader {
   bool is_reversed_;
 };
 
-// False at the mark that ends the samples.
+// Returns false at the trailer that ends the samples.
 bool read_sample(WordReader& in, const Profile& profile, std::vector<uint64_t>& addresses,
                  AddressStacks& stacks) {
   const uint64_t count = in.next();

@@ -10,7 +10,7 @@
 
 namespace profgrind {
 
-// `modified` is the time of the file.
+// `modified` is the file's modification time.
 ProfileContents read_gperftools_cpu(std::string_view bytes, uint64_t modified, AddressNames names = {});
 ProfileContents read_gperftools_text(Input& input, AddressNames names = {});
 // What `google-pprof --raw` and `jeprof --raw` write: a list of names, and then one of the other profiles.

@@ -82,7 +82,7 @@ bool AddressStacks::has_signal_frames() const {
   return stands_alone;
 }
 
-// A call is listed under its last byte, or under the address as the profile has it.
+// A call's name is listed either under the call's last byte or under the return address.
 std::vector<ImportedLine> AddressStacks::lines_at(uint64_t address, bool is_call, Imported& imported) {
   auto found = names_.find(address);
   if (found == names_.end() && is_call) found = names_.find(address + 1);

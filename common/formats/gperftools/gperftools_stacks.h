@@ -17,12 +17,12 @@ class AddressStacks {
  public:
   explicit AddressStacks(AddressNames names) : names_(std::move(names)) {}
 
-  // Leaf first. All are return addresses, but for the first if `starts_exactly`.
+  // `addresses` is leaf first. All are return addresses, except the first if `starts_exactly` is set.
   void add(std::span<const uint64_t> addresses, bool starts_exactly, std::span<const int64_t> values,
            int64_t block_size = 0);
   // Takes a line of /proc/PID/maps, `START-END: PATH`, or `name=text`, which defines `$name` in later paths.
   void add_map_line(std::string_view line);
-  // `modified` is the time of the file.
+  // `modified` is the file's modification time.
   void build(Profile& profile, uint64_t modified);
 
  private:

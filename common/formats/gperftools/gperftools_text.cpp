@@ -9,7 +9,7 @@
 namespace profgrind {
 namespace {
 
-// The frames that pprof leaves out of these profiles.
+// The frames that pprof drops from heap profiles.
 constexpr const char* allocator_frames =
     R"((tc_|__libc_)?([cmv]alloc|c?free|realloc|memalign|pvalloc|posix_memalign|aligned_alloc)|tc_(new|delete)\w*|)"
     R"(operator (new|delete)(\[\])?|tcmalloc::.*|(\(anonymous namespace\)::)?(do_malloc\w*|do_memalign\w*|cpp_alloc|)"
@@ -60,7 +60,7 @@ class TextReader {
 
   void finish(uint64_t modified) { stacks_.build(profile_, modified); }
 
-  // A heap profile's header has the totals of its rows, which shows when the file was cut short.
+  // A heap profile's header states the totals of its rows, which reveals a truncated file.
   std::optional<std::string> describe_missing_rows() const {
     if (is_jemalloc() && !in_map_) return "cut short: it ends before its list of mapped libraries";
     for (size_t i = 0; i < stated_bytes_.size(); ++i) {

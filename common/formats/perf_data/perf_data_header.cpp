@@ -29,7 +29,7 @@ struct Section {
   uint64_t offset;
   uint64_t size;
 
-  // Fewer bytes where the file ends.
+  // Returns fewer bytes if the file ends first.
   std::string read(const FileDescriptor& file) const {
     if (size > largest_section) throw Error("a section of the header is too large");
     return file.read_at(offset, std::min(size, static_cast<uint64_t>(file.status().st_size)));
@@ -46,7 +46,7 @@ std::string read_text(ByteReader& in) {
   return std::string(padded.substr(0, padded.find('\0')));
 }
 
-// They have grown from version to version, and say their own size.
+// perf_event_attr has grown from version to version, and stores its own size.
 perf_event_attr read_attributes(ByteReader& in) {
   const uint32_t size = ByteReader(in).native<std::array<uint32_t, 2>>()[1];
   perf_event_attr attributes{};
@@ -91,7 +91,7 @@ void PerfDataHeader::read_file(const FileDescriptor& file) {
     }
   }
   data_start = header.data.offset;
-  // A perf that was killed has not come back to fill in the size, nor has it written the features.
+  // If perf was killed, it has neither filled in the data size nor written the feature sections.
   is_unfinished = header.data.size == 0;
   is_directory = features[directory_version];
   if (is_unfinished) return;
@@ -170,7 +170,8 @@ void PerfDataHeader::read_build_id(std::string_view bytes) {
 }
 
 InstructionSet PerfDataHeader::kernel() const {
-  // Where the name is missing, the registers that were asked for tell: perf always takes all of them.
+  // If the machine's name is missing, the register mask identifies the architecture, since perf always asks
+  // for all registers.
   const auto is = [&](std::string_view name, uint64_t registers) {
     return machine.empty() ? std::ranges::any_of(events,
                                                  [&](const Event& event) {

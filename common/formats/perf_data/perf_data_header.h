@@ -1,5 +1,5 @@
-// What a perf.data says of its recording: in a file's header and feature sections, or in a pipe's first
-// records.
+// Reads a perf.data's metadata: from the header and feature sections of a file, or the first records of a
+// pipe.
 #pragma once
 
 #include <linux/perf_event.h>
@@ -23,10 +23,11 @@ struct PerfDataHeader {
 
   static constexpr size_t pipe_size = 16;
 
-  // Throws Unsupported unless `start` is of the present version and little-endian. True for the pipe form.
+  // Returns true for perf's pipe format. Throws Unsupported unless `start` is little-endian and of the
+  // current version.
   static bool is_pipe(std::string_view start);
   void read_file(const FileDescriptor& file);
-  // One of perf's own records, with its header.
+  // Takes one of the records that perf itself adds, including its header.
   void read_record(std::string_view bytes);
 
   InstructionSet kernel() const;
@@ -39,7 +40,7 @@ struct PerfDataHeader {
   std::vector<std::string> command;
   bool is_directory = false;
   uint64_t data_start = pipe_size;
-  uint64_t data_size = UINT64_MAX;  // that, where the records go on to the end of the file
+  uint64_t data_size = UINT64_MAX;  // UINT64_MAX if the records continue to the end of the file
   bool is_unfinished = false;
 
  private:

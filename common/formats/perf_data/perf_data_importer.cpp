@@ -18,7 +18,8 @@ constexpr uint32_t first_record_of_perf = 64;
 constexpr uint16_t dropped_by_filter = 1U << 15;
 constexpr uint32_t finished_round = 68;
 
-// Old files, and those of `--threads`, have no marks that say how far all rings have been read.
+// Old files, and those from `perf record --threads`, have no FINISHED_ROUND records. So pending records are
+// released once they take this much memory.
 constexpr size_t most_pending = size_t{64} << 20;
 
 // What perf was asked to run, or else its own command line.
@@ -28,13 +29,13 @@ std::vector<std::string> profiled_command(std::vector<std::string> words) {
   return words;
 }
 
-// Such as cycles/u for cpu_atom/cycles/u. Empty if it names no kind of core.
+// Returns cycles/u for cpu_atom/cycles/u. Returns an empty string if the name has no core type.
 std::string_view without_core(std::string_view name) {
   const std::string_view unit = take_until(name, '/');
   return unit == "cpu_core" || unit == "cpu_atom" || unit == "cpu_lowpower" ? name : "";
 }
 
-// perf opens an event once for each kind of core.
+// On a hybrid CPU, perf opens an event once for each core type.
 bool differ_only_in_core(const PerfDataHeader::Event& one, const PerfDataHeader::Event& other) {
   if (one.name != other.name && !without_core(one.name).empty() &&
       without_core(one.name) == without_core(other.name)) {
@@ -52,7 +53,7 @@ bool differ_only_in_core(const PerfDataHeader::Event& one, const PerfDataHeader:
 uint64_t PerfDataImporter::add(std::string_view bytes) {
   const uint32_t type = ByteReader(bytes).native<perf_event_header>().type;
   if (type == finished_round) {
-    // Rounds overlap: only what was seen before the previous mark is complete.
+    // Rounds overlap in time, so only the records from before the previous FINISHED_ROUND are complete.
     const uint64_t complete = std::exchange(latest_before_round_, latest_);
     if (complete >= first_sample_time_) release_until(complete);
     return 0;
@@ -80,7 +81,7 @@ uint64_t PerfDataImporter::add(std::string_view bytes) {
 
   Record record;
   if (!decoder_.decode(bytes, record)) return 0;
-  // perf record --off-cpu stamps its sums with the end of time.
+  // `perf record --off-cpu` gives its summary samples a timestamp near the maximum value.
   if (record.time >> 63 != 0) record.time = latest_;
   const uint64_t time = record.time;
   latest_ = std::max(latest_, time);
@@ -88,7 +89,8 @@ uint64_t PerfDataImporter::add(std::string_view bytes) {
     first_sample_time_ = time;
     recording_.info.pid = record.pid;
   }
-  // Threads are sampled in the kernel after their exit, and perf need not know of all threads of a process.
+  // Exit records are ignored: threads are still sampled in the kernel after their exit, and perf may not know
+  // all threads of a process.
   if (!std::holds_alternative<ExitRecord>(record.body) &&
       !std::holds_alternative<SwitchRecord>(record.body)) {
     order_.add(std::move(record));
@@ -197,8 +199,8 @@ void PerfDataImporter::add_sample(const Record& record) {
   pipeline_->add(record);
 }
 
-// The leader of a group reads all of its counters. As in perf, that is a sample of each counter that has
-// moved.
+// A sample of a group's leader holds the values of all counters in the group. As in perf, it counts as one
+// sample of each counter that has increased.
 void PerfDataImporter::add_group_sample(const Record& leader) {
   Record record = leader;
   auto& sample = std::get<SampleRecord>(record.body);

@@ -13,7 +13,7 @@ namespace profgrind {
 
 class PerfDataImporter {
  public:
-  // `modified` is the time of the file.
+  // `modified` is the file's modification time.
   PerfDataImporter(Recording& recording, SampleSink& sink, PerfDataHeader& header, uint64_t modified,
                    ReadSettings settings)
       : recording_(recording),
@@ -22,7 +22,7 @@ class PerfDataImporter {
         modified_(modified),
         settings_(std::move(settings)) {}
 
-  // Gives the record's time, or 0.
+  // Returns the record's time, or 0.
   uint64_t add(std::string_view bytes);
   void finish();
 
@@ -43,7 +43,7 @@ class PerfDataImporter {
   ReadSettings settings_;
   RecordDecoder decoder_;
   RecordOrder order_;
-  std::optional<RecordPipeline> pipeline_;  // made when the time of the first sample is known
+  std::optional<RecordPipeline> pipeline_;  // created once the time of the first sample is known
   std::optional<size_t> event_count_;       // set by the kernel's first record
   bool ran_here_ = false;
   uint8_t first_sampled_event_ = UINT8_MAX;

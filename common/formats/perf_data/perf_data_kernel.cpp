@@ -24,7 +24,7 @@ std::string as_kallsyms(const ElfFile& vmlinux) {
   return text;
 }
 
-// The symbols of the right build, at the addresses of any boot.
+// Finds the symbols of the right kernel build. Their addresses may be those of another boot.
 KernelSymbols find_stored_symbols(const MappingRecord& image, const OpenBinary& open_binary) {
   for (const std::string& path : perf_cache_paths(image.build_id)) {
     if (KernelSymbols cached(try_read_file(path + "/kallsyms").value_or("")); !cached.empty()) return cached;
@@ -50,7 +50,7 @@ KernelSymbols find_kernel_symbols(const MappingRecord& image, bool is_same_relea
 
   KernelSymbols symbols;
   if (has_build_id ? is_running_build : is_from_this_boot) symbols = KernelSymbols::of_running_kernel();
-  // A file that was copied may look recent, so the image must also lie where it did.
+  // A copied file may look recent, so the kernel must also be at the recorded address.
   if (is_from_this_boot && symbols.address_of(reference) == image.offset.value) return symbols;
   if (!has_build_id) return KernelSymbols();
   if (symbols.empty()) symbols = find_stored_symbols(image, open_binary);

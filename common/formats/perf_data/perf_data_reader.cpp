@@ -9,8 +9,8 @@
 namespace profgrind {
 namespace {
 
-// Merges the streams by time, always reading the one that is furthest behind.
-// Gives the damage that ended one of them, if any.
+// Merges the streams by time, always reading the one that is furthest behind. Returns the damage that ended
+// one of them, if any.
 std::string read_streams(std::deque<PerfDataStream>& streams, PerfDataImporter& importer) {
   std::string damage;
   std::multimap<uint64_t, PerfDataStream*> by_time;
@@ -40,7 +40,7 @@ std::string read_perf_data(Input& input, const ReadSettings& settings, Recording
                            SampleSink& sink) {
   PerfDataHeader header;
   if (!PerfDataHeader::is_pipe(input.peek(PerfDataHeader::pipe_size))) {
-    // The build ids come last, and are needed first.
+    // The build ids are at the end of the file but are needed first, so the input must be seekable.
     if (input.random_access() == nullptr) {
       Input copy = input.copy_to_file();
       return read_perf_data(copy, settings, recording, sink);

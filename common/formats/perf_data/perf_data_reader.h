@@ -6,7 +6,7 @@
 
 namespace profgrind {
 
-// Gives a description of the damage at which it stopped, or nothing.
+// Returns a description of the damage at which it stopped, or nothing.
 std::string read_perf_data(Input& input, const ReadSettings& settings, Recording& recording,
                            SampleSink& sink);
 

@@ -1,4 +1,4 @@
-// Cuts the data of a perf.data into records, and unpacks those that `perf record -z` compressed.
+// Splits the data of a perf.data into records, and decompresses those that `perf record -z` compressed.
 #pragma once
 
 #include <zstd.h>
@@ -14,8 +14,8 @@ namespace profgrind {
 
 class PerfDataStream {
  public:
-  // The records start where `input` stands, and take `size` bytes, or all that are left if that is
-  // UINT64_MAX.
+  // The records start at the current position of `input`. They take `size` bytes, or the rest of the input if
+  // `size` is UINT64_MAX.
   PerfDataStream(Input& input, uint64_t size) : input_(input), left_(size), has_size_(size != UINT64_MAX) {}
 
   // A record with its header, valid until the next call. Throws Error on damage.

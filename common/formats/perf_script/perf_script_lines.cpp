@@ -17,7 +17,7 @@ constexpr size_t most_header_words = 64;
 struct Word {
   std::string_view text;
   size_t start;
-  size_t width;  // with the blanks before it, but for the one that separates fields
+  size_t width;  // includes the leading blanks, except the one that separates fields
 };
 
 std::vector<Word> split_words(std::string_view line) {
@@ -180,7 +180,7 @@ bool is_perf_script(std::string_view head) {
     const std::string_view text = trim(line);
     if (text.empty() || text.starts_with('#')) continue;
     ++count;
-    // --show-mmap-events and its like put many such lines before the first sample.
+    // Options such as --show-mmap-events put many PERF_RECORD_ lines before the first sample.
     if (text.find(" PERF_RECORD_") != std::string_view::npos && text.find(';') == std::string_view::npos) {
       return true;
     }

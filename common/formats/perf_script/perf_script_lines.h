@@ -11,7 +11,7 @@
 
 namespace profgrind {
 
-// What a layout leaves out is 0 or empty.
+// Fields that `perf script` did not print are 0 or empty.
 struct ScriptFrame {
   uint64_t address = 0;
   std::string_view symbol = {};
@@ -26,15 +26,15 @@ struct ScriptHeader {
   std::optional<uint64_t> time = std::nullopt;  // nanoseconds
   std::optional<int64_t> period = std::nullopt;
   std::string_view event = {};
-  std::optional<ScriptFrame> frame = std::nullopt;  // the sampled one, where there is no call chain
+  std::optional<ScriptFrame> frame = std::nullopt;  // the sampled frame, if there is no call chain
 
-  // Other lines can look like a header that has neither.
+  // A header without a time or an event name can be confused with other kinds of line.
   bool is_unmistakable() const { return time || !event.empty(); }
 };
 
-// Lines keep their blanks, since the width of a number tells which field it is.
+// The line must not be trimmed, since the width of a number shows which field it is.
 ScriptHeader parse_script_header(std::string_view line);
-// Nothing unless the line starts with an address, indented as in a call chain.
+// Returns nothing unless the line starts with an address that is indented as in a call chain.
 std::optional<ScriptFrame> parse_script_frame(std::string_view line);
 
 // Whether a text file that starts like this is the output of `perf script`.

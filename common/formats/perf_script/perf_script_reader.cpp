@@ -62,7 +62,7 @@ class ScriptReader {
   }
 
  private:
-  // The lines that --show-mmap-events and its like add.
+  // Handles the lines that options such as --show-mmap-events add.
   void read_record(std::string_view text) {
     end_sample();
     if (take_word(text) == "PERF_RECORD_LOST" && take_word(text) == "lost") {
@@ -71,7 +71,8 @@ class ScriptReader {
   }
 
   void start_sample(const ScriptHeader& header) {
-    // What came before the first unmistakable header, and has no frames, was a message from perf.
+    // A pending sample that precedes the first unmistakable header and has no frames was really a message
+    // from perf.
     if (header.is_unmistakable() && !has_unmistakable_headers_ && !stacks_.has_frames()) sample_.reset();
     end_sample();
     has_headers_ = true;
@@ -86,7 +87,7 @@ class ScriptReader {
   }
 
   void add_frame(const ScriptFrame& frame) {
-    // Above a call chain, the address in the header is that of the data.
+    // If a call chain follows, the address in the header was a data address and not a frame.
     if (std::exchange(has_own_frame_, false)) stacks_.drop_frames();
     if (!sample_ && has_headers_) return;
     if (!sample_) sample_ = {.weight = 1, .thread = thread_of({})};
@@ -133,10 +134,10 @@ class ScriptReader {
   Recording recording_;
   Profile tables_;
   ScriptStacks stacks_{tables_};
-  // They are held back because the events are known only at the end.
+  // Samples are buffered, because the list of events is complete only at the end of the file.
   std::vector<Sample> samples_;
-  std::optional<Sample> sample_;  // whose frames are being read
-  bool has_own_frame_ = false;    // its only frame is from its header
+  std::optional<Sample> sample_;  // the sample whose frames are being read
+  bool has_own_frame_ = false;    // the sample's only frame came from its header line
   bool has_headers_ = false;
   bool has_unmistakable_headers_ = false;
   bool has_times_ = false;

@@ -25,7 +25,7 @@ bool has_symbol(const ScriptFrame& frame) {
   return !frame.symbol.empty() && frame.symbol != "[unknown]";
 }
 
-// Without its symbol version, and without the suffix of a piece such as `.cold`.
+// The name without its symbol version, and without a suffix such as `.cold`.
 std::string function_name(const ScriptFrame& frame) {
   std::string_view name = frame.symbol;
   if (name.empty() && frame.object.empty()) return fmt::format("{:#x}", frame.address);
@@ -56,7 +56,7 @@ void ScriptStacks::add_frame(const ScriptFrame& frame) {
   frames_.push_back(std::move(pending));
 }
 
-// The kernel's functions hang below [kernel]. If perf could name none of them, that frame stands alone.
+// The kernel's functions appear under [kernel]. If perf could name none of them, only [kernel] remains.
 void ScriptStacks::add_kernel_frame() {
   auto end = std::ranges::find(frames_, false, &PendingFrame::is_kernel);
   if (end == frames_.begin()) return;

@@ -1,4 +1,5 @@
-// Turns the frames that `perf script` prints into stacks, as they would be had its perf.data been read.
+// Turns the frames that `perf script` prints into the same stacks that reading the perf.data itself would
+// give.
 #pragma once
 
 #include <string>
@@ -17,9 +18,10 @@ class ScriptStacks {
   bool has_frames() const { return !frames_.empty(); }
   bool has_seen_kernel() const { return has_seen_kernel_; }
 
-  // Leaf first.
+  // Frames must be added leaf first.
   void add_frame(const ScriptFrame& frame);
-  // Takes the "file:line" that `-F +srcline` prints below a frame. False if the text is something else.
+  // Takes the "file:line" that `-F +srcline` prints below a frame. Returns false if the text is something
+  // else.
   bool add_source_line(std::string_view text);
   void drop_frames() { frames_.clear(); }
   // The stack of the frames that were added since the last call.

@@ -7,7 +7,7 @@
 namespace profgrind {
 namespace {
 
-// Passes on the records, or only the mappings. Gives the damage at which it stopped, if any.
+// Passes on the records, or only the mappings. Returns the damage at which it stopped, if any.
 template <class Consume>
 std::string for_each_record(std::string_view bytes, bool only_mappings, uint64_t modified, Consume consume) {
   perf_event_attr attributes{};
@@ -46,8 +46,8 @@ std::string read_perfgrind(std::string_view bytes, uint64_t modified, const Read
                     .has_times = false};
   RecordPipeline pipeline(recording, sink, 0, Origin::elsewhere, settings.open_binary);
 
-  // The rings were saved in turn, so a sample can precede its mapping. Each gets the last mapping of its
-  // address before it, or else the first one after it.
+  // perfgrind saved the ring buffers one after another, so a sample can precede its mapping. Each sample uses
+  // the last mapping of its address before it in the file, or else the first one after it.
   std::vector<Record> mappings;
   for_each_record(bytes, true, modified, [&](Record record) { mappings.push_back(std::move(record)); });
   for (size_t i = mappings.size(); i-- > 0;) pipeline.add(mappings[i]);

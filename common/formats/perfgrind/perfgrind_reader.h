@@ -7,7 +7,8 @@
 
 namespace profgrind {
 
-// `modified` is the time of the file. Gives a description of the damage at which it stopped, or nothing.
+// `modified` is the file's modification time. Returns a description of the damage at which it stopped, or
+// nothing.
 std::string read_perfgrind(std::string_view bytes, uint64_t modified, const ReadSettings& settings,
                            Recording& recording, SampleSink& sink);
 

@@ -27,7 +27,8 @@ std::string file_header() {
 }
 
 ChunkWriter::ChunkWriter() : context_(ZSTD_createCCtx()) {
-  // A second's worth of data is some kilobytes: search it well, but with tables that are cheap to clear.
+  // A second's worth of data is only some kilobytes. So the compression level is high, but the tables are
+  // small and cheap to clear.
   ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_compressionLevel, 9);
   ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_windowLog, window_log);
   ZSTD_CCtx_setParameter(context_.get(), ZSTD_c_hashLog, 16);
@@ -41,7 +42,8 @@ void ChunkWriter::add(std::string_view piece) {
 
 std::string ChunkWriter::finish_chunk(bool ends_frame) {
   compress({}, ZSTD_e_flush);
-  // Three zeros are an empty block.
+  // Pads the chunk so that it stays within the reader's limit on the compression ratio. Three zero bytes are
+  // an empty zstd block.
   while (compressed_.size() * best_compression < plain_size_) compressed_.append(3, '\0');
   plain_size_ = 0;
   if (ends_frame) compress({}, ZSTD_e_end);

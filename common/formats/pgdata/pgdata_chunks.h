@@ -18,10 +18,10 @@ class ChunkWriter {
  public:
   ChunkWriter();
 
-  // A large piece gets a zstd block, and so an entropy code, of its own.
+  // A large piece is compressed as a separate zstd block, so that it gets its own entropy tables.
   void add(std::string_view piece);
-  // Returns the chunk that holds everything added since the last one.
-  // If it ends the zstd frame, the next one can be read by itself.
+  // Returns a chunk with everything that was added since the previous chunk. If `ends_frame` is set, the zstd
+  // frame ends here, so the next chunk can be decompressed on its own.
   std::string finish_chunk(bool ends_frame = false);
 
  private:

@@ -1,4 +1,5 @@
-// What the reader and the writer of .pgdata agree on. docs/pgdata.md is the specification.
+// The constants and column layout of .pgdata, shared by its reader and writer. docs/pgdata.md is the
+// specification.
 #pragma once
 
 #include <array>
@@ -13,8 +14,8 @@ namespace profgrind::pgdata {
 inline constexpr std::string_view magic = "\x89PGDATA\n";
 inline constexpr uint32_t format_version = 2;
 inline constexpr size_t max_chunk_size = size_t{256} << 20;  // before and after decompression
-// At any point of the file, what has been unpacked is at most `free_size` plus this many times what has been
-// read.
+// Guards against decompression bombs. At any point in the file, the decompressed size is at most `free_size`
+// plus `best_compression` times the compressed size.
 inline constexpr size_t best_compression = 1000;
 inline constexpr size_t free_size = size_t{16} << 20;
 inline constexpr int window_log = 20;
@@ -61,7 +62,8 @@ enum Column : uint8_t {
   column_count,
 };
 
-// In node_callee. Higher numbers count through the symbols that the parent's location has called before.
+// The codes in the column node_callee. Codes from `first_repeated_callee` on are indexes into the symbols
+// that the parent's location has called before.
 enum Callee : uint8_t { new_symbol, known_symbol, first_repeated_callee };
 
 // The column sample_end holds a StackEnd plus `sample_kind_step` times one of these.

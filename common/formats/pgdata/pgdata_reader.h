@@ -1,5 +1,5 @@
-// Reads .pgdata of every released version. A damaged or unfinished file gives all that lies before the
-// damage.
+// Reads .pgdata of every released version. From a damaged or unfinished file, everything before the damage is
+// read.
 #pragma once
 
 #include <optional>
@@ -10,12 +10,12 @@
 
 namespace profgrind {
 
-// Gives a description of the damage at which it stopped, or nothing. Throws Error if the bytes are no
+// Returns a description of the damage at which it stopped, or nothing. Throws Error if the bytes are not a
 // recording.
 std::string read_pgdata(std::string_view bytes, Recording& recording, SampleSink& sink);
 
 // Reads the overview that ends a finished recording, and the recording's `info` and `stats`, without
-// unpacking the rest. Gives nothing if the file has no overview, has no samples, or is damaged anywhere.
+// unpacking the rest. Returns nothing if the file has no overview, has no samples, or is damaged anywhere.
 std::optional<Overview> read_pgdata_overview(std::string_view bytes, Recording& recording);
 
 }  // namespace profgrind

@@ -1,5 +1,5 @@
-// The coding of stacks in .pgdata. A stack node, location or symbol is defined where a sample first needs
-// it, and is predicted from its caller: a call site nearly always reaches the function that it reached
+// Encodes and decodes the stacks in .pgdata. A stack node, location or symbol is defined where a sample first
+// needs it, and is predicted from its caller: a call site nearly always reaches the function that it reached
 // before.
 #pragma once
 
@@ -30,7 +30,8 @@ class StackEncoder {
   const CodeTables& code_;
   std::vector<StackId> unwritten_;
 
-  // The file numbers things in the order of first use, which need not be that of the tables.
+  // The file numbers stacks and symbols in the order of first use, which may differ from their order in the
+  // tables.
   Table<StackId, uint32_t> stack_numbers_;  // from 1
   uint32_t stack_count_ = 0;
   FlatMap<SymbolId, uint32_t> symbol_numbers_;
@@ -60,7 +61,7 @@ class StackDecoder {
   FlatMap<ModuleId, FileOffset> last_symbol_starts_;
   List<SymbolId> roots_;
   Table<LocationId, List<SymbolId>> callees_;
-  Table<SymbolId, std::array<List<LocationId>, 2>> sites_;  // exact ones, calls
+  Table<SymbolId, std::array<List<LocationId>, 2>> sites_;  // index 0: exact addresses; index 1: calls
 };
 
 }  // namespace profgrind::pgdata

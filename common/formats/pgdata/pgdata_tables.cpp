@@ -24,7 +24,7 @@ std::vector<std::string> read_words(ByteReader& in) {
   return words;
 }
 
-// Processes and threads have these in common.
+// Writes the fields that processes and threads have in common.
 template <class Row>
 void write_names_and_lifetime(ByteWriter& out, const Row& row) {
   out.counted_bytes(row.name);
@@ -239,7 +239,7 @@ void TableDecoder::read_thread(ByteReader& in) {
   row_at(recording_.threads, last_index_) = std::move(thread);
 }
 
-// Version 1 does not tell exec from renaming. A new name for the only thread of a process is taken for an
+// Version 1 does not distinguish exec from renaming. A new name for a process's only thread is treated as an
 // exec.
 void TableDecoder::read_version_1_thread(ByteReader& in) {
   const auto pid = static_cast<uint32_t>(last_id_ += in.signed_varint());

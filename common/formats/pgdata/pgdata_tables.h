@@ -15,14 +15,14 @@ ByteWriter encode(const RecordingInfo& info);
 ByteWriter encode(const RecordingStats& stats);
 ByteWriter encode(std::span<const JitFunction> functions);
 
-// Each call gives the rows that the file does not have yet.
+// Each method encodes the rows that have not been written to the file yet.
 class TableEncoder {
  public:
   ByteWriter new_modules(const Table<ModuleId, Module>& modules);
   ByteWriter changed_processes(const Table<ProcessId, Process>& processes);
   ByteWriter changed_threads(const Table<ThreadId, Thread>& threads);
 
-  // A process or thread can change until it ends. These are the live ones, as they were last written.
+  // A process or thread can change until it ends, so each live one is remembered as it was last written.
   template <class Id, class Row>
   struct Written {
     uint32_t count = 0;
@@ -55,7 +55,7 @@ class TableDecoder {
 
   Recording& recording_;
   uint32_t version_;
-  // The previous row's, from which the next one's differ by little.
+  // The index and id of the previous row. The next row's are stored as differences from these.
   uint64_t last_index_ = 0;
   uint64_t last_id_ = 0;
   // Version 1 has an entry for each name of each thread, and no processes.

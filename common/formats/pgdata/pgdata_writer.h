@@ -20,10 +20,10 @@ class PgdataWriter final : public SampleSink {
   void add(const Sample& sample) override;
   bool has_new_samples() const { return !columns_[pgdata::sample_thread].written().empty(); }
 
-  // The next bytes of the file: all that the recording has gained since the last call. This takes the JIT
-  // functions out of the recording.
+  // Returns the next bytes of the file, with everything that was added to the recording since the last call.
+  // The JIT functions are moved out of the recording.
   std::string take_chunk() { return take(false); }
-  // The same, followed by the overview and the mark that the recording is complete.
+  // Like `take_chunk`, but also appends the overview and the marker that the recording is complete.
   std::string take_last_chunk();
   // The totals and the counts of samples are always current. The rest is set by `take_last_chunk`.
   const Overview& overview() const { return overview_; }

@@ -14,7 +14,8 @@ namespace {
 using namespace pprof;
 using protozero::pbf_wire_type;
 
-// The numbers in a message, by field. `on_bytes` gets the other fields, and `on_number` every number as well.
+// Parses a protobuf message, and keeps its numeric fields. `on_bytes` is called for each other field, and
+// `on_number` for each number.
 template <class Field>
 class Message {
  public:
@@ -67,7 +68,7 @@ class Repeated {
     check_limit(numbers.size(), limit_, what_);
   }
   void add(std::string_view packed) {
-    // Each number has one byte without the top bit.
+    // Each varint has exactly one byte whose top bit is clear, so counting those bytes counts the numbers.
     const size_t first = numbers.size();
     const auto count =
         static_cast<size_t>(std::ranges::count_if(packed, [](char byte) { return (byte & 0x80) == 0; }));
@@ -115,13 +116,13 @@ class IdMap {
 
  private:
   const char* kind_;
-  uint64_t dense_count_ = 0;  // the numbers up to this one are their index plus 1
+  uint64_t dense_count_ = 0;  // ids from 1 up to this number map to the index id - 1
   FlatMap<uint64_t, Id> sparse_;
 };
 
 class PprofReader {
  public:
-  // Fields come in any order, so the messages are first only sorted by kind.
+  // Fields can come in any order, so the first pass only groups the messages by kind.
   PprofReader(Profile& profile, std::string_view bytes, uint64_t modified)
       : profile_(profile),
         most_text_(std::min<size_t>((64 << 20) + 100 * bytes.size(), 1 << 30)),
@@ -172,7 +173,7 @@ class PprofReader {
   std::string text(uint64_t index) {
     const std::vector<std::string_view>& strings = parts(ProfileField::string_table);
     if (index >= strings.size()) throw Error("there is no string {}", index);
-    // Each use is a copy, so a small file could ask for terabytes.
+    // Each use of a string makes a copy, so without a limit a small file could expand to terabytes.
     copied_ += strings[index].size() + sizeof(std::string);
     if (copied_ > most_text_) {
       throw Error("its names take more than the limit of {}", format_bytes(most_text_));
@@ -296,7 +297,7 @@ class PprofReader {
   IdMap<ImportedMappingId> mappings_{"mapping"};
   IdMap<ImportedFunctionId> functions_{"function"};
   IdMap<LocationId> locations_{"location"};
-  Table<LocationId, uint8_t> is_call_;  // apart from the locations, so that it fits in the cache
+  Table<LocationId, uint8_t> is_call_;  // kept separately, so that it fits in the CPU cache
   Repeated<uint64_t> frames_{deepest_stack, "frames in a stack"};
   Repeated<int64_t> values_{most_value_types, "values"};
   ByteWriter label_bytes_;

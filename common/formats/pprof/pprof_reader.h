@@ -7,7 +7,7 @@
 
 namespace profgrind {
 
-// `modified` is the time of the file.
+// `modified` is the file's modification time.
 ProfileContents read_pprof(std::string_view bytes, uint64_t modified);
 
 }  // namespace profgrind

@@ -1,5 +1,6 @@
 // Carries records from the thread that collects them to the one that unwinds. It is bounded in bytes: when
-// the unwinder falls behind, samples are replaced by records of their loss, and all other records are kept.
+// the unwinder falls behind, samples and context switches are replaced by records of their loss. All other
+// records are kept.
 #pragma once
 
 #include <chrono>
@@ -23,6 +24,8 @@ class RecordQueue {
   RecordBatch pop(std::chrono::milliseconds timeout);
 
  private:
+  void drop(const Record& record);
+
   size_t capacity_;
   std::optional<uint8_t> cpu_event_;
   std::mutex mutex_;

@@ -138,6 +138,7 @@ void Session::inspect_new_records() {
       if (!is_exiting(pid)) std::ranges::move(describe_process(pid, time - 1), back_inserter(batch_.records));
     }
   }
+  const bool reads_command_lines = recording_.info.sampler == Sampler::perf_events;
   for (Record& record : batch_.records) {
     if (const auto* sample = std::get_if<SampleRecord>(&record.body)) {
       if (sample->event != wait_event_) ++sample_count_;
@@ -148,7 +149,8 @@ void Session::inspect_new_records() {
     } else if (auto* exit = std::get_if<ExitRecord>(&record.body)) {
       if (command_status_ && record.pid == command_->pid()) exit->status = command_status_;
     } else if (const auto* name = std::get_if<NameRecord>(&record.body); name != nullptr && name->is_exec) {
-      command_lines_.add_exec(record.pid, record.time, name->name);
+      // The ptrace sampler reports command lines itself.
+      if (reads_command_lines) command_lines_.add_exec(record.pid, record.time, name->name);
     } else if (const auto* lost = std::get_if<LostRecord>(&record.body);
                lost != nullptr && lost->are_samples) {
       lost_count_ += lost->count;

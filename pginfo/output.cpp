@@ -17,7 +17,7 @@ using Json = nlohmann::ordered_json;
 std::string process_table(const Profile& profile, const Overview& overview) {
   const ValueType& type = profile.value_types[profile.default_value];
   const auto total = static_cast<uint64_t>(std::abs(overview.totals[profile.default_value]));
-  const Table<ProcessId, std::string> arguments = telling_arguments(profile.processes);
+  const Table<ProcessId, std::string> arguments = distinguishing_arguments(profile.processes);
   constexpr std::string_view layout = "{:>12} {:>8} {:>8} {:>10} {:>5}  {}\n";
   std::string text =
       "\n" + fmt::format(layout, printable(type.name), "%", "pid", "lifetime", "exit", "process");

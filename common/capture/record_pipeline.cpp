@@ -124,6 +124,10 @@ void RecordPipeline::handle(Task task, const SwitchRecord& record) {
   waits_->switch_out(task, processes_.sampled(task).second.row, record);
 }
 
+void RecordPipeline::handle(Task task, const WokenRecord& record) {
+  if (waits_) waits_->wake(task, since_start(record.wait_start));
+}
+
 void RecordPipeline::handle(Task task, const PauseRecord& record) {
   if (waits_) waits_->set_paused(record.is_paused, task.time);
 }

@@ -47,6 +47,7 @@ class RecordPipeline {
   void handle(Task task, const LostRecord& record);
   void handle(Task, const ThrottleRecord&) { ++recording_.stats.throttles; }
   void handle(Task task, const SwitchRecord& record);
+  void handle(Task task, const WokenRecord& record);
   void handle(Task task, const PauseRecord& record);
   void handle(Task task, const CpuTimeRecord& record);
 

@@ -97,6 +97,11 @@ struct SwitchRecord {
   uint64_t earlier_by = 0;  // how long before the record's time the switch happened
 };
 
+// A blocked thread has been woken, and now waits for a CPU.
+struct WokenRecord {
+  uint64_t wait_start = 0;  // the time of its switch
+};
+
 // Sampling stops or resumes.
 struct PauseRecord {
   bool is_paused = false;
@@ -113,7 +118,7 @@ struct Record {
   uint32_t pid = 0;
   uint32_t tid = 0;
   std::variant<SampleRecord, MappingRecord, ForkRecord, ExitRecord, NameRecord, LostRecord, ThrottleRecord,
-               SwitchRecord, PauseRecord, CpuTimeRecord, CommandRecord>
+               SwitchRecord, WokenRecord, PauseRecord, CpuTimeRecord, CommandRecord>
       body;
 };
 

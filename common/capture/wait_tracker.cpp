@@ -11,7 +11,7 @@ namespace {
 // Sample sources capture the stack of every wait that lasts this long, so such a wait represents only itself.
 constexpr uint64_t long_wait = 20 * millisecond;
 // With fewer sampled waits, their proportions would be biased towards the short ones.
-constexpr size_t enough_examples = 48;
+constexpr size_t enough_sampled = 48;
 
 }  // namespace
 
@@ -35,31 +35,40 @@ void WaitTracker::start_thread(Task task, ThreadId row) {
   end_thread(task.tid);
   WaitingThread& thread = threads_[task.tid];
   thread.row = row;
-  thread.wait = Wait{.start = task.time, .booked_until = task.time, .is_preempted = true, .is_first = true};
+  thread.wait = Wait{.start = task.time, .added_until = task.time, .is_preempted = true, .is_first = true};
 }
 
 void WaitTracker::switch_out(Task task, ThreadId row, const SwitchRecord& change) {
   WaitingThread& thread = threads_[task.tid];
   std::optional<Stack> stack = std::exchange(thread.next_stack, std::nullopt);
-  if (thread.wait && !thread.wait->is_first) return;  // already found waiting at attach time
-  if (thread.row != row) share_out(thread, 0);        // the thread has called exec
+  if (thread.wait && !thread.wait->is_first) return;   // already found waiting at attach time
+  if (thread.row != row) distribute_pools(thread, 0);  // the thread has called exec
   thread.row = row;
   const std::optional<uint64_t> since = std::exchange(thread.running_since, std::nullopt);
   if (since && !is_paused_) thread.overlap -= static_cast<int64_t>(task.time - std::min(task.time, *since));
   thread.wait = Wait{task.time, task.time, change.count, change.is_preempted, false, stack};
 }
 
+void WaitTracker::wake(Task task, uint64_t start) {
+  const auto found = threads_.find(task.tid);
+  if (found == threads_.end()) return;
+  std::optional<Wait>& wait = found->second.wait;
+  if (!wait || wait->start != start || wait->stack) return;
+  add_wait_time(found->second, task.time);
+  wait = Wait{.start = task.time, .added_until = task.time, .count = 0, .is_preempted = true};
+}
+
 void WaitTracker::switch_in(Task task) {
   const auto found = threads_.find(task.tid);
   if (found == threads_.end() || !found->second.wait) return;
-  book(found->second, task.time);
+  add_wait_time(found->second, task.time);
   found->second.wait.reset();
   found->second.running_since = task.time;
-  share_out(found->second, enough_examples);
+  distribute_pools(found->second, enough_sampled);
 }
 
 void WaitTracker::end_thread(uint32_t tid) {
-  if (auto ended = threads_.extract(tid)) share_out(ended.mapped(), 0);
+  if (auto ended = threads_.extract(tid)) distribute_pools(ended.mapped(), 0);
 }
 
 void WaitTracker::add_cpu_time(uint32_t tid, uint64_t time) {
@@ -73,22 +82,23 @@ void WaitTracker::flush(uint64_t time) {
   for (auto& [tid, thread] : threads_) {
     // A recent wait is skipped because its stack may still arrive. A new thread's first wait is skipped
     // because the thread may be starting where it is not recorded.
-    if (thread.wait && !thread.wait->is_first && thread.wait->start + long_wait <= time) book(thread, time);
+    if (thread.wait && !thread.wait->is_first && thread.wait->start + long_wait <= time)
+      add_wait_time(thread, time);
   }
 }
 
 void WaitTracker::set_paused(bool is_paused, uint64_t time) {
   for (auto& [tid, thread] : threads_) {
-    if (thread.wait && !thread.wait->is_first) book(thread, time);
-    share_out(thread, 0);
+    if (thread.wait && !thread.wait->is_first) add_wait_time(thread, time);
+    distribute_pools(thread, 0);
   }
   is_paused_ = is_paused;
 }
 
-void WaitTracker::book(WaitingThread& thread, uint64_t until) {
+void WaitTracker::add_wait_time(WaitingThread& thread, uint64_t until) {
   Wait& wait = *thread.wait;
-  if (until <= wait.booked_until) return;
-  const TimeRange range{std::exchange(wait.booked_until, until), until};
+  if (until <= wait.added_until) return;
+  const TimeRange range{std::exchange(wait.added_until, until), until};
   if (is_paused_) return;
   const uint64_t count = std::exchange(wait.count, 0);
   const bool is_long = until - wait.start >= long_wait;
@@ -107,29 +117,29 @@ void WaitTracker::book(WaitingThread& thread, uint64_t until) {
   const StackWalker::Result frames = frames_of(wait.stack, wait.is_preempted);
   emit(thread.row, frames, {range.start, range.start + time}, time, count);
   if (!is_long && wait.stack && wait.stack->period > 1) {
-    pool.examples.push_back({frames, length * (wait.stack->period - 1), wait.stack->period - 1});
+    pool.sampled.push_back({frames, length * (wait.stack->period - 1), wait.stack->period - 1});
   }
 }
 
-void WaitTracker::share_out(WaitingThread& thread, size_t least_examples) {
+void WaitTracker::distribute_pools(WaitingThread& thread, size_t least_sampled) {
   for (Pool& pool : thread.pools) {
-    if (pool.time == 0 || pool.examples.size() < least_examples) continue;
+    if (pool.time == 0 || pool.sampled.size() < least_sampled) continue;
     // If there are too few sampled waits, as at the end of a thread, the previous ones are used as well.
-    if (pool.examples.size() < enough_examples) {
-      pool.examples.insert(pool.examples.end(), pool.previous_examples.begin(), pool.previous_examples.end());
+    if (pool.sampled.size() < enough_sampled) {
+      pool.sampled.insert(pool.sampled.end(), pool.previous_sampled.begin(), pool.previous_sampled.end());
     }
-    if (pool.examples.empty()) {
+    if (pool.sampled.empty()) {
       emit(thread.row, frames_of(std::nullopt, &pool == &thread.pools[1]), pool.range, pool.time, pool.count);
     }
     std::map<std::pair<StackId, StackEnd>, std::pair<uint64_t, uint64_t>> by_stack;
     long double total_time = 0;
     long double total_count = 0;
-    for (const Example& example : pool.examples) {
-      auto& [time, count] = by_stack[{example.frames.stack, example.frames.end}];
-      time += example.time;
-      count += example.count;
-      total_time += example.time;
-      total_count += example.count;
+    for (const SampledWait& sampled_wait : pool.sampled) {
+      auto& [time, count] = by_stack[{sampled_wait.frames.stack, sampled_wait.frames.end}];
+      time += sampled_wait.time;
+      count += sampled_wait.count;
+      total_time += sampled_wait.time;
+      total_count += sampled_wait.count;
     }
     CarryingRounder times;
     CarryingRounder counts;
@@ -138,8 +148,8 @@ void WaitTracker::share_out(WaitingThread& thread, size_t least_examples) {
            static_cast<uint64_t>(times.round(pool.time * (sums.first / total_time))),
            static_cast<uint64_t>(counts.round(pool.count * (sums.second / total_count))));
     }
-    pool.examples.resize(std::min(pool.examples.size(), enough_examples));
-    pool.previous_examples = std::exchange(pool.examples, {});
+    pool.sampled.resize(std::min(pool.sampled.size(), enough_sampled));
+    pool.previous_sampled = std::exchange(pool.sampled, {});
     pool.time = pool.count = 0;
   }
 }

@@ -31,6 +31,8 @@ class WaitTracker {
   // A new thread waits for its first turn on a CPU.
   void start_thread(Task task, ThreadId row);
   void switch_out(Task task, ThreadId row, const SwitchRecord& change);
+  // If the wait that began at `start` goes on and has no stack, the rest of it is a wait for a CPU.
+  void wake(Task task, uint64_t start);
   void switch_in(Task task);
   void end_thread(uint32_t tid);
   // Call this for each sample of the thread's CPU clock. That clock keeps running during part of each context
@@ -45,14 +47,14 @@ class WaitTracker {
  private:
   struct Wait {
     uint64_t start = 0;
-    uint64_t booked_until = 0;
+    uint64_t added_until = 0;
     uint64_t count = 1;  // 0 once it has been counted
     bool is_preempted = false;
     bool is_first = false;
     std::optional<Stack> stack = std::nullopt;
   };
   // A sampled wait, with the time and the number of other waits that it stands for.
-  struct Example {
+  struct SampledWait {
     StackWalker::Result frames;
     uint64_t time;
     uint64_t count;
@@ -62,8 +64,8 @@ class WaitTracker {
     TimeRange range;
     uint64_t time = 0;
     uint64_t count = 0;
-    std::vector<Example> examples;
-    std::vector<Example> previous_examples;
+    std::vector<SampledWait> sampled;
+    std::vector<SampledWait> previous_sampled;
   };
   struct WaitingThread {
     ThreadId row{};
@@ -74,8 +76,8 @@ class WaitTracker {
     std::array<Pool, 2> pools;  // index 1 is for preemptions, and 0 for other waits
   };
 
-  void book(WaitingThread& thread, uint64_t until);
-  void share_out(WaitingThread& thread, size_t least_examples);
+  void add_wait_time(WaitingThread& thread, uint64_t until);
+  void distribute_pools(WaitingThread& thread, size_t least_sampled);
   StackWalker::Result frames_of(const std::optional<Stack>& stack, bool is_preempted);
   void emit(ThreadId thread, StackWalker::Result frames, TimeRange range, uint64_t time, uint64_t count);
 

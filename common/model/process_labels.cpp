@@ -101,7 +101,7 @@ std::string program_name(const Process& process) {
   return is_cut ? std::string(whole.substr(0, whole.find(' ', name.size()))) : name;
 }
 
-Table<ProcessId, std::string> telling_arguments(const Table<ProcessId, Process>& processes) {
+Table<ProcessId, std::string> distinguishing_arguments(const Table<ProcessId, Process>& processes) {
   std::map<std::string, ProgramRuns> programs;
   for (const Process& process : processes) {
     if (!process.command.empty()) programs[program_name(process)].add(process.command);

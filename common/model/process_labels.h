@@ -16,6 +16,6 @@ std::string program_name(const Process& process);
 // For each process, returns a few distinguishing arguments: its source file, and the arguments that are
 // rarest among the processes of the same program. The text is empty if the command is unknown or has no such
 // arguments.
-Table<ProcessId, std::string> telling_arguments(const Table<ProcessId, Process>& processes);
+Table<ProcessId, std::string> distinguishing_arguments(const Table<ProcessId, Process>& processes);
 
 }  // namespace profgrind

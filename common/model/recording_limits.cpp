@@ -92,8 +92,9 @@ std::vector<std::string> describe_losses(const RecordingInfo& info, const Record
     }
   }
   if (stats.lost_events != 0) {
-    lines.push_back(fmt::format("{} lost, so some code may be unknown or misnamed; raise 'ulimit -l'",
-                                format_count(stats.lost_events, "mapping or process event")));
+    lines.push_back(
+        fmt::format("{} lost, so some code may be misnamed, or some waits wrong; raise 'ulimit -l'",
+                    format_count(stats.lost_events, "mapping, process or switch event")));
   }
   if (stats.throttles != 0) {
     lines.push_back(

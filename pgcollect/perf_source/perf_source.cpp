@@ -73,6 +73,8 @@ void PerfSource::read(RecordBatch& batch) {
   batch.complete_before = time - millisecond;
   for (Record& record : std::exchange(initial_records_, {})) batch.records.push_back(std::move(record));
   for (Channel& channel : events_.channels()) drain(channel, batch.records);
+  // A thread's last samples are read after its exit.
+  for (const uint32_t tid : std::exchange(ended_threads_, {})) event_ids_.erase(tid);
   if (waits_) adapt_to_waits(time, batch.records);
 
   const bool wants_fast = events_.has_fast_clock() && is_sampling_ && short_threads_.are_common(time);
@@ -123,9 +125,8 @@ bool PerfSource::accept(Channel& channel, Record& record) {
   } else if (auto* exit = std::get_if<ExitRecord>(&record.body)) {
     exit->status = exit_statuses_.status_after_exit(record.pid, record.tid);
     events_.note_exit(record.tid);
-    event_ids_.erase(record.tid);
+    ended_threads_.push_back(record.tid);
     short_threads_.add_exit();
-    if (waits_) waits_->end_thread(record.tid);
   }
   return true;
 }

@@ -51,6 +51,7 @@ class PerfSource final : public SampleSource {
   std::vector<uint64_t> sampled_totals_;  // the sum of the periods of each event
   // For each thread, the kernel's id of the event that samples it, by CPU, event and period.
   std::map<uint32_t, std::map<std::tuple<uint32_t, uint8_t, uint64_t>, uint64_t>> event_ids_;
+  std::vector<uint32_t> ended_threads_;
   bool is_sampling_ = false;
   bool is_fast_ = false;
   Limit fast_samples_{Limit::Kind::fast_clock};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "capture/procfs/live_process.h"
 #include "capture/procfs/running_process.h"
 
 namespace profgrind {
@@ -33,6 +34,7 @@ uint64_t WaitSampling::choose_period(uint64_t time) {
     period_ = fitting == wait_periods.end() ? wait_periods.back() : *fitting;
     window_start_ = time;
     waits_in_window_ = 0;
+    forget_threads_before(time - second);
   }
   if (period_ > 1) {
     sparse_until_ = UINT64_MAX;
@@ -40,6 +42,13 @@ uint64_t WaitSampling::choose_period(uint64_t time) {
     sparse_until_ = std::min(sparse_until_, time + switching_time);
   }
   return period_;
+}
+
+void WaitSampling::forget_threads_before(uint64_t time) {
+  for (auto entry = threads_.begin(); entry != threads_.end();) {
+    entry =
+        entry->second.time < time && !entry->second.needs_stack ? threads_.erase(entry) : std::next(entry);
+  }
 }
 
 uint64_t WaitSampling::poll_interval() const {
@@ -54,7 +63,11 @@ void WaitSampling::read_stacks(uint64_t time, std::vector<Record>& records) {
     if (!last.needs_stack || last.time + least_age_ > time) continue;
     const std::optional<BlockedCall> call = blocked_call_of(entry.key());
     last.needs_stack = false;
-    if (!call) continue;
+    if (!call) {
+      const bool is_runnable = ProcessStatus(entry.key())["State"].starts_with('R');
+      if (is_runnable) records.push_back({now(), last.pid, entry.key(), WokenRecord{last.time}});
+      continue;
+    }
     SampleRecord sample = copy_blocked_stack(entry.key(), *call, stack_window_, store_);
     sample.event = event_;
     sample.wait_start = last.time;

@@ -21,7 +21,6 @@ class WaitSampling {
   WaitSampling(uint8_t event, size_t stack_window) : event_(event), stack_window_(stack_window) {}
 
   void add_switch(const Record& record, const SwitchRecord& change);
-  void end_thread(uint32_t tid) { threads_.erase(tid); }
   // The N to use from now on.
   uint64_t choose_period(uint64_t time);
   // How soon `read_stacks` must be called again.
@@ -34,6 +33,8 @@ class WaitSampling {
     uint32_t pid = 0;
     bool needs_stack = false;
   };
+
+  void forget_threads_before(uint64_t time);
 
   uint8_t event_;
   size_t stack_window_;

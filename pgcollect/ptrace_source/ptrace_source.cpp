@@ -26,10 +26,20 @@ SamplingRates choose_rates(uint64_t frequency) {
   return {shortest_period, open_trigger(static_cast<uint32_t>(gettid()), period) ? period : 0};
 }
 
+// While the collector is suspended, each traced thread hangs at its next stop. So Ctrl-Z stays pending until
+// the command has stopped, and has no effect on an attachment.
+void hold_back_suspension(bool is_held) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTSTP);
+  pthread_sigmask(is_held ? SIG_BLOCK : SIG_UNBLOCK, &signals, nullptr);
+}
+
 }  // namespace
 
 PtraceSource::PtraceSource(const CollectOptions& options, const std::vector<uint32_t>& pids, Command* command)
     : options_(options),
+      command_(command),
       start_time_(now()),
       rates_(choose_rates(options.frequency)),
       tracer_(traced_, rates_, [command](uint32_t tid) {
@@ -41,6 +51,7 @@ PtraceSource::PtraceSource(const CollectOptions& options, const std::vector<uint
   wake.sa_handler = [](int) {};
   sigaction(wake_signal, &wake, nullptr);
 
+  hold_back_suspension(true);
   std::promise<void> attached;
   std::future<void> attaching = attached.get_future();
   std::packaged_task<void()> trace([this, &pids, command, attached = std::move(attached)]() mutable {
@@ -76,6 +87,7 @@ void PtraceSource::stop() {
     pthread_kill(thread_.native_handle(), wake_signal);
   } while (tracing_.wait_for(std::chrono::milliseconds(2)) != std::future_status::ready);
   thread_.join();
+  if (command_ != nullptr) hold_back_suspension(false);
 }
 
 void PtraceSource::describe(RecordingInfo& info) const {
@@ -99,7 +111,18 @@ bool PtraceSource::wait(int descriptor, uint64_t timeout) {
   return ppoll(&polled, 1, &duration, nullptr) > 0;
 }
 
+bool PtraceSource::has_command_stopped() {
+  const std::lock_guard lock(traced_.mutex);
+  const auto main_thread =
+      command_ != nullptr ? traced_.threads.find(command_->pid()) : traced_.threads.end();
+  return main_thread != traced_.threads.end() && main_thread->second.is_in_group_stop;
+}
+
 void PtraceSource::read(RecordBatch& batch) {
+  if (thread_.joinable() && has_command_stopped()) {
+    hold_back_suspension(false);
+    hold_back_suspension(true);
+  }
   if (poller_) poller_->poll(false);
   const std::lock_guard lock(traced_.mutex);
   // An unfinished wait is known to have lasted only until the last poll.

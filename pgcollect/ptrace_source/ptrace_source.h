@@ -28,8 +28,10 @@ class PtraceSource final : public SampleSource {
 
  private:
   void stop();
+  bool has_command_stopped();
 
   const CollectOptions& options_;
+  const Command* command_;
   uint64_t start_time_;
   SamplingRates rates_;
   TracedProcesses traced_;

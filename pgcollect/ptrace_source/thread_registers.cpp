@@ -83,6 +83,10 @@ uint64_t ThreadRegisters::ip() const {
   return values_.rip;
 }
 
+void ThreadRegisters::set_ip(uint64_t address) {
+  values_.rip = address;
+}
+
 void ThreadRegisters::copy_by_dwarf_number(std::span<uint64_t> out) const {
   const user_regs_struct& r = values_;
   if (&architecture() == &x86_32) {
@@ -182,6 +186,10 @@ uint64_t ThreadRegisters::sp() const {
 
 uint64_t ThreadRegisters::ip() const {
   return values_.pc;
+}
+
+void ThreadRegisters::set_ip(uint64_t address) {
+  values_.pc = address;
 }
 
 void ThreadRegisters::copy_by_dwarf_number(std::span<uint64_t> out) const {

@@ -27,6 +27,7 @@ class ThreadRegisters {
   const Architecture& architecture() const;
   uint64_t sp() const;
   uint64_t ip() const;
+  void set_ip(uint64_t address);
   // `out` has `architecture().ip + 1` elements.
   void copy_by_dwarf_number(std::span<uint64_t> out) const;
 

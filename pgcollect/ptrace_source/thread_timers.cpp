@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -17,6 +19,25 @@ bool has_timer_signal(const ProcessStatus& status, std::string_view mask) {
   return (parse_number(status[mask], 16).value_or(0) >> (timer_signal - 1) & 1) != 0;
 }
 
+// The kernel aborts a restartable sequence, as tcmalloc uses them, when its thread has been off the CPU. It
+// would miss that if the thread resumed in the stub, so the thread is moved to the abort handler here.
+void abort_restartable_sequence(uint32_t tid, ThreadRegisters& registers) {
+  constexpr int get_rseq_configuration = 0x420f;  // since Linux 5.13
+  std::array<uint64_t, 3> configuration{};
+  if (syscall(SYS_ptrace, get_rseq_configuration, tid, sizeof configuration, configuration.data()) <= 0)
+    return;
+  const auto word_at = [&](uint64_t address) {
+    uint64_t word = 0;
+    read_process_memory(tid, {address}, {reinterpret_cast<char*>(&word), sizeof word});
+    return word;
+  };
+  // These are the offsets in `struct rseq` and `struct rseq_cs`.
+  const uint64_t sequence = configuration[0] == 0 ? 0 : word_at(configuration[0] + 8);
+  if (sequence != 0 && registers.ip() - word_at(sequence + 8) < word_at(sequence + 16)) {
+    registers.set_ip(word_at(sequence + 24));
+  }
+}
+
 }  // namespace
 
 FileDescriptor open_trigger(uint32_t tid, uint64_t period) {
@@ -29,6 +50,10 @@ FileDescriptor open_trigger(uint32_t tid, uint64_t period) {
                         fcntl(event.get(), F_SETSIG, timer_signal) == 0 &&
                         fcntl(event.get(), F_SETFL, O_ASYNC) == 0;
   return is_ready ? std::move(event) : FileDescriptor();
+}
+
+void allow_trigger_signals(const FileDescriptor& trigger, int count) {
+  ioctl(trigger.get(), PERF_EVENT_IOC_REFRESH, count);
 }
 
 void ThreadTimers::add_process(uint32_t pid, const ProcessStatus& status) {
@@ -68,10 +93,10 @@ ThreadTimers::Progress ThreadTimers::begin_calls(uint32_t tid) {
   if (process.calls.empty() || (process.is_being_released && traced_.is_making_calls(process))) {
     return Progress::idle;
   }
-  const std::optional<ThreadRegisters> registers = ThreadRegisters::read(tid);
+  std::optional<ThreadRegisters> registers = ThreadRegisters::read(tid);
   // The thread may have installed a seccomp filter at any time.
   if (!registers || traced_.obstacles.has_own_seccomp_filter(ProcessStatus(tid))) {
-    if (std::ranges::count(process.calls, Kind::create_timer, &RemoteCall::kind) != 0) {
+    if (registers || !is_exiting(tid)) {
       traced_.note_obstacle(thread.pid, registers ? Obstacle::seccomp : Obstacle::no_access);
     }
     process.calls.clear();
@@ -83,6 +108,7 @@ ThreadTimers::Progress ThreadTimers::begin_calls(uint32_t tid) {
     process.calls.clear();
     return Progress::idle;
   }
+  abort_restartable_sequence(tid, *registers);
   thread.injection.emplace(tid, *registers, process.stub, rates_.timer_interval);
   return next_call(tid);
 }
@@ -134,7 +160,7 @@ void ThreadTimers::take_result(TracedProcess& process, const RemoteCall& call, i
   thread->second.timer = timer;
   if (rates_.trigger_period == 0 || traced_.threads.size() > traced_.most_triggers) return;
   thread->second.trigger = open_trigger(call.tid, rates_.trigger_period);
-  ioctl(thread->second.trigger.get(), PERF_EVENT_IOC_ENABLE, 0);
+  allow_trigger_signals(thread->second.trigger, 2);
 }
 
 }  // namespace profgrind

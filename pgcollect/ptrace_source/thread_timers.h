@@ -15,6 +15,9 @@ struct SamplingRates {
 // Opens a "trigger": a perf event that sends `timer_signal` to the thread whenever it has spent a period in
 // user space.
 FileDescriptor open_trigger(uint32_t tid, uint64_t period);
+// A trigger sends only as many signals as it is allowed. Otherwise they would pile up in a thread that blocks
+// them, until the kernel sent a fatal SIGIO instead.
+void allow_trigger_signals(const FileDescriptor& trigger, int count);
 
 class ThreadTimers {
  public:

@@ -26,10 +26,9 @@ struct TracedThread {
   bool is_leaving_exec = false;
   bool is_in_group_stop = false;
   uint64_t stops = 0;  // the number of ptrace stops; the kernel counts each one as a wait
-  // A deep stack takes long to copy. So after such a sample, some signals only add their time to the next
-  // sample.
-  uint64_t unsampled_time = 0;
-  uint64_t least_weight = 0;
+  // A deep stack takes long to copy, so only some of its signals become samples. The time of the others goes
+  // to the next sample of a similar depth. The key is the bit width of the stack's size.
+  std::map<unsigned, uint64_t> skipped_time = {};
 };
 
 struct TracedProcess {

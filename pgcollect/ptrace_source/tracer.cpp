@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -185,9 +186,10 @@ void Tracer::handle_stop(uint32_t tid, int status) {
 void Tracer::handle_signal(uint32_t tid, int signal) {
   TracedThread& thread = traced_.threads.at(tid);
   siginfo_t info{};
-  const bool is_timer =
-      signal == timer_signal && ptrace(PTRACE_GETSIGINFO, tid, 0, &info) == 0 &&
-      (info.si_code == POLL_IN || (info.si_code == SI_TIMER && info.si_int == timer_cookie));
+  const bool is_timer = signal == timer_signal && ptrace(PTRACE_GETSIGINFO, tid, 0, &info) == 0 &&
+                        (info.si_code == POLL_IN || info.si_code == POLL_HUP ||
+                         (info.si_code == SI_TIMER && info.si_int == timer_cookie));
+  if (is_timer && info.si_code != SI_TIMER) allow_trigger_signals(thread.trigger, 1);
   if (is_timer) return thread.injection ? resume_after(tid, CallProgress::calling) : take_sample(tid, info);
   if (thread.injection) {
     timers_.postpone_calls(tid);
@@ -262,6 +264,7 @@ void Tracer::handle_exec(uint32_t pid) {
   traced_.threads[pid] = {.pid = pid, .is_leaving_exec = true};
   const uint64_t time = now();
   traced_.update_name(pid, time, true);
+  traced_.records.push_back({time, pid, pid, CommandRecord{command_of(pid)}});
   process.map.refresh(pid, pid, time, traced_.records);
   const ProcessStatus status(pid);
   if (const Obstacle obstacle = traced_.obstacles.find(pid, status); obstacle != Obstacle::none) {
@@ -289,24 +292,25 @@ void Tracer::take_sample(uint32_t tid, const siginfo_t& signal) {
   if (!registers || !is_sampling_ || (is_from_timer && thread.trigger && !in_kernel)) {
     return make_calls_and_resume(tid);
   }
-  thread.unsampled_time += is_from_timer
-                               ? (1 + static_cast<uint64_t>(signal.si_overrun)) * rates_.timer_interval
-                               : rates_.trigger_period;
-  if (thread.unsampled_time < thread.least_weight) return make_calls_and_resume(tid);
-
   const uint64_t time = now();
   if (!map.has_code_at(registers->ip()) || !map.stack_above(registers->sp())) {
     map.refresh(pid, tid, time, traced_.records);
   }
+  const uint64_t depth = map.stack_above(registers->sp()).value_or(MemoryMap::StackExtent{0, false}).size;
+  const auto [skipped, is_first] =
+      thread.skipped_time.try_emplace(static_cast<unsigned>(std::bit_width(depth)));
+  skipped->second += is_from_timer ? (1 + static_cast<uint64_t>(signal.si_overrun)) * rates_.timer_interval
+                                   : rates_.trigger_period;
+  // Copying takes about a nanosecond for every two bytes, and should stay below a fortieth of the thread's
+  // time.
+  if (!is_first && skipped->second < depth * 20) return make_calls_and_resume(tid);
+
   Registers values{};
   const std::span<uint64_t> used = std::span(values).first(registers->architecture().ip + 1U);
   registers->copy_by_dwarf_number(used);
   SampleRecord sample = take_snapshot(tid, registers->architecture(), used, map, traced_.store);
   sample.in_kernel = in_kernel;
-  sample.period = std::exchange(thread.unsampled_time, 0);
-  // Copying takes about a nanosecond for every two bytes, and should stay below a fortieth of the thread's
-  // time.
-  thread.least_weight = sample.stack.size() * 20;
+  sample.period = std::exchange(skipped->second, 0);
   // The rest is done while the thread runs again.
   const bool needs_name = time - thread.name_read_at > 50 * millisecond;
   make_calls_and_resume(tid);

@@ -21,7 +21,7 @@ class CpuAccount {
 
   // `counts_children` must be false if the process has children that are not recorded.
   void add_process(uint32_t pid, bool counts_children = true) {
-    if (group_ == nullptr) processes_.try_emplace(pid, counts_children);
+    if (group_ == nullptr) processes_.try_emplace(pid, Member{counts_children});
   }
   // Call this for the command once it is reaped, since its time then moves to the collector.
   void add_reaped(CpuTimeRecord used) { reaped_ = used; }
@@ -31,11 +31,20 @@ class CpuAccount {
   CpuTimeRecord measure();
 
  private:
+  struct Member {
+    bool counts_children;
+    uint32_t parent = 0;
+    CpuTimeRecord used = {};  // the last reading
+    bool is_gone = false;
+  };
+
   CpuTimeRecord read_total();
+  bool is_counted_elsewhere(const Member& gone) const;
 
   const ProcessGroup* group_;
-  CpuTimeRecord group_total_;           // the last reading, since the group may be removed
-  std::map<uint32_t, bool> processes_;  // each pid, and whether its children count
+  CpuTimeRecord group_total_;  // the last reading, since the group may be removed
+  std::map<uint32_t, Member> processes_;
+  CpuTimeRecord departed_;  // of the processes that were reaped by a parent that is not measured
   CpuTimeRecord reaped_;
   bool is_sampling_ = false;
   CpuTimeRecord at_start_;  // the total when sampling was last switched on

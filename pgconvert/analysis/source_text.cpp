@@ -70,7 +70,7 @@ SourceText::File SourceText::read(const SourceFile& source, const Module& module
   const bool is_standard_header =
       !path.has_extension() && path.native().find("/include/c++/") != std::string::npos;
   if (!has_source_ending(path) && !is_standard_header) {
-    return {{}, "not read, as it has no source file's name"};
+    return {{}, "not read, since its ending is not that of a source file"};
   }
   const FileDescriptor file = open_regular_file(path);
   const struct stat status = file.status();

@@ -7,7 +7,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string tidy(const std::string& path) {
+std::string normalize_path(const std::string& path) {
   if (path.find("./") == std::string::npos && path.find("//") == std::string::npos) return path;
   const fs::path plain = fs::path(path).lexically_normal();
   // Removing `..` as text gives the wrong path after a symbolic link, as in clang's
@@ -29,7 +29,7 @@ std::string as_prefix(const std::string& directory) {
 }  // namespace
 
 std::string local_source_path(const std::string& path, std::span<const SourceMapping> source_map) {
-  std::string plain = tidy(path);
+  std::string plain = normalize_path(path);
   const SourceMapping* best = nullptr;
   size_t best_length = 0;
   for (const SourceMapping& mapping : source_map) {

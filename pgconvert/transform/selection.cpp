@@ -30,8 +30,8 @@ std::optional<Pattern> pattern_if_valid(const std::string& word) {
 
 // A word is first tried as an id or an exact name. Only if that matches nothing is it used as a pattern,
 // which must match the whole name.
-void mark_meant(const Profile& profile, const ThreadAspect& aspect, const std::string& word,
-                Table<ThreadId, uint8_t>& is_kept) {
+void mark_matching(const Profile& profile, const ThreadAspect& aspect, const std::string& word,
+                   Table<ThreadId, uint8_t>& is_kept) {
   const auto mark = [&](auto matches) {
     bool has_marked = false;
     for (const ThreadId id : profile.threads.ids()) {
@@ -73,7 +73,7 @@ std::optional<std::string> select_by(Profile& profile, const ThreadAspect& aspec
   if (words.empty()) return std::nullopt;
   aspect.require(profile, "--");
   Table<ThreadId, uint8_t> is_kept(profile.threads.size());
-  for (const std::string& word : words) mark_meant(profile, aspect, word, is_kept);
+  for (const std::string& word : words) mark_matching(profile, aspect, word, is_kept);
   std::optional<std::string> reason;
   if (std::ranges::none_of(profile.rows, [&](const Row& sample) { return is_kept[sample.thread] != 0; })) {
     reason = fmt::format("--{} {} leaves no samples; there are some of {}", aspect.kind, join(words, " or "),

@@ -202,7 +202,7 @@ void split_by(Profile& profile, const ThreadAspect& aspect) {
   const ModuleId module = profile.code.modules.add({.kind = ModuleKind::pseudo});
   const Table<StackId, StackNode> old = std::exchange(profile.code.stacks, {});
   const Table<ProcessId, std::string> arguments =
-      aspect.level == ThreadAspect::Level::process ? telling_arguments(profile.processes)
+      aspect.level == ThreadAspect::Level::process ? distinguishing_arguments(profile.processes)
                                                    : Table<ProcessId, std::string>(profile.processes.size());
   FlatMap<std::string, StackId> roots_by_name;
   FlatMap<ThreadId, StackId> roots;

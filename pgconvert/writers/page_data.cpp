@@ -53,7 +53,7 @@ void add_sources(const Report& report, json& files, json& functions) {
     for (const auto& [file_id, hits] : by_file) {
       json& entry = files[index_of(file_id)];
       if (!report.settings.embeds_source) {
-        entry["remark"] = "left out, by --no-source";
+        entry["remark"] = "left out by --no-source";
         continue;
       }
       const SourceText::File& file = sources.file(file_id, function.module);

@@ -19,7 +19,7 @@ TEST(ProcessLabels, ShowTheSourceFileAndTheRarestArguments) {
   add("postgres", {"postgres: checkpointer"});
   add("postgres", {"postgres: walwriter"});
   add("make", {"make", "-j2"});
-  const Table<ProcessId, std::string> labels = telling_arguments(processes);
+  const Table<ProcessId, std::string> labels = distinguishing_arguments(processes);
   EXPECT_THAT(
       std::vector(labels.begin(), labels.end()),
       ElementsAre("src/a.c", "-o a.o", "-o b.o", "--crate-name one src/lib.rs", "--crate-name two src/lib.rs",

@@ -43,6 +43,31 @@ TEST_F(Tracing, AStackOfMegabytesIsWhole) {
   EXPECT_THAT(run("pgcollect r.pgdata ./program 1000").err, HasSubstr("--sampler ptrace"));
 }
 
+TEST_F(Tracing, DeepStacksKeepTheirShareThoughTheyAreSampledLessOften) {
+  build();
+  trace("./program depths");
+  const Stacks cpu = folded("r.pgdata -d symbol");
+  EXPECT_NEAR(static_cast<double>(cpu.through("deep_quarter")) / static_cast<double>(cpu.total()), 0.25,
+              0.09);
+}
+
+TEST_F(Tracing, SignalsDoNotPileUpInAThreadThatBlocksThem) {
+  build();
+  EXPECT_EQ(check(as_ordinary_user() +
+                  "pgcollect r.pgdata --sampler ptrace prlimit --sigpending=100 ./program blocked"),
+            "0\n");
+}
+
+TEST_F(Tracing, AnAttachmentIsNotSuspendedAndKeepsItsTotalWhenTheProgramEnds) {
+  build();
+  // Job control gives pgcollect a process group that the kernel would suspend.
+  write("script",
+        "set -m; ./program depths & program=$!; pgcollect r.pgdata --sampler ptrace -p $program 2>log &" +
+            wait_for("grep -q recording log") + "kill -TSTP $!; wait $program && wait $!");
+  check("bash script");
+  EXPECT_GT(count("cpu_time_ns"), 1'000'000'000);
+}
+
 TEST_F(Tracing, AThirtyTwoBitProgramIsSampled) {
   build("i686-linux-gnu-gcc -static");
   EXPECT_EQ(trace("./program 3"), "0\n");

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -124,11 +125,41 @@ KEEP int descend(int depth) {
   return (depth == 0 ? 0 : descend(depth - 1)) + frame[0];
 }
 
+KEEP int works_at_depth(int depth, double units) {
+  volatile char frame[4000];
+  frame[0] = 0;
+  if (depth == 0) SPIN(units);
+  return (depth == 0 ? 0 : works_at_depth(depth - 1, units)) + frame[0];
+}
+
+KEEP void deep_quarter(void) {
+  works_at_depth(250, 0.3);
+}
+
+static int alternate_depths(void) {
+  while (!has_used(2)) {
+    deep_quarter();
+    works_at_depth(0, 0.9);
+  }
+  return 0;
+}
+
+// Unlike libc's function, the system call also blocks the sampler's signal.
+static int work_with_all_signals_blocked(void) {
+  unsigned long long signals = ~0ULL;
+  syscall(SYS_rt_sigprocmask, SIG_SETMASK, &signals, NULL, sizeof signals);
+  while (!has_used(0.3)) SPIN(0.1);
+  signals = 0;
+  return (int)syscall(SYS_rt_sigprocmask, SIG_SETMASK, &signals, NULL, sizeof signals);
+}
+
 KEEP int main(int count, char** arguments) {
   const char* choice = count > 1 ? arguments[1] : "";
   printf("%d\n", strcmp(choice, "transfers") == 0 ? short_transfers()
                  : strcmp(choice, "waits") == 0   ? interrupted_waits()
                  : strcmp(choice, "signals") == 0 ? misdelivered_signals()
+                 : strcmp(choice, "depths") == 0  ? alternate_depths()
+                 : strcmp(choice, "blocked") == 0 ? work_with_all_signals_blocked()
                  : strcmp(choice, "churn") == 0   ? wrong_results()
                                                   : descend(atoi(choice)));
   return 0;

@@ -13,7 +13,7 @@ uint64_t site_code(uint64_t rank, bool is_call, bool is_leaf) {
 
 template <class List>
 auto ranked(const List& list, uint64_t rank) {
-  if (rank >= list.size()) throw Error("a reference points nowhere");
+  if (rank >= list.size()) throw Error("a table index is out of range");
   return list[rank];
 }
 

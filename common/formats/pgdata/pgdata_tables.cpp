@@ -73,7 +73,7 @@ ByteWriter encode_changes(const Table<Id, Row>& table, TableEncoder::Written<Id,
 // The row that an entry defines or replaces.
 template <class Id, class Row>
 Row& row_at(Table<Id, Row>& table, uint64_t index, const Row& fresh = {}) {
-  if (index > table.size()) throw Error("a reference points nowhere");
+  if (index > table.size()) throw Error("a table index is out of range");
   return table[index == table.size() ? table.add(fresh) : Id{static_cast<uint32_t>(index)}];
 }
 

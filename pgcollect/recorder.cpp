@@ -11,6 +11,8 @@ namespace profgrind {
 namespace {
 
 constexpr size_t queue_capacity = size_t{128} << 20;
+// A compiler's stacks rarely repeat, so without a bound, the tree would grow by a megabyte a second.
+constexpr size_t most_stack_nodes = 1'800'000;
 constexpr uint64_t flush_interval = 790 * millisecond;
 
 // Chooses the number of threads from the bytes that are `waiting`. The queue stays short unless unwinding has
@@ -95,6 +97,10 @@ SampleSummary Recorder::run() {
                         [&](std::span<Record* const> records) { pipeline.add_all(records, thread_count); });
     if (batch.complete_before == UINT64_MAX) break;
     pipeline.end_batch();
+    if (recording_.code.stacks.size() > most_stack_nodes) {
+      pipeline.restart_stacks();
+      writer.forget_stacks();
+    }
     if (now() - last_flush < flush_interval) continue;
 
     last_flush = now();

@@ -178,6 +178,12 @@ ThreadId ProcessTracker::unknown_thread() {
       {is_one_process ? threads[ThreadId{threads.size() - 1}].process : recording_.processes.add({})});
 }
 
+void ProcessTracker::forget_last_stacks() {
+  for (auto& [pid, live] : processes_) {
+    for (auto& [tid, live_thread] : live.threads) live_thread.last_frames.clear();
+  }
+}
+
 void ProcessTracker::release_unused() {
   std::erase_if(ended_threads_, [&](const auto& entry) {
     return recording_.threads[entry.second].lifetime.end.value_or(0) + 5 * second < last_exit_;

@@ -79,6 +79,7 @@ class ProcessTracker {
   ThreadId unknown_thread();
   // Closes the binaries that no live process has mapped, and forgets the threads that ended a while ago.
   void release_unused();
+  void forget_last_stacks();
 
  private:
   LiveProcess& process(Task task);

@@ -187,8 +187,14 @@ void RecordPipeline::finish() {
   if (waits_) waits_->set_paused(true, flushed_until_);
   jit_.finish();
   jit_.take_used(recording_.code, recording_.jit_functions);
-  add_runtime_hints(recording_, walker_.sample_counts());
+  if (has_all_stacks_) add_runtime_hints(recording_, walker_.sample_counts());
   if (cpu_event_) balance_cpu_time();
+}
+
+void RecordPipeline::restart_stacks() {
+  has_all_stacks_ = false;
+  processes_.forget_last_stacks();
+  walker_.restart_tree(waits_ ? waits_->held_stacks() : std::vector<StackId*>());
 }
 
 bool RecordPipeline::needs_fresh_records() const {

@@ -33,6 +33,8 @@ class RecordPipeline {
   void flush(uint64_t time);
   // Call this after the last record.
   void finish();
+  // Empties the recording's tree of stacks, which bounds its memory. The sink must forget its stack ids too.
+  void restart_stacks();
 
   // Whether the pipeline reads from running processes, and so needs their records without much delay.
   bool needs_fresh_records() const;
@@ -62,6 +64,7 @@ class RecordPipeline {
   uint64_t start_time_;
   uint64_t flushed_until_ = 0;
   bool is_live_;
+  bool has_all_stacks_ = true;
   std::optional<uint8_t> cpu_event_;
   ModuleCatalog modules_;
   JitWatcher jit_;

@@ -36,6 +36,17 @@ StackId StackWalker::push_kernel(StackId stack, const SampleRecord& sample) {
   return kernel_.push(stacks_, push(stack, PseudoFrame::kernel), sample.kernel_callchain);
 }
 
+void StackWalker::restart_tree(std::span<StackId* const> kept) {
+  const Table<StackId, StackNode> old = stacks_.take_nodes();
+  sample_counts_ = {};
+  wait_kinds_.clear();
+  for (StackId* stack : kept) {
+    std::vector<LocationId> path;
+    for (; *stack != no_id<StackId>; *stack = old[*stack].parent) path.push_back(old[*stack].location);
+    for (; !path.empty(); path.pop_back()) *stack = stacks_.push(*stack, path.back());
+  }
+}
+
 PseudoFrame StackWalker::wait_kind(StackId stack, const SampleRecord& sample) {
   // The result is cached per stack, since a stack ends at one instruction, which nearly always makes the same
   // system call.

@@ -49,6 +49,10 @@ class StackWalker {
   // Whether the walker has had to read the memory of a running process, which works only for recent samples.
   bool reads_processes() const { return reads_processes_; }
 
+  // Empties the recording's tree of stacks. The stacks that `kept` points to are added again, and get new
+  // ids.
+  void restart_tree(std::span<StackId* const> kept);
+
  private:
   StackEnd find_frames(Task task, const SampleRecord& sample, LiveProcess& process, LiveThread& thread,
                        SampledProcess& code, UnwindJob* job);

@@ -95,6 +95,19 @@ void WaitTracker::set_paused(bool is_paused, uint64_t time) {
   is_paused_ = is_paused;
 }
 
+std::vector<StackId*> WaitTracker::held_stacks() {
+  std::vector<StackId*> held;
+  for (auto& [tid, thread] : threads_) {
+    if (thread.next_stack) held.push_back(&thread.next_stack->frames.stack);
+    if (thread.wait && thread.wait->stack) held.push_back(&thread.wait->stack->frames.stack);
+    for (Pool& pool : thread.pools) {
+      for (SampledWait& wait : pool.sampled) held.push_back(&wait.frames.stack);
+      for (SampledWait& wait : pool.previous_sampled) held.push_back(&wait.frames.stack);
+    }
+  }
+  return held;
+}
+
 void WaitTracker::add_wait_time(WaitingThread& thread, uint64_t until) {
   Wait& wait = *thread.wait;
   if (until <= wait.added_until) return;

@@ -44,6 +44,9 @@ class WaitTracker {
   void flush(uint64_t time);
   void set_paused(bool is_paused, uint64_t time);
 
+  // The stacks that have yet to be passed on.
+  std::vector<StackId*> held_stacks();
+
  private:
   struct Wait {
     uint64_t start = 0;

@@ -27,6 +27,7 @@ class OverviewCounter {
   explicit OverviewCounter(const CodeTables& code) : code_(code) {}
 
   void add(StackId stack);
+  void forget_stacks() { stacks_ = {}; }
   // Sets the counts of processes, threads and code.
   void fill_in(Overview& overview, const Table<ProcessId, Process>& processes,
                const Table<ThreadId, Thread>& threads) const;

@@ -26,6 +26,12 @@ class TreeInterner {
     return find_or_make(later_children_, {parent, child}, [&] { return nodes_.add({parent, child}); });
   }
 
+  // Empties the table, and returns the nodes that it had.
+  Table<Id, Node> take_nodes() {
+    later_children_.clear();
+    return std::exchange(nodes_, {});
+  }
+
  private:
   Table<Id, Node>& nodes_;
   FlatMap<std::pair<Id, Label>, Id> later_children_;

@@ -8,6 +8,8 @@
 #include "capture/jit/jit_file.h"
 #include "capture/record_order.h"
 #include "capture/record_pipeline.h"
+#include "formats/pgdata/pgdata_reader.h"
+#include "formats/pgdata/pgdata_writer.h"
 #include "model/overview.h"
 #include "model/sample_aggregator.h"
 #include "tests/support/fixtures.h"
@@ -244,6 +246,41 @@ TEST(RecordPipeline, UnwindingOnSeveralThreadsGivesTheSameRecording) {
     EXPECT_EQ(std::ranges::count(replay.samples, StackEnd::entry_point, &Sample::end), 1300);
   }
   EXPECT_EQ(replays[0].to_pgdata(), replays[1].to_pgdata());
+}
+
+TEST(RecordPipeline, RestartingTheTreeOfStacksChangesNoStack) {
+  std::vector<Record> records = records_of_busy_threads(4, 20, 12);
+  // This wait has its stack before the first restart, and ends after the last.
+  Record waiting = records.back();
+  std::get<SampleRecord>(waiting.body).event = 1;
+  waiting.time = 0;
+  records.insert(records.end() - 80, {waiting, {0, waiting.pid, waiting.tid, SwitchRecord{true}}});
+  records.push_back({second, waiting.pid, waiting.tid, SwitchRecord{false}});
+  const auto stacks_of = [&](bool restarts) {
+    Recording recording = Replay().recording;
+    recording.info.add_wait_events();
+    PgdataWriter writer(recording);
+    RecordPipeline pipeline(recording, writer, 0, Origin::elsewhere);
+    for (size_t i = 0; i < records.size(); ++i) {
+      pipeline.add(records[i]);
+      if (!restarts || i % 7 != 0) continue;
+      pipeline.restart_stacks();
+      writer.forget_stacks();
+    }
+    Replay read;
+    read.recording = {};
+    read_pgdata(writer.take_last_chunk(), read.recording, read);
+    const CodeTables& code = read.recording.code;
+    std::vector<std::vector<uint64_t>> stacks;
+    for (const Sample& sample : read.samples) {
+      stacks.emplace_back();
+      for (StackId node = sample.stack; node != no_id<StackId>; node = code.stacks[node].parent) {
+        stacks.back().push_back(code.locations[code.stacks[node].location].offset.value);
+      }
+    }
+    return stacks;
+  };
+  EXPECT_THAT(stacks_of(true), AllOf(SizeIs(82), ::testing::Eq(stacks_of(false))));
 }
 
 TEST(KernelSymbols, AnotherBootMovesTheImageAndDropsModules) {

@@ -22,6 +22,7 @@ class StackEncoder {
   explicit StackEncoder(const CodeTables& code) : code_(code) {}
 
   void encode(StackId stack, ColumnWriters& columns);
+  void forget_stacks() { stack_numbers_ = {}; }
 
  private:
   void encode_callee(LocationId caller, SymbolId symbol, ColumnWriters& columns);

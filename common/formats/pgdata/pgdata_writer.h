@@ -28,6 +28,12 @@ class PgdataWriter final : public SampleSink {
   // The totals and the counts of samples are always current. The rest is set by `take_last_chunk`.
   const Overview& overview() const { return overview_; }
 
+  // Call it when the recording's stacks have got new ids. A stack that comes again is then written again.
+  void forget_stacks() {
+    stacks_.forget_stacks();
+    counter_.forget_stacks();
+  }
+
  private:
   std::string take(bool is_last);
   void add_section(pgdata::Section kind, const ByteWriter& contents);

@@ -1,5 +1,7 @@
 #include "pgcollect/perf_source/perf_source.h"
 
+#include <algorithm>
+
 #include "capture/batch_interval.h"
 #include "capture/procfs/live_process.h"
 #include "capture/procfs/running_process.h"
@@ -11,6 +13,10 @@ namespace {
 // A thread that is being created copies the old state of its events, so each change to the events is repeated
 // after this delay.
 constexpr uint64_t repeat_delay = 20 * millisecond;
+
+bool is_filling_with_samples(const Channel& channel) {
+  return channel.traffic == Traffic::samples && channel.ring->is_more_than_half_full();
+}
 
 }  // namespace
 
@@ -72,6 +78,10 @@ void PerfSource::read(RecordBatch& batch) {
   const uint64_t time = now();
   batch.complete_before = time - millisecond;
   for (Record& record : std::exchange(initial_records_, {})) batch.records.push_back(std::move(record));
+  if (std::ranges::any_of(events_.channels(), is_filling_with_samples)) {
+    short_threads_.back_off(time);
+    if (waits_) waits_->expect_lost_stacks(time);
+  }
   for (Channel& channel : events_.channels()) drain(channel, batch.records);
   // A thread's last samples are read after its exit.
   for (const uint32_t tid : std::exchange(ended_threads_, {})) event_ids_.erase(tid);
@@ -97,9 +107,6 @@ void PerfSource::adapt_to_waits(uint64_t time, std::vector<Record>& records) {
 }
 
 void PerfSource::drain(Channel& channel, std::vector<Record>& records) {
-  if (channel.traffic == Traffic::samples && channel.ring->is_more_than_half_full()) {
-    short_threads_.back_off(now());
-  }
   channel.ring->drain([&](std::string_view bytes) {
     tracking_was_busy_ |= channel.traffic == Traffic::tracking;
     Record& record = records.emplace_back();

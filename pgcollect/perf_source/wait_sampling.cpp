@@ -44,6 +44,10 @@ uint64_t WaitSampling::choose_period(uint64_t time) {
   return period_;
 }
 
+void WaitSampling::expect_lost_stacks(uint64_t time) {
+  sparse_until_ = std::max(sparse_until_, time + switching_time);
+}
+
 void WaitSampling::forget_threads_before(uint64_t time) {
   for (auto entry = threads_.begin(); entry != threads_.end();) {
     entry =

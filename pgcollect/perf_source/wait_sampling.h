@@ -23,6 +23,8 @@ class WaitSampling {
   void add_switch(const Record& record, const SwitchRecord& change);
   // The N to use from now on.
   uint64_t choose_period(uint64_t time);
+  // Call this when a ring of samples may have overflowed, before adding the switches of that time.
+  void expect_lost_stacks(uint64_t time);
   // How soon `read_stacks` must be called again.
   uint64_t poll_interval() const;
   void read_stacks(uint64_t time, std::vector<Record>& records);

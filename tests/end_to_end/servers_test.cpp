@@ -103,7 +103,7 @@ TEST_F(Servers, EachProcessHasItsParentAndItsExitStatus) {
   }
 }
 
-THREADED_TEST(Servers, AmongFrequentWaitsEachIsCountedAndLongOnesAreExact) {
+TEST_F(Servers, AmongFrequentWaitsEachIsCountedAndLongOnesAreExact) {
   check("gcc -O2 -pthread \"$PROGRAMS/waits.c\" -o waits");
   const Stacks truth(check("pgcollect r.pgdata --off-cpu ./waits"));
   const Stacks time = folded("r.pgdata -d symbol --value wait");

@@ -38,6 +38,7 @@ KEEP void* serves(void* nothing) {
 
 KEEP void asks(void) {
   char byte = 0;
+  SPIN(0.002);
   if (write(requests[1], &byte, 1) != 1 || read(answers[0], &byte, 1) != 1) _exit(1);
 }
 

@@ -33,8 +33,8 @@ LIBRARIES = $(RUNTIME) $(call prefer_archives,$(OTHERS)) $(call prefer_archives,
 TOOLS := pgcollect pgconvert pginfo
 PROGRAMS := $(TOOLS:%=$(BUILD)/bin/%)
 sources = $(sort $(shell find $(1) -name '*.cpp' -not -path 'tests/programs/*'))
-# Most of the time to compile or lint a file goes into the standard library. So the sanitizer builds (UNITY=1) and
-# clang-tidy take a directory's files together. The static analyzer looks into them if the whole has this name.
+# Most of the time to compile or lint a file goes into the standard library. So the tests, the sanitizer builds
+# (UNITY=1) and clang-tidy take a directory's files together. The static analyzer looks into them if the whole has this name.
 SEPARATE := %/main.cpp %.c demo/% tests/programs/% common/base/fmt_library.cpp pgconvert/writers/page.cpp
 unit_of = $(BUILD)/unity/$(if $(filter %_test.cpp,$(1)),$(or $(filter tests/end_to_end/,$(dir $(1))),tests/)UnifiedSource_test,$(dir $(1))UnifiedSource).cpp
 unified = $(filter $(SEPARATE),$(1)) $(sort $(foreach file,$(filter-out $(SEPARATE),$(1)),$(call unit_of,$(file))))
@@ -106,7 +106,7 @@ $(PROGRAMS): $(BUILD)/bin/%: $(BUILD)/obj/%/main.o $(BUILD)/lib/%.a $(BUILD)/lib
 PARTS := $(addprefix $(BUILD)/lib/,tests/fuzz.a tests/support.a $(TOOLS:%=%.a) common.a)
 TESTS := $(filter %_test.cpp,$(call sources,tests))
 
-$(BUILD)/test/tests: $(call objects,$(TESTS)) $(PARTS)
+$(BUILD)/test/tests: $(patsubst %.cpp,$(BUILD)/obj/%.o,$(call unified,$(TESTS))) $(PARTS)
 	$(call link,-lgmock -lgtest_main -lgtest)
 
 $(BUILD)/test/bench: $(call objects,$(call sources,tests/bench)) $(PARTS)

@@ -82,8 +82,9 @@ void WaitTracker::flush(uint64_t time) {
   for (auto& [tid, thread] : threads_) {
     // A recent wait is skipped because its stack may still arrive. A new thread's first wait is skipped
     // because the thread may be starting where it is not recorded.
-    if (thread.wait && !thread.wait->is_first && thread.wait->start + long_wait <= time)
+    if (thread.wait && !thread.wait->is_first && thread.wait->start + long_wait <= time) {
       add_wait_time(thread, time);
+    }
   }
 }
 

@@ -24,8 +24,9 @@ bool has_timer_signal(const ProcessStatus& status, std::string_view mask) {
 void abort_restartable_sequence(uint32_t tid, ThreadRegisters& registers) {
   constexpr int get_rseq_configuration = 0x420f;  // since Linux 5.13
   std::array<uint64_t, 3> configuration{};
-  if (syscall(SYS_ptrace, get_rseq_configuration, tid, sizeof configuration, configuration.data()) <= 0)
+  if (syscall(SYS_ptrace, get_rseq_configuration, tid, sizeof configuration, configuration.data()) <= 0) {
     return;
+  }
   const auto word_at = [&](uint64_t address) {
     uint64_t word = 0;
     read_process_memory(tid, {address}, {reinterpret_cast<char*>(&word), sizeof word});

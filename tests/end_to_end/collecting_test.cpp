@@ -161,7 +161,9 @@ TEST_F(Denied, BothRemediesAreGivenAndTheCommandIsNotRun) {
       "deny_ptrace");
   expect_failure("./deny pgcollect r.pgdata --sampler perf echo ran", 125, "--cap-add PERFMON");
   for (const char* remedy : {"--cap-add PERFMON", "--cap-add SYS_PTRACE"}) {
-    expect_failure("./deny ./deny_ptrace pgcollect r.pgdata echo ran", 125, remedy);
+    // LeakSanitizer needs ptrace too.
+    expect_failure("ASAN_OPTIONS=detect_leaks=0 ./deny ./deny_ptrace pgcollect r.pgdata echo ran", 125,
+                   remedy);
   }
 }
 

@@ -122,19 +122,20 @@ check: all manuals $(BUILD)/test/tests
 	scripts/run-tests $(BUILD)/test/tests '$(ONLY)'
 	$(if $(ONLY)$(SHARED),,TEST_SAMPLER=ptrace scripts/run-tests $(BUILD)/test/tests '$(RECORDING_TESTS)')
 
-# Each of these is a build of its own, by clang.
-sanitized = $(MAKE) BUILD=$(BUILD)/$(1) CXX=clang++ SHARED=1 UNITY=1 FLAGS='-O1 -gline-tables-only -fno-sanitize-recover=all $(2)'
+# Each of these is a build of its own, by clang. Optimizing would take longer than it saves, except for fuzzing.
+sanitized = $(MAKE) BUILD=$(BUILD)/$(1) CXX=clang++ SHARED=1 UNITY=1 FLAGS='-gline-tables-only -fno-sanitize-recover=all $(2)'
 ADDRESS := -fsanitize=address,undefined -D_GLIBCXX_ASSERTIONS
+# These checks of every pointer take a third of the time to compile. The fuzzer has them.
+POINTER_CHECKS := null,alignment,vptr,object-size,pointer-overflow,nonnull-attribute,returns-nonnull-attribute
 
 build-address: | $(FIRST)
-	+$(call sanitized,address,$(ADDRESS)) all manuals $(BUILD)/address/test/tests
+	+$(call sanitized,address,$(ADDRESS) -fno-sanitize=$(POINTER_CHECKS)) all manuals $(BUILD)/address/test/tests
 
 check-address: build-address
 	scripts/run-tests $(BUILD)/address/test/tests '$(ONLY)'
 
-# Few tests use this build, so the time to compile it matters more than its speed.
 build-threads: | $(FIRST)
-	+$(call sanitized,threads,-fsanitize=thread -O0) all
+	+$(call sanitized,threads,-fsanitize=thread) all
 
 # Runs the tests that are declared with THREADED_TEST.
 check-threads: $(BUILD)/test/tests build-threads
@@ -142,7 +143,7 @@ check-threads: $(BUILD)/test/tests build-threads
 	  scripts/run-tests $< '$(or $(ONLY),*_Threaded)'
 
 fuzz: all
-	+$(call sanitized,fuzz,$(ADDRESS) -fsanitize=fuzzer-no-link) $(BUILD)/fuzz/test/fuzzer
+	+$(call sanitized,fuzz,-O1 $(ADDRESS) -fsanitize=fuzzer-no-link) $(BUILD)/fuzz/test/fuzzer
 	scripts/fuzz $(BUILD)/bin $(BUILD)/fuzz/test/fuzzer $(or $(FUZZ_SECONDS),600) $(ONLY)
 
 bench: all $(BUILD)/test/bench

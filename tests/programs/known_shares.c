@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -39,8 +40,10 @@ static void alternate(void (*one)(void), void (*other)(void), double seconds) {
 static void (*first_action)(void);
 static double first_units = 0.02;
 
+// Its length varies, since a round of fixed length could run in step with the samples on some machines.
 KEEP void first(void) {
-  SPIN(first_units);
+  const double units = first_units * (0.5 + drand48());
+  SPIN(units);
   if (first_action != NULL) first_action();
 }
 

@@ -25,8 +25,10 @@ void use_huge_pages() {
   // Under `ulimit -v`, address space is too scarce to be reserved in advance.
   rlimit limit{};
   if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY) return;
+  // Only glibc's allocator accepts this setting. For another, such as a sanitizer's, the block is only a
+  // cost.
+  if (mallopt(M_MMAP_MAX, 0) != 1) return;
   // The block is freed without being touched. Its pages stay in the heap, and MADV_HUGEPAGE stays in effect.
-  mallopt(M_MMAP_MAX, 0);
   const Owner<void, free> block(valloc(size));
   mallopt(M_MMAP_MAX, default_mmap_max);
   if (block) madvise(block.get(), size, MADV_HUGEPAGE);

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/heap.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "formats/read_profile.h"
@@ -155,6 +156,7 @@ Profile load(const ConvertOptions& options, FileSearch& search, const Console& c
     KernelTimeMatcher kernel_time;
     // Only a few files are read ahead, so memory does not grow with their number.
     const size_t most_ahead = std::clamp(std::thread::hardware_concurrency(), 1U, 4U);
+    if (paths.size() > 2 * most_ahead) use_heap_per_thread();
     std::deque<std::future<Profile>> ahead;
     for (size_t i = 0; i < paths.size(); ++i, ahead.pop_front()) {
       while (ahead.size() < most_ahead && i + ahead.size() < paths.size()) {

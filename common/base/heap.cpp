@@ -19,6 +19,10 @@ void keep_freed_memory() {
   mallopt(M_TOP_PAD, 16 * mebibyte);
 }
 
+void use_heap_per_thread() {
+  mallopt(M_ARENA_MAX, 8);
+}
+
 void use_huge_pages() {
   constexpr size_t size = size_t{256} * mebibyte;
   constexpr int default_mmap_max = 65'536;

@@ -8,4 +8,7 @@ void keep_freed_memory();
 // Asks for transparent huge pages for the next 256 MiB of the heap. Call keep_freed_memory first.
 void use_huge_pages();
 
+// Gives each new thread a heap of its own. Threads that allocate much would otherwise wait for each other.
+void use_heap_per_thread();
+
 }  // namespace profgrind

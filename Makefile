@@ -113,7 +113,7 @@ $(BUILD)/test/bench: $(call objects,$(call sources,tests/bench)) $(PARTS)
 	$(link)
 
 $(BUILD)/test/fuzzer: $(BUILD)/obj/tests/fuzz/main.o $(PARTS)
-	$(call link,-fsanitize=fuzzer)
+	$(call link,-fsanitize=fuzzer -lgmock -lgtest)
 
 # These run a second time, with the other sampler.
 RECORDING_TESTS := Recorded*:Unwinding.*:Names.*:Instructions.*:*/CallTree.*:Runtimes.*:TailCalls.*:Attaching.*

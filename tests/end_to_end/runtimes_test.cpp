@@ -24,7 +24,8 @@ class Runtimes : public LiveTest {
 TEST_F(Runtimes, GoHasWholeStacksNamesAndLinesEvenWhenStripped) {
   check("cp \"$PROGRAMS/goroutines.go\" . && go build -ldflags='-s -w' -o p goroutines.go");
   for (const std::string mode : {"--unwind fp", "--unwind dwarf"}) {
-    record(mode + " ./p");
+    // Go preempts by a signal, whose handler runs on another stack. A sample there is truncated.
+    record(mode + " env GODEBUG=asyncpreemptoff=1 ./p");
     const Stacks found = stacks();
     expect_callers(found, "runtime.goexit;main.main.func1;main.worker;main.clone");
     EXPECT_GT(found.through(

@@ -55,7 +55,7 @@ replace_if_changed = @if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 # Rewritten only when the compiler or its flags change, which then rebuilds everything.
 $(BUILD)/flags: FORCE | $(FIRST)
 	@mkdir -p $(@D)
-	@echo '$(subst ','\'',$(CXX) $(COMPILE_FLAGS) $(TEST_FLAGS) $(SHARED))' > $@.new
+	@echo '$(subst ','\'',$(CXX) $(COMPILE_FLAGS) $(TEST_FLAGS) $(SHARED) $(UNITY))' > $@.new
 	$(replace_if_changed)
 
 $(call unified,$(UNIFIED_FILES)): FORCE | $(FIRST)

@@ -66,9 +66,11 @@ class SharedOutput : public LiveTest {
 };
 
 TEST_F(SharedOutput, HoldsNothingOfWhatWasFilteredOut) {
+  // The programs are static, since --ignore would rightly keep a sample in the loader, with its process's
+  // name.
   check(
       "cp \"$PROGRAMS/spin.h\" . && for n in public private; do cp \"$PROGRAMS/named_work.c\" ${n}_file.c && "
-      "gcc -O2 -g -DWORK=${n}_work ${n}_file.c -o ${n}_app; done");
+      "gcc -O2 -g -static -DWORK=${n}_work ${n}_file.c -o ${n}_app; done");
   record("sh -c './private_app private_word; ./public_app; true'");
   check("pgconvert r.pgdata r.pb.gz");
   for (const std::string input : {"r.pgdata", "r.pb.gz"}) {

@@ -84,7 +84,8 @@ TEST_P(CallersTruth, KnownSharesHoldToABinomialBoundInALongRun) {
 TEST_P(CallersTruth, TheRateDoesNotLockOntoPeriodicWork) {
   profile("periodic");
   const double both = time_in("early") + time_in("late");
-  EXPECT_NEAR(time_in("early") / both, 0.25, binomial_margin(0.25, both) + 0.03);
+  const double share = true_time("early") / (true_time("early") + true_time("late"));
+  EXPECT_NEAR(time_in("early") / both, share, binomial_margin(0.25, both) + 0.03);
 }
 
 TEST_P(CallersTruth, ARenamedProcessIsOneProcessWithAllOfItsThreads) {

@@ -83,12 +83,19 @@ KEEP void late(int64_t until) {
   while (read_clock(CLOCK_MONOTONIC) < until) SPIN(0.0001);
 }
 
+// On a busy machine, preemption takes more from one part than from the other, so both are measured.
 static void run_periodically(void) {
-  while (read_clock(CLOCK_THREAD_CPUTIME_ID) < 1000000000) {
+  int64_t times[2] = {0, 0};
+  while (times[0] + times[1] < 1000000000) {
     const int64_t start = read_clock(CLOCK_MONOTONIC) / 1000000 * 1000000;
+    const int64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID);
     early(start + 250000);
+    const int64_t between = read_clock(CLOCK_THREAD_CPUTIME_ID);
     late(start + 1000000);
+    times[0] += between - before;
+    times[1] += read_clock(CLOCK_THREAD_CPUTIME_ID) - between;
   }
+  printf("early %lld\nlate %lld\n", (long long)times[0], (long long)times[1]);
 }
 
 static void* work_in_thread(void* nothing) {

@@ -130,6 +130,7 @@ void Tracer::release_all() {
     bool is_done = true;
     for (auto& [pid, process] : traced_.processes) {
       if (process.is_being_released && process.calls.empty() && !traced_.is_making_calls(process)) continue;
+      if (!process_state(pid)) continue;  // the main thread has reaped the command
       is_done = false;
       if (now() - start > natural_stop_timeout && interrupted.insert(pid).second) {
         interrupt_one_thread(process);

@@ -85,7 +85,8 @@ TEST_P(CallersTruth, TheRateDoesNotLockOntoPeriodicWork) {
   profile("periodic");
   const double both = time_in("early") + time_in("late");
   const double share = true_time("early") / (true_time("early") + true_time("late"));
-  EXPECT_NEAR(time_in("early") / both, share, binomial_margin(0.25, both) + 0.03);
+  // Successive samples are only 3 µs apart in phase, so no binomial bound holds. A locked rate gives 0 or 1.
+  EXPECT_NEAR(time_in("early") / both, share, 0.15);
 }
 
 TEST_P(CallersTruth, ARenamedProcessIsOneProcessWithAllOfItsThreads) {

@@ -86,7 +86,7 @@ KEEP void late(int64_t until) {
 // On a busy machine, preemption takes more from one part than from the other, so both are measured.
 static void run_periodically(void) {
   int64_t times[2] = {0, 0};
-  while (times[0] + times[1] < 1000000000) {
+  while (times[0] + times[1] < 2000000000) {
     const int64_t start = read_clock(CLOCK_MONOTONIC) / 1000000 * 1000000;
     const int64_t before = read_clock(CLOCK_THREAD_CPUTIME_ID);
     early(start + 250000);

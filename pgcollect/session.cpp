@@ -113,8 +113,9 @@ void Session::record(OutputFile& output) {
 
   SampleSource::Outcome outcome = source_->finish(batch_);
   // The tracer misses the command's exit if this thread has reaped it first.
-  if (command_status_)
+  if (command_status_) {
     batch_.records.push_back({now(), command_->pid(), command_->pid(), ExitRecord{command_status_}});
+  }
   inspect_new_records();
   measure_cpu_time(outcome.cpu_time);
   RecordingStats stats{.duration = now() - start_time_, .limits = std::move(outcome.limits)};
